@@ -29,7 +29,7 @@ function entries() {
       types.replace("./dist/types", "src").replace(".d.ts", ".ts"),
     ]);
   return Object.fromEntries(
-    [...published, ["cli", "src/cli/main.ts"]].filter(([, file]) => existsSync(join(root, file))),
+    [...published, ["cli", "src/workbench/cli/main.ts"]].filter(([, file]) => existsSync(join(root, file))),
   );
 }
 
@@ -60,7 +60,7 @@ async function bundle() {
       comments: false,
       postFooter: ({ name }) => (name === "core" ? INLINED.map(licenceOf).join("\n") : ""),
       // Each file costs a run about half a millisecond, so all that `import "sobre"` needs is one.
-      codeSplitting: { groups: [{ name: "core", test: /src[\\/]tool[\\/](?:tool|scope)\.ts$/ }] },
+      codeSplitting: { groups: [{ name: "core", test: /authoring[\\/]tool[\\/](?:tool|scope)\.ts$/ }] },
     },
   });
 }

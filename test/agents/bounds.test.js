@@ -3,9 +3,9 @@ import { test } from "node:test";
 import Draft7 from "ajv";
 import Draft2020 from "ajv/dist/2020.js";
 import fc from "fast-check";
-import { boundedEnvelope } from "../../build/agents/bounded-envelope.js";
-import { toolName } from "../../build/agents/catalog.js";
-import { inputSchemaOf, outputSchemaOf } from "../../build/agents/schemas.js";
+import { boundedEnvelope } from "../../build/calling/agents/bounded-envelope.js";
+import { toolName } from "../../build/calling/agents/catalog.js";
+import { inputSchemaOf, outputSchemaOf } from "../../build/calling/agents/schemas.js";
 import { failure, success } from "../evidence/envelopes.js";
 
 const long = "c".repeat(300);

@@ -6,12 +6,12 @@ import fc from "fast-check";
 import * as v from "valibot";
 import * as z from "zod";
 import { pythonJson } from "../../bench/programs/shapes/python-json.js";
-import { toJsonSchema } from "../../build/codec/json-schema.js";
-import { parseJson } from "../../build/codec/parse.js";
-import { compileItemReader } from "../../build/codec/reader.js";
-import { compileValidator } from "../../build/codec/validator.js";
-import { encodeJson } from "../../build/codec/writer.js";
-import { visible } from "../../build/display/visible.js";
+import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
+import { parseJson } from "../../build/foundations/codec/parse.js";
+import { compileItemReader } from "../../build/foundations/codec/reader.js";
+import { compileValidator } from "../../build/foundations/codec/validator.js";
+import { encodeJson } from "../../build/foundations/codec/writer.js";
+import { visible } from "../../build/foundations/display/visible.js";
 import {
   anySchema,
   anyText,

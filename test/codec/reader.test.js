@@ -5,9 +5,9 @@ import { type } from "arktype";
 import * as v from "valibot";
 import * as z from "zod";
 import { pythonJson } from "../../bench/programs/shapes/python-json.js";
-import { parseJson } from "../../build/codec/parse.js";
-import { compileEnvelopeReader, compileItemReader } from "../../build/codec/reader.js";
-import { compileValidator } from "../../build/codec/validator.js";
+import { parseJson } from "../../build/foundations/codec/parse.js";
+import { compileEnvelopeReader, compileItemReader } from "../../build/foundations/codec/reader.js";
+import { compileValidator } from "../../build/foundations/codec/validator.js";
 
 const parse = (text, depth = 64) => parseJson(Buffer.from(text), depth);
 
@@ -96,7 +96,7 @@ test("a large envelope reads as a small one does", () => {
 
 test("items that are kept do not keep their chunks alive", () => {
   const script = `
-    import { compileItemReader } from ${JSON.stringify(new URL("../../build/codec/reader.js", import.meta.url))};
+    import { compileItemReader } from ${JSON.stringify(new URL("../../build/foundations/codec/reader.js", import.meta.url))};
     const reader = compileItemReader({ type: "string" });
     const line = '{"type":"item","data":"' + "x".repeat(640) + '"}\\n';
     const kept = Array.from({ length: 1000 }, () => {

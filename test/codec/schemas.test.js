@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { scope, type } from "arktype";
 import * as v from "valibot";
 import * as z from "zod";
-import { pickFields } from "../../build/codec/fields.js";
-import { toJsonSchema } from "../../build/codec/json-schema.js";
+import { pickFields } from "../../build/foundations/codec/fields.js";
+import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
 import { writerFor, writerOf } from "./support.js";
 
 test("a type that JSON lacks is refused with its field's path, in each library", () => {

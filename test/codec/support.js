@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { ByteSink } from "../../build/codec/byte-sink.js";
-import { toJsonSchema } from "../../build/codec/json-schema.js";
-import { compileWriter } from "../../build/codec/writer.js";
+import { ByteSink } from "../../build/foundations/codec/byte-sink.js";
+import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
+import { compileWriter } from "../../build/foundations/codec/writer.js";
 
 /** SOBRE_TEST_RUNS multiplies the number of cases, for a longer search. */
 export const check = (numRuns, ...property) =>

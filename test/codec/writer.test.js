@@ -3,9 +3,9 @@ import { test } from "node:test";
 import { type } from "arktype";
 import * as v from "valibot";
 import * as z from "zod";
-import { ByteSink } from "../../build/codec/byte-sink.js";
-import { toJsonSchema } from "../../build/codec/json-schema.js";
-import { compileWriter, encodeJson } from "../../build/codec/writer.js";
+import { ByteSink } from "../../build/foundations/codec/byte-sink.js";
+import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
+import { compileWriter, encodeJson } from "../../build/foundations/codec/writer.js";
 import { attempt, writerFor, writerOf } from "./support.js";
 
 test("a bad value is refused with its path and is never quoted, in each library", () => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { diffManifests } from "sobre/diff";
-import { RULES } from "../../build/diff/manifest/rules.js";
+import { RULES } from "../../build/workbench/diff/manifest/rules.js";
 import { root } from "../support/process.js";
 import { command, manifest, number, object, string } from "./manifests.js";
 

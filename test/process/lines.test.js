@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { Tail } from "../../build/process/bytes.js";
-import { LineSplitter, textLines } from "../../build/process/lines.js";
+import { Tail } from "../../build/foundations/process/bytes.js";
+import { LineSplitter, textLines } from "../../build/foundations/process/lines.js";
 
 const settings = { seed: 3, numRuns: 400 };
 const text = fc.string({

@@ -23,17 +23,17 @@ function importsUnder(folder) {
     });
 }
 
-test("each folder imports exactly the folders that the architecture guide names", () => {
+test("each wing imports only the wings that the architecture guide allows", () => {
   const src = join(root, "src");
-  const layerOf = (path) => relative(src, path).split(sep)[0].replace("index.ts", "tool");
-  const layers = readdirSync(src).filter((name) => !name.endsWith(".ts"));
-  const actual = layers.map((layer) => {
-    const targets = importsUnder(join(src, layer))
-      .filter(({ specifier }) => specifier.startsWith("."))
-      .map(({ file, specifier }) => layerOf(resolve(dirname(file), specifier)));
-    return [layer, [...new Set(targets)].filter((target) => target !== layer && target !== "..").sort()];
-  });
-  assert.deepEqual(Object.fromEntries(actual), documentedLayers());
+  const allowed = documentedLayers();
+  const wings = readdirSync(src).filter((name) => !name.endsWith(".ts"));
+  const forbidden = wings.flatMap((wing) =>
+    importsUnder(join(src, wing)).filter(({ file, specifier }) => {
+      const [target] = relative(src, resolve(dirname(file), specifier)).split(sep);
+      return specifier.startsWith(".") && wings.includes(target) && target !== wing && !allowed[wing].includes(target);
+    }),
+  );
+  assert.deepEqual(forbidden, []);
 });
 
 test("the examples use Sobre by its public names only", () => {

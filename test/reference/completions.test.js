@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { renderCompletions } from "../../build/reference/completions.js";
+import { renderCompletions } from "../../build/foundations/reference/completions.js";
 import { scratch, until } from "../support/process.js";
 import { openTerminal, programs } from "../text/terminal.js";
 import { command, manifestOf, saying, shop } from "./manifests.js";

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
-import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN, SIGNAL_EXIT } from "../../build/contract/exit-codes.js";
-import { LIMITS } from "../../build/contract/limits.js";
+import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN, SIGNAL_EXIT } from "../../build/foundations/contract/exit-codes.js";
+import { LIMITS } from "../../build/foundations/contract/limits.js";
 import { jsonLines, root } from "../support/process.js";
 
 const read = (...path) => JSON.parse(readFileSync(join(root, "spec", ...path), "utf8"));

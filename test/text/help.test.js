@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fill } from "../../build/contract/failure.js";
-import { createScreen } from "../../build/tool/text/screen.js";
+import { createScreen } from "../../build/authoring/text/screen.js";
+import { fill } from "../../build/foundations/contract/failure.js";
 import { command, manifestOf, saying, shop } from "../reference/manifests.js";
 import { giving, runText } from "./run.js";
 

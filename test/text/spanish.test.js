@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as v from "valibot";
-import spanish from "../../build/tool/text/spanish.js";
+import spanish from "../../build/authoring/text/spanish.js";
 import { builtInMessages } from "./messages.js";
 import { giving, lines, runText } from "./run.js";
 
@@ -9,7 +9,7 @@ const messages = builtInMessages();
 
 test("every built-in message has a Spanish one", () => {
   const missing = [...messages].filter(([english]) => !Object.hasOwn(spanish, english));
-  assert.deepEqual(missing, [], "Add these to src/tool/text/spanish/.");
+  assert.deepEqual(missing, [], "Add these to src/authoring/text/spanish/.");
 });
 
 test("no Spanish message outlives its English one", () => {

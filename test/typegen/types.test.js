@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { generateClient } from "../../build/typegen/module.js";
+import { generateClient } from "../../build/workbench/typegen/module.js";
 import { command, manifest, number, object, string } from "../diff/manifests.js";
 import { bin, root, runNode, scratch } from "../support/process.js";
 

@@ -1,0 +1,61 @@
+import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
+import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import { visible } from "../../foundations/display/visible.ts";
+import { cancellation, toFailure } from "../output/errors.ts";
+import type { Run } from "../tool/run.ts";
+import { currentCall } from "./isolation.ts";
+import { SIGNALS } from "./watchdog.ts";
+
+/** One Ctrl-C reaches a tool twice when its parent, such as npx or a supervisor, passes it on as well. */
+const REPEAT_MS = 50;
+
+const exitedEarly = (): Failure => failure("INTERNAL", "The command ended the process before it had a result.");
+
+/** Turns each way that a process can end by itself into an ending of the run. */
+export function catchEndings(run: Run): void {
+  const crash = (thrown: unknown): void => {
+    const culprit = currentCall() ?? run;
+    const reason = toFailure(thrown, culprit.redact);
+    // A server outlives a crash that no call can be blamed for.
+    if (culprit === run && run.takenOver) run.host.stderr.write(`error: ${reason.code}: ${visible(reason.message)}\n`);
+    else culprit.cancel(reason);
+  };
+  process.on("uncaughtException", crash).on("unhandledRejection", crash);
+
+  process.on("beforeExit", () => {
+    // A handler that waits on `ctx.signal` is waiting for the deadline.
+    if (run.deadline !== undefined && run.lifetime.listening)
+      return void run.lifetime.after(run.deadline - Date.now() + 1, () => {});
+    run.cancel(failure("INTERNAL", "The command is waiting for something that can never happen."));
+    run.lifetime.settle({ data: undefined });
+  });
+  process.prependListener("exit", () => {
+    run.cancel(exitedEarly());
+    run.lifetime.finishNow();
+  });
+}
+
+/** In a server, `process.exit` ends the call that made it. */
+export function confineExits(server: Run): void {
+  const { exit } = process;
+  process.exit = (code): never => {
+    const call = currentCall();
+    if (!call || server.lifetime.finished) return exit(code);
+    const reason = exitedEarly();
+    call.cancel(reason);
+    throw reason;
+  };
+}
+
+/** The first signal cancels the run, and a second one ends the grace period. */
+export function catchSignals(run: Run, onSignal: () => void): void {
+  let first: number | undefined;
+  for (const name of SIGNALS) {
+    process.on(name, () => {
+      onSignal();
+      run.cancel(cancellation(SIGNAL_EXIT[name]));
+      first ??= Date.now();
+      if (Date.now() - first > REPEAT_MS) run.lifetime.finishNow();
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import type { Channel, Host } from "../tool/host.ts";
+import { isTerminal } from "./descriptors.ts";
+
+function terminalOf(fd: number): Channel["terminal"] {
+  if (!isTerminal(fd)) return undefined;
+  const stream =
+    fd === 2 ? process.stderr : fd === 1 ? process.stdout : new (process.getBuiltinModule("node:tty").WriteStream)(fd);
+  return {
+    get columns(): number {
+      return stream.columns || 80;
+    },
+  };
+}
+
+/** The real process as a host. Machine mode never asks about terminals, so finding out waits until someone does. */
+export function processHost(stdoutFd: number, write: (fd: number, chunk: string | Uint8Array) => void): Host {
+  const channel = (fd: number): Channel => {
+    let known: { terminal: Channel["terminal"] } | undefined;
+    return {
+      write: (chunk) => write(fd, chunk),
+      get terminal() {
+        known ??= { terminal: terminalOf(fd) };
+        return known.terminal;
+      },
+    };
+  };
+  const stdin = Object.getOwnPropertyDescriptor(process, "stdin");
+  return {
+    stdout: channel(stdoutFd),
+    stderr: channel(2),
+    env: process.env,
+    stdin: () => stdin?.get?.call(process) ?? stdin?.value,
+    get interactive(): boolean {
+      return isTerminal(0) && isTerminal(2);
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import { alternatives, flagName } from "../../foundations/contract/flags.ts";
+import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { oneLine } from "../../foundations/display/colors.ts";
+import { type Column, type Layout, renderPairs, renderTable } from "../../foundations/display/table.ts";
+import { hang, indented } from "../../foundations/display/width.ts";
+import type { Translate } from "../../foundations/reference/page.ts";
+
+type Fields = Record<string, unknown>;
+type Schema = JsonSchema | boolean | undefined;
+
+/** Past this, rows have too little in common to share columns. */
+const MOST_COLUMNS = 40;
+const LONGEST_INLINE_LIST = 72;
+
+const isNested = (value: unknown): value is object => typeof value === "object" && value !== null;
+const isFields = (value: unknown): value is Fields => isNested(value) && !Array.isArray(value);
+const isFlatList = (value: unknown): value is unknown[] => Array.isArray(value) && !value.some(isNested);
+const countsBytes = (key: string): boolean => /^bytes(?![a-z]|_?[Pp]er)|[a-z0-9](?:Bytes|_bytes)$/.test(key);
+
+/** Lays out any JSON: fields as aligned pairs, lists of records as tables, and what is nested under headings. */
+export class DefaultView {
+  readonly #root: JsonSchema;
+  readonly #t: Translate;
+  readonly #size: (bytes: number) => string;
+  readonly #words: { yes: string; no: string; none: string };
+
+  constructor(root: JsonSchema, t: Translate, size: (bytes: number) => string) {
+    this.#root = root;
+    this.#t = t;
+    this.#size = size;
+    this.#words = { yes: t("yes"), no: t("no"), none: t("none") };
+  }
+
+  render(value: unknown, schema: Schema, layout: Layout): string {
+    if (isFields(value)) return this.#fields(value, schema, layout);
+    if (!Array.isArray(value)) return hang("", oneLine(this.inline(value)), layout.width);
+    if (!value.some(isNested)) return value.map((item) => oneLine(this.inline(item))).join("\n");
+    const items = alternatives(schema, this.#root).find((option) => option.items)?.items;
+    const keys = this.#isFlat(value) ? this.#keys(value, items) : [];
+    if (keys.length > 0 && keys.length <= MOST_COLUMNS) return renderTable(this.columns(value, items, keys), layout);
+    const inner = { ...layout, width: layout.width - 2 };
+    const blocks = value.map((item) => this.render(item, items, inner) || this.#words.none);
+    return blocks.map((block) => `${layout.colors.dim("-")} ${indented(block).slice(2)}`).join("\n");
+  }
+
+  /** One value on one line. */
+  inline(value: unknown, isSize = false): string {
+    if (typeof value === "string") return value;
+    if (typeof value === "number") return isSize ? this.#size(value) : `${value}`;
+    if (typeof value === "boolean") return value ? this.#words.yes : this.#words.no;
+    if (!isNested(value)) return value === undefined ? "" : "-";
+    if (Array.isArray(value)) return value.map((item) => this.inline(item)).join(", ");
+    return Object.entries(value)
+      .map(([key, field]) => `${key}: ${this.inline(field, countsBytes(key))}`)
+      .join(", ");
+  }
+
+  columns(rows: readonly object[], schema: Schema, keys = this.#keys(rows, schema)): Column[] {
+    return keys.map((key) => {
+      const isSize = countsBytes(key);
+      // A row that lacks a key such as `constructor` would otherwise inherit one.
+      const inherited = key in {};
+      const cell = (row: object): string =>
+        inherited && !Object.hasOwn(row, key) ? "" : this.inline((row as Fields)[key], isSize);
+      return { header: Array.isArray(rows[0]) ? undefined : this.#label(key, schema), cells: rows.map(cell) };
+    });
+  }
+
+  /** The keys that any row has, in the schema's order where it gives one. */
+  #keys(rows: readonly object[], schema: Schema): string[] {
+    const found = new Set<string>();
+    const previous: string[] = [];
+    for (const row of rows) {
+      let index = 0;
+      // Rows mostly repeat the keys of the one before, and comparing is much faster than a set.
+      for (const key in row) {
+        if (previous[index] !== key) found.add(key);
+        previous[index++] = key;
+      }
+    }
+    const declared = alternatives(schema, this.#root).flatMap((option) => Object.keys(option.properties ?? {}));
+    return [...new Set([...declared.filter((key) => found.has(key)), ...found])];
+  }
+
+  #isFlat(rows: unknown[]): rows is object[] {
+    if (Array.isArray(rows[0])) return rows.every(isFlatList);
+    return rows.every((row) => {
+      if (!isFields(row)) return false;
+      for (const key in row) if (isNested(row[key]) && !this.#fitsLine(row[key])) return false;
+      return true;
+    });
+  }
+
+  #fitsLine(value: object): boolean {
+    return isFlatList(value) && this.inline(value).length <= LONGEST_INLINE_LIST;
+  }
+
+  #property(key: string, schema: Schema): JsonSchema | undefined {
+    return alternatives(schema, this.#root).find(({ properties = {} }) => Object.hasOwn(properties, key))?.properties?.[
+      key
+    ];
+  }
+
+  /** A declared key becomes words, which can be translated. Any other key is data, and stays as it is. */
+  #label(key: string, schema: Schema): string {
+    const property = this.#property(key, schema);
+    if (!property) return key;
+    return this.#t(
+      typeof property.title === "string" ? property.title : flagName(key).replaceAll("-", " ").trim() || key,
+    );
+  }
+
+  #fields(fields: Fields, schema: Schema, layout: Layout): string {
+    const pairs: [string, string][] = [];
+    const sections: string[] = [];
+    const others = alternatives(schema, this.#root).find((option) => option.additionalProperties)?.additionalProperties;
+    for (const [key, value] of Object.entries(fields)) {
+      const label = this.#label(key, schema);
+      if (isNested(value) && Object.keys(value).length === 0) pairs.push([label, layout.colors.dim(this.#words.none)]);
+      else if (!isNested(value) || this.#fitsLine(value)) pairs.push([label, this.inline(value, countsBytes(key))]);
+      else {
+        const count = Array.isArray(value) ? ` ${layout.colors.dim(`(${value.length})`)}` : "";
+        const body = this.render(value, this.#property(key, schema) ?? others, { ...layout, width: layout.width - 2 });
+        sections.push(`${layout.colors.bold(oneLine(label))}${count}\n${indented(body)}`);
+      }
+    }
+    return (pairs.length > 0 ? [renderPairs(pairs, layout), ...sections] : sections).join("\n\n");
+  }
+}

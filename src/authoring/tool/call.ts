@@ -1,0 +1,52 @@
+import { failure } from "../../foundations/contract/failure.ts";
+import { isolate } from "../guard/isolation.ts";
+import { checkOptions } from "../input/standard-options.ts";
+import { envelopeOf } from "../output/outcome.ts";
+import { adopt, execute, type Found, findCommand } from "./execute.ts";
+import type { Host } from "./host.ts";
+import type { CallOptions } from "./options.ts";
+import { Run } from "./run.ts";
+import type { CallResult, ToolSettings } from "./tool.ts";
+
+const nowhere = { write(): void {} };
+
+const AS_A_CALL = { format: "json", quiet: true, debug: false, input: undefined, config: undefined } as const;
+
+/** A server calls the same commands many times, and walking the tree checks each group again. */
+const found = new WeakMap<ToolSettings, Map<string, Found>>();
+
+function noStdin(): never {
+  throw failure("INVALID_ARGUMENTS", "A call has no stdin.");
+}
+
+export async function callCommand(
+  tool: ToolSettings,
+  words: readonly string[],
+  input: Record<string, unknown>,
+  options: CallOptions,
+): Promise<CallResult> {
+  const host: Host = {
+    stdout: nowhere,
+    stderr: nowhere,
+    env: process.env,
+    stdin: noStdin,
+    interactive: false,
+    signal: options.signal,
+  };
+  // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
+  const run = new Run(tool, host, Object.assign({}, options, AS_A_CALL));
+  run.renderer = { progress: options.onProgress, note(): void {}, end(): void {} };
+  const known = found.get(tool) ?? new Map<string, Found>();
+  found.set(tool, known);
+  const key = JSON.stringify(words);
+  const outcome = await isolate(run, () =>
+    run.perform(async () => {
+      const { path, command } = known.get(key) ?? (await findCommand(run, words));
+      if (!known.has(key)) known.set(key, { path, command });
+      adopt(run, path, command);
+      checkOptions(run.options);
+      return execute(run, command, input);
+    }),
+  );
+  return { envelope: envelopeOf(outcome), exitCode: outcome.exit };
+}

@@ -1,0 +1,115 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
+import type { Example } from "../../foundations/contract/manifest.ts";
+import type { View } from "../text/view.ts";
+import type { Context } from "./context.ts";
+
+export type Schema = StandardSchemaV1;
+/** What a handler receives for an input schema, and what a text view receives for an output schema. */
+export type Parsed<S> = S extends Schema ? StandardSchemaV1.InferOutput<S> : Record<never, never>;
+/** What a handler hands over for an output or item schema. */
+export type Given<S> = S extends Schema ? StandardSchemaV1.InferInput<S> : never;
+/** Sobre only reads what a handler returns. Saying so lets `"on"` stay a literal without the author's `as const`. */
+export type ReadOnly<Value> = Value extends readonly (infer Element)[]
+  ? number extends Value["length"]
+    ? readonly ReadOnly<Element>[]
+    : Readonly<Value>
+  : Value extends object
+    ? { readonly [Key in keyof Value]: ReadOnly<Value[Key]> }
+    : Value;
+export type Awaitable<T> = T | Promise<T>;
+type Property<Input> = keyof Given<Input> & string;
+
+export interface FlagOptions<Name extends string = string> {
+  /** One letter. */
+  short?: string;
+  aliases?: readonly string[];
+  /** The environment variable that supplies the value when no flag does. */
+  env?: string;
+  /** The value comes from `env`, `--NAME-file` or `--input`, never from argv, and is redacted from all output. */
+  secret?: boolean;
+  hidden?: boolean;
+  /** What to use instead. */
+  deprecated?: string;
+  conflicts?: readonly Name[];
+  needs?: readonly Name[];
+}
+
+export type FlagsOptions<Input> = { [Name in Property<Input>]?: FlagOptions<Property<Input>> };
+
+/** How to answer in an earlier schema version. */
+export interface EarlierVersion<Data, Item> {
+  output?: Schema;
+  item?: Schema;
+  toData?(data: Data): unknown;
+  toItem?(item: Item): unknown;
+}
+
+/** What every kind of command declares. */
+export interface Declaration<Input, Data, Item, Code extends string> {
+  summary: string;
+  description?: string;
+  input?: Input;
+  /** Input properties that are given by position. Only the last may be an array. */
+  positional?: readonly NoInfer<Property<Input>>[];
+  flags?: NoInfer<FlagsOptions<Input>>;
+  errors?: Record<Code, ErrorDeclaration>;
+  /** An object schema for the fields of each warning, by code. */
+  warnings?: Record<string, Schema>;
+  /** Dotted paths of output or item strings that never hold outside text. Arrays take no step: `moves.kind`. */
+  trusted?: readonly string[];
+  examples?: readonly Example[];
+  /** "1" unless raised. Raise it exactly when a consumer could break. */
+  schemaVersion?: string;
+  earlier?: Record<string, NoInfer<EarlierVersion<Data, Item>>>;
+  /** The deadline when `--timeout` gives none, such as `"30s"`. */
+  timeout?: string;
+  /** What `ctx.progress` counts, so that the bar shows sizes. Events keep the plain numbers. */
+  progressUnit?: "bytes";
+  aliases?: readonly string[];
+  hidden?: boolean;
+  /** What to use instead. */
+  deprecated?: string;
+}
+
+export interface QueryDeclaration<
+  Input,
+  Output,
+  Item,
+  Started,
+  Shown,
+  Returned,
+  Code extends string,
+  SharedCode extends string,
+  Extra,
+> extends Declaration<Input, Given<Output>, Given<Item>, Code> {
+  output: Output;
+  /** Records that `ctx.emit` streams in `ndjson`. */
+  item?: Item;
+  /** The command's own fields in the `started` event, which then waits for `ctx.start`. */
+  started?: Started;
+  /** More fields of the result, for the text view alone. They are no part of the contract. */
+  textFields?: Shown;
+  run(input: Parsed<Input>, ctx: Context<Code | SharedCode, Given<Item>, Given<Started>> & Extra): Awaitable<Returned>;
+  /** The text view. Control characters in the data's strings are already spelled out. */
+  text?(data: Shown extends Schema ? Parsed<Output> & Parsed<Shown> : Parsed<Output>, view: View): string;
+}
+
+export interface ListContext<Code extends string, Item> extends Context<Code, Item> {
+  /** For a command with `key`: the key of the last item of the page before. Give only the items after it. */
+  readonly after: string | undefined;
+}
+
+export interface ListDeclaration<Input, Item, Returned, Code extends string, SharedCode extends string, Extra>
+  extends Declaration<Input, never, Given<Item>, Code> {
+  item: Item;
+  /** An item's place in the order. Without it, a cursor counts items and the earlier ones are produced again. */
+  key?(item: Given<Item>): string;
+  /** Returns or yields the items in a stable order, or sends them with `ctx.emit`. */
+  run(
+    input: Parsed<Input>,
+    ctx: ListContext<Code | SharedCode, Given<Item>> & Extra,
+    // biome-ignore lint/suspicious/noConfusingVoidType: a handler that emits returns nothing
+  ): Awaitable<void | Iterable<Returned>> | AsyncIterable<Returned>;
+  text?(data: { items: Parsed<Item>[] }, view: View): string;
+}

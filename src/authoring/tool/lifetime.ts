@@ -1,0 +1,111 @@
+import type { Ending } from "../output/outcome.ts";
+
+/** How long a stopped handler and then its clean-ups may take, together. */
+export const GRACE_MS = 2000;
+
+interface Hooks {
+  /** Writes the ending. Called exactly once. */
+  finish(ending: Ending): void;
+  cleanUpFailed(thrown: unknown): void;
+}
+
+/** Decides when a run is over: when its work settles or is stopped, and its clean-ups have run or had their time. */
+export class Lifetime {
+  /** The first ending wins. */
+  ending: Ending | undefined;
+  /** Why the work was stopped from outside. */
+  stopReason: Error | undefined;
+  finished = false;
+  /** A stop at this moment is sure to reach the handler as a throw. */
+  unwinds = false;
+  readonly #hooks: Hooks;
+  readonly #cleanUps: (() => unknown)[] = [];
+  readonly #timers: NodeJS.Timeout[] = [];
+  #controller: AbortController | undefined;
+  #closing = false;
+  #graceEnds = Number.POSITIVE_INFINITY;
+
+  constructor(hooks: Hooks) {
+    this.#hooks = hooks;
+  }
+
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.stopReason) this.#controller.abort(this.stopReason);
+    return this.#controller.signal;
+  }
+
+  /** Whether the handler can learn that it should stop. If it cannot, waiting for it gains nothing. */
+  get listening(): boolean {
+    return this.#controller !== undefined || this.unwinds;
+  }
+
+  defer(cleanUp: () => unknown): void {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  after(ms: number, action: () => void): NodeJS.Timeout {
+    // Node.js fires at once for a delay that does not fit in 32 bits.
+    const timer = setTimeout(action, Math.min(ms, 2 ** 31 - 1));
+    this.#timers.push(timer);
+    return timer;
+  }
+
+  #beginGrace(): void {
+    if (this.#graceEnds !== Number.POSITIVE_INFINITY) return;
+    this.#graceEnds = Date.now() + GRACE_MS;
+    this.after(GRACE_MS, () => this.finishNow());
+  }
+
+  stop(ending: Ending, reason: Error): void {
+    if (this.ending) return;
+    this.ending = ending;
+    this.stopReason = reason;
+    this.#controller?.abort(reason);
+    if (!this.listening) return void this.#close();
+    this.#beginGrace();
+    if (this.#cleanUps.length > 0) this.after(GRACE_MS / 2, () => this.#close());
+  }
+
+  settle(ending: Ending): void {
+    this.ending ??= ending;
+    void this.#close();
+  }
+
+  async #close(): Promise<void> {
+    if (this.#closing || this.finished) return;
+    this.#closing = true;
+    if (this.#cleanUps.length > 0) this.#beginGrace();
+    // The caller may be in the middle of an emit or a write, which must unwind first.
+    await undefined;
+    for (let cleanUp = this.#cleanUps.pop(); cleanUp; cleanUp = this.#cleanUps.pop()) {
+      try {
+        await cleanUp();
+      } catch (thrown) {
+        this.#hooks.cleanUpFailed(thrown);
+      }
+    }
+    this.finishNow();
+  }
+
+  /** For a thread that is stuck, where no timer or promise will ever run. */
+  finishIfOverdue(): void {
+    const nothingToWaitFor = this.stopReason && !this.listening && this.#cleanUps.length === 0;
+    if (nothingToWaitFor || Date.now() > this.#graceEnds - (this.#closing ? 0 : GRACE_MS / 2)) this.finishNow();
+  }
+
+  /** Ends without waiting. Clean-ups that have not run are started, and get no further than their first `await`. */
+  finishNow(): void {
+    if (this.finished || !this.ending) return;
+    for (let cleanUp = this.#cleanUps.pop(); cleanUp; cleanUp = this.#cleanUps.pop()) {
+      try {
+        Promise.resolve(cleanUp()).catch(() => {});
+      } catch (thrown) {
+        this.#hooks.cleanUpFailed(thrown);
+      }
+    }
+    this.finished = true;
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#hooks.finish(this.ending);
+  }
+}

@@ -1,0 +1,67 @@
+import { failure } from "../../foundations/contract/failure.ts";
+import { LIMITS } from "../../foundations/contract/limits.ts";
+import type { Entry } from "./catalog.ts";
+import type { ObjectSchema } from "./schemas.ts";
+import { named } from "./text.ts";
+
+export interface Arguments {
+  input: Record<string, unknown>;
+  controls: { dryRun?: boolean; operationId?: string; limit?: number; cursor?: string };
+}
+
+/** A JSON parser has already rounded such an integer, so the value that was meant is lost. */
+const wasRounded = (value: number): boolean => Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) < 1e21;
+
+function checkValue(name: string, value: unknown, depth: number): void {
+  if (typeof value === "number" && (wasRounded(value) || !Number.isFinite(value))) {
+    throw failure("INVALID_ARGUMENTS", "{name} holds a number that JSON cannot carry exactly.", { values: { name } });
+  }
+  if (typeof value !== "object" || value === null) return;
+  if (depth >= LIMITS.inputDepth) {
+    const values = { name, levels: LIMITS.inputDepth };
+    throw failure("INPUT_TOO_LARGE", "{name} is nested more than {levels} levels deep.", { values });
+  }
+  for (const part of Object.values(value)) checkValue(name, part, depth + 1);
+}
+
+/** Refuses every name that the published schema lacks, which is what keeps secrets and standard flags out of reach. */
+export function checkNames({ properties }: ObjectSchema, given: unknown): asserts given is Record<string, unknown> {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) {
+    throw failure("INVALID_ARGUMENTS", "The input must be an object.");
+  }
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(properties, name));
+  if (unknown === undefined) return;
+  const names = Object.keys(properties).join(", ");
+  throw failure("INVALID_ARGUMENTS", "There is no argument {name}.", {
+    values: { name: named(unknown), names },
+    hint: names ? "The arguments are {names}." : "It takes no arguments.",
+  });
+}
+
+export function demand(holds: boolean, name: string, kind: string): asserts holds {
+  if (!holds) throw failure("INVALID_ARGUMENTS", "{name} must be {kind}.", { values: { name, kind } });
+}
+
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "" && !value.includes("\0");
+
+/** Parts a model's arguments into the command's input, which the tool validates, and the few options it may set. */
+export function readArguments({ command, inputSchema }: Entry, given: unknown): Arguments {
+  checkNames(inputSchema, given);
+  for (const name of Object.keys(given)) checkValue(name, given[name], 1);
+  if (command.effect !== "read") {
+    const { dryRun, operationId, ...input } = given;
+    demand(dryRun === undefined || typeof dryRun === "boolean", "dryRun", "true or false");
+    const isKey = isText(operationId) && operationId.length <= LIMITS.operationIdLength;
+    demand(operationId === undefined || isKey, "operationId", "1 to 255 characters");
+    return { input, controls: { dryRun, operationId } };
+  }
+  if (!command.list) return { input: given, controls: {} };
+  const { limit, cursor, ...input } = given;
+  demand(
+    limit === undefined || (typeof limit === "number" && Number.isInteger(limit) && limit > 0),
+    "limit",
+    "1 or more",
+  );
+  demand(cursor === undefined || isText(cursor), "cursor", "the nextCursor of an earlier page");
+  return { input, controls: { limit, cursor } };
+}

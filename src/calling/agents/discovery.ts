@@ -1,0 +1,142 @@
+// Search, then describe: a large tool offers four small tools in place of one for each command.
+import { failure } from "../../foundations/contract/failure.ts";
+import type { Manifest } from "../../foundations/contract/manifest.ts";
+import { checkNames, demand } from "./arguments.ts";
+import { annotationsOf, type Definition, descriptionOf, type Entry, toolName } from "./catalog.ts";
+import type { ObjectSchema } from "./schemas.ts";
+import { schemaText, typeText } from "./signature.ts";
+import { authored, named } from "./text.ts";
+
+const MATCHES_A_PAGE = 5;
+const NAMES_A_PAGE = 40;
+
+const objectOf = (properties: ObjectSchema["properties"], required?: string[]): ObjectSchema => ({
+  type: "object",
+  properties,
+  ...(required && { required }),
+});
+const string = { type: "string" };
+const SEARCH = objectOf({ query: string, offset: { type: "integer" } });
+const DESCRIBE = objectOf({ command: string }, ["command"]);
+const CALL = objectOf({ command: string, input: { type: "object" } }, ["command"]);
+
+const wordsOf = (text: string): string[] =>
+  text
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+/** Near enough for plurals and verb endings. */
+const alike = (a: string, b: string): boolean =>
+  a === b || (Math.min(a.length, b.length) > 2 && (a.startsWith(b) || b.startsWith(a)));
+
+const titleOf = ({ command }: Entry): string => authored(command.path.join(" ") || command.operation);
+const effectOf = ({ command }: Entry): string => (command.effect === "read" ? "" : ` [${command.effect}]`);
+
+/** What a model asked for through one of the four tools: a text, or a call. */
+export type Discovered = { text: string } | { entry: Entry; given: unknown };
+
+export class Discovery {
+  readonly definitions: Definition[];
+  readonly #index: { entry: Entry; title: string[]; others: string[] }[];
+  readonly #byName: Map<string, Entry>;
+  readonly #names: Record<"search" | "describe" | "read" | "effect", string>;
+
+  constructor(manifest: Manifest, entries: Entry[]) {
+    const name = (role: string): string => toolName(`${manifest.name}_${role}`);
+    this.#names = { search: name("search"), describe: name("describe"), read: name("read"), effect: name("change") };
+    this.#byName = new Map(
+      entries.flatMap((entry) => [
+        [entry.name, entry],
+        [titleOf(entry), entry],
+      ]),
+    );
+    this.#index = entries.map((entry) => {
+      const { path, aliases = [], summary, description = "" } = entry.command;
+      const others = wordsOf([summary, description, ...Object.keys(entry.inputSchema.properties)].join(" "));
+      return { entry, title: wordsOf([...path, ...aliases].join(" ")), others };
+    });
+
+    const effects = entries.map(({ command }) => command.effect).filter((effect) => effect !== "read");
+    const topics = authored([...new Set(entries.map(({ command }) => command.path[0]))].join(", "), 300);
+    const define = (name: string, description: string, inputSchema: ObjectSchema): Definition => ({
+      name,
+      description,
+      inputSchema,
+      annotations: { readOnlyHint: true },
+    });
+    this.definitions = [
+      define(
+        this.#names.search,
+        `Find commands and their inputs, or list all with no query. Topics: ${topics}`,
+        SEARCH,
+      ),
+      define(this.#names.describe, "Show a command's full input, output and errors.", DESCRIBE),
+      define(this.#names.read, "Run a command that changes nothing.", CALL),
+    ];
+    if (effects.length > 0) {
+      const description = "Run a write or destructive command. Unless approved, it only returns its plan.";
+      this.definitions.push({ ...define(this.#names.effect, description, CALL), annotations: annotationsOf(effects) });
+    }
+  }
+
+  /** Gives nothing for a name that is not one of these tools. */
+  resolve(name: string, given: unknown): Discovered | undefined {
+    const definition = this.definitions.find((one) => one.name === name);
+    if (!definition) return undefined;
+    checkNames(definition.inputSchema, given);
+    if (name === this.#names.search) return { text: this.#search(given) };
+
+    const entry = typeof given.command === "string" ? this.#byName.get(given.command) : undefined;
+    if (!entry) {
+      const values = { name: named(given.command), search: this.#names.search };
+      throw failure("INVALID_ARGUMENTS", "There is no command {name}.", { values, hint: "Find one with {search}." });
+    }
+    if (name === this.#names.describe) return { text: describe(entry) };
+    // A host may run a read-only tool without asking, so that one must never reach an effect.
+    if (name === this.#names.read && entry.command.effect !== "read") {
+      const values = { name: named(given.command), tool: this.#names.effect };
+      throw failure("INVALID_ARGUMENTS", "{name} has effects.", { values, hint: "Call it through {tool}." });
+    }
+    return { entry, given: given.input ?? {} };
+  }
+
+  #search({ query = "", offset = 0 }: Record<string, unknown>): string {
+    demand(typeof query === "string", "query", "a string");
+    demand(typeof offset === "number" && Number.isInteger(offset) && offset >= 0, "offset", "0 or more");
+    const terms = [...new Set(wordsOf(query.slice(0, 500)))];
+    const found = terms.length > 0 ? this.#ranked(terms) : this.#index.map(({ entry }) => entry);
+    const end = offset + (terms.length > 0 ? MATCHES_A_PAGE : NAMES_A_PAGE);
+    const lines = found.slice(offset, end).map((entry) => {
+      const input = terms.length > 0 ? ` ${authored(typeText(entry.inputSchema, false), 600)}` : "";
+      return `${titleOf(entry)}${input}${effectOf(entry)}: ${authored(entry.command.summary, 160)}`;
+    });
+    if (found.length > end) lines.push(`${found.length - end} more from offset ${end}`);
+    return lines.join("\n") || "Nothing matches. With no query, all commands are listed.";
+  }
+
+  /** Rare words count for more, and so do the words of a command's name. Weak matches are dropped. */
+  #ranked(terms: string[]): Entry[] {
+    const scored = this.#index.map(({ entry }) => ({ entry, score: 0 }));
+    for (const term of terms) {
+      const matches = (word: string): boolean => alike(word, term);
+      const weights = this.#index.map(({ title, others }) => (title.some(matches) ? 2 : Number(others.some(matches))));
+      const rarity = Math.log(1 + scored.length / Math.max(1, weights.filter(Boolean).length));
+      for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity;
+    }
+    scored.sort((a, b) => b.score - a.score);
+    return scored.filter(({ score }) => score > (scored[0]?.score ?? 0) / 2).map(({ entry }) => entry);
+  }
+}
+
+function describe(entry: Entry): string {
+  const { output, errors } = entry.command;
+  const codes = Object.entries(errors).map(
+    ([code, { retryable }]) => authored(code) + (retryable ? " (retryable)" : ""),
+  );
+  return [
+    `${titleOf(entry)}${effectOf(entry)}: ${descriptionOf(entry)}`,
+    `input: ${schemaText(entry.inputSchema)}`,
+    `data: ${schemaText(output)}`,
+    ...(codes.length > 0 ? [`errors: ${codes.join(", ")}`] : []),
+  ].join("\n");
+}

@@ -1,0 +1,142 @@
+// The JSON Schemas that a model's host is given for a command.
+import { alternatives, flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+import { LIMITS } from "../../foundations/contract/limits.ts";
+import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
+import { authored } from "./text.ts";
+
+export type ObjectSchema = JsonSchema & { type: "object"; properties: Record<string, JsonSchema> };
+
+const NAMED_SCHEMAS = new Set("properties patternProperties dependentSchemas $defs definitions".split(" "));
+const INNER_SCHEMAS = new Set(
+  "items prefixItems additionalProperties propertyNames contains anyOf oneOf allOf not if then else".split(" "),
+);
+
+/** A copy in which `change` has been applied to every schema, innermost first. */
+export function mapSchemas(schema: JsonSchema, change: (schema: JsonSchema) => JsonSchema): JsonSchema {
+  const inner = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(inner);
+    return typeof value === "object" && value !== null ? mapSchemas(value as JsonSchema, change) : value;
+  };
+  const entries = Object.entries(schema).map(([keyword, value]) => {
+    if (!NAMED_SCHEMAS.has(keyword)) return [keyword, INNER_SCHEMAS.has(keyword) ? inner(value) : value];
+    return [keyword, Object.fromEntries(Object.entries(value as object).map(([name, one]) => [name, inner(one)]))];
+  });
+  return change(Object.fromEntries(entries));
+}
+
+const without = (schema: JsonSchema, unwanted: RegExp): JsonSchema =>
+  Object.fromEntries(Object.entries(schema).filter(([keyword]) => !unwanted.test(keyword)));
+
+function published(schema: JsonSchema): JsonSchema {
+  const kept = without(schema, /^(x-.*|\$schema|\$id|\$comment)$/);
+  if (typeof kept.description === "string") kept.description = authored(kept.description);
+  // Some libraries state the range of a double on every integer, which tells a model nothing.
+  if (kept.maximum === Number.MAX_SAFE_INTEGER) delete kept.maximum;
+  if (kept.minimum === Number.MIN_SAFE_INTEGER) delete kept.minimum;
+  return kept;
+}
+
+/** Whether the schema, or any part of it, has a mark such as `x-secret`. */
+export function holdsMark(schema: JsonSchema, root: JsonSchema, mark: string, seen = new Set<string>()): boolean {
+  let found = false;
+  mapSchemas(schema, (part) => {
+    found ||= Boolean(part[mark]);
+    if (part.$ref && !seen.has(part.$ref)) {
+      seen.add(part.$ref);
+      found ||= alternatives({ $ref: part.$ref }, root).some((target) => holdsMark(target, root, mark, seen));
+    }
+    return part;
+  });
+  return found;
+}
+
+const EFFECT_FLAGS = new Set(STANDARD_FLAGS.filter(({ only }) => only === "effect").map(({ name }) => name));
+
+/** The only standard options that a model can set. None of them can approve anything. */
+function controlsOf({ effect, list }: CommandManifest): Record<string, JsonSchema> {
+  if (effect === "read") {
+    return list ? { limit: { type: "integer", minimum: 1 }, cursor: { type: "string", minLength: 1 } } : {};
+  }
+  const description = "The same id never applies twice. Give a new one to repeat a call on purpose.";
+  return {
+    dryRun: { type: "boolean", description: "Only show the plan." },
+    operationId: { type: "string", minLength: 1, maxLength: LIMITS.operationIdLength, description },
+  };
+}
+
+/** One flat object, since hosts reject a union or a reference at the root, without what a model must not give. */
+export function inputSchemaOf(command: CommandManifest): ObjectSchema {
+  const { input, effect } = command;
+  const branches = alternatives(input, input);
+  const parts = [input, ...branches].flatMap((one) => [
+    one,
+    ...(one.allOf ?? []).flatMap((all) => alternatives(all, input)),
+  ]);
+  const offered = new Map<string, JsonSchema[]>();
+  const withheld = new Set<string>();
+  for (const [name, schema] of [...new Set(parts)].flatMap((part) => Object.entries(part.properties ?? {}))) {
+    const isFlag = effect !== "read" && EFFECT_FLAGS.has(flagName(name));
+    if (isFlag || schema["x-hidden"] || holdsMark(schema, input, "x-secret")) withheld.add(name);
+    offered.set(name, [...(offered.get(name) ?? []), schema]);
+  }
+  const own = [...offered]
+    .filter(([name]) => !withheld.has(name))
+    .map(([name, anyOf]): [string, JsonSchema] => [name, anyOf.length > 1 ? { anyOf } : { ...anyOf[0] }]);
+  const demanded = new Set((branches.length > 1 ? [input] : parts).flatMap((part) => part.required ?? []));
+  const required = own.flatMap(([name, schema]) =>
+    demanded.has(name) && schema.default === undefined && !schema["x-env"] ? name : [],
+  );
+  const schema = {
+    type: "object",
+    properties: { ...Object.fromEntries(own), ...controlsOf(command) },
+    ...(required.length > 0 && { required }),
+    additionalProperties: false,
+    ...(input.$defs && { $defs: input.$defs }),
+  };
+  return mapSchemas(schema, published) as ObjectSchema;
+}
+
+/** A string that is no longer than this is never cut. */
+export const SHORTEST_CUT = 64;
+const BROKEN_BY_A_CUT =
+  /^(min(Items|Length|Properties|Contains)|maxContains|pattern|format|content.*|contains|uniqueItems|not|if|then|else|dependent.*|unevaluated.*)$/;
+const survivesCuts = (value: unknown): boolean =>
+  typeof value === "string" ? value.length <= SHORTEST_CUT : typeof value !== "object" || value === null;
+
+/** What still holds of a value once its lists and strings have been cut. */
+function relaxed(schema: JsonSchema): JsonSchema {
+  const { oneOf, prefixItems, $ref, ...kept } = without(published(schema), BROKEN_BY_A_CUT);
+  if (oneOf) kept.anyOf ??= oneOf;
+  // Older clients read schemas as draft 7, where `items` would apply to a tuple's own places too.
+  if (prefixItems) delete kept.items;
+  if (!survivesCuts(kept.const ?? null)) delete kept.const;
+  if (!kept.enum?.every(survivesCuts)) delete kept.enum;
+  if ($ref) kept.$ref = $ref.replace(/^#(?!\/\$defs\/)(?=\/|$)/, "#/properties/data/anyOf/0");
+  return kept;
+}
+
+const string = { type: "string" };
+const ERROR = {
+  type: "object",
+  properties: { code: string, message: string, retryable: { type: "boolean" } },
+  required: ["code", "message", "retryable"],
+};
+
+/** The envelope around a command's output, whether it succeeded or failed, and whether or not it was cut. */
+export function outputSchemaOf(output: JsonSchema): ObjectSchema {
+  const { $defs, ...data } = mapSchemas(output, relaxed);
+  const properties = {
+    schemaVersion: string,
+    operation: string,
+    ok: { type: "boolean" },
+    data: { anyOf: [data, { type: "null" }] },
+    error: { anyOf: [ERROR, { type: "null" }] },
+    warnings: { type: "array", items: string },
+  };
+  return {
+    type: "object",
+    properties: { ...properties, meta: { type: "object" } },
+    required: Object.keys(properties),
+    ...($defs && { $defs }),
+  };
+}

@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { Failure } from "../../foundations/contract/failure.ts";
+import { Tail } from "../../foundations/process/bytes.ts";
+import { Child, type Exit } from "../../foundations/process/child.ts";
+import { logLines, textLines } from "../../foundations/process/lines.ts";
+import { withFormat } from "./argv.ts";
+import { refusal } from "./errors.ts";
+import type { Request } from "./request.ts";
+import { cancellation, excerpt } from "./results.ts";
+
+/** How long a tool may stay after its whole answer. */
+const LINGER_MS = 1500;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** What a listener throws ends the tool. */
+interface Listener {
+  onStdout(chunk: Buffer): void;
+  onStderrLines?(lines: string[], bytes: number): void;
+  /** Whether the whole answer has arrived. It is asked when stdout has been quiet for a while. */
+  isComplete(): boolean;
+}
+
+/** One run of a tool's process, under its deadline and the caller's signal. */
+export class Attempt {
+  /** Why the client ended the tool, or could not start it. */
+  failure: Failure | undefined;
+  /** The failure is a deadline or a cancellation, after which the tool's last words are still worth reading. */
+  interrupted = false;
+  /** Undefined if it never started, or had to be ended after its answer. */
+  exit: Exit | undefined;
+  readonly stderr: Tail = new Tail();
+  readonly request: Request;
+  readonly #timeLeft: number;
+  #child: Child | undefined;
+  #callerError: { error: unknown } | undefined;
+
+  constructor(request: Request, timeLeft: number = request.timeout) {
+    this.request = request;
+    this.#timeLeft = timeLeft;
+  }
+
+  /** Ends the tool. Anything but a `Failure` came from the caller's own code, and is thrown by `rethrow`. */
+  #stop(reason: unknown): void {
+    if (!(reason instanceof Failure)) this.#callerError ??= { error: reason };
+    this.failure ??= reason instanceof Failure ? reason : cancellation();
+    void this.#child?.end();
+  }
+
+  rethrow(): void {
+    if (this.#callerError) throw this.#callerError.error;
+  }
+
+  /** Reads nothing more until `work` is over. */
+  holdUntil(work: Promise<unknown>): void {
+    this.#child?.pause();
+    void work.then(() => this.#child?.resume());
+  }
+
+  async run(format: "json" | "ndjson", listener: Listener): Promise<void> {
+    const { argv, env, stdin, timeout, settings } = this.request;
+    const cancel = (): void => this.#interrupt(cancellation());
+    if (settings.signal?.aborted) return cancel();
+
+    const lines = settings.onStderr || listener.onStderrLines ? logLines() : undefined;
+    let quiet: NodeJS.Timeout | undefined;
+    let lingered = false;
+    let readable = true;
+    const endIfComplete = (): void => {
+      lingered ||= !this.failure && this.#child?.running === true && listener.isComplete();
+      if (lingered) void this.#child?.end();
+    };
+    try {
+      this.#child = await Child.start(withFormat(argv, format), {
+        cwd: settings.cwd,
+        env,
+        input: stdin,
+        onStdout: (chunk) => {
+          try {
+            if (readable) listener.onStdout(chunk);
+          } catch (error) {
+            readable = false;
+            this.#stop(error);
+          }
+          // After a stall in this process, the timer runs before the news of an exit is read.
+          quiet = quiet?.refresh() ?? setTimeout(() => setImmediate(endIfComplete), LINGER_MS);
+        },
+        onStderr: (chunk) => {
+          this.stderr.push(chunk);
+          for (const block of lines?.push(chunk) ?? []) this.#passStderr(block, listener);
+        },
+      });
+    } catch (error) {
+      return this.#stop(startFailure(this.request, error as NodeJS.ErrnoException));
+    }
+
+    const expire = (): void => {
+      endIfComplete();
+      if (lingered || !this.#child?.running) return;
+      this.#interrupt(refusal("TIMEOUT", "The tool did not finish within {ms} ms.", { values: { ms: timeout } }));
+    };
+    const deadline = this.#timeLeft > LONGEST_TIMER_MS ? undefined : setTimeout(expire, Math.max(1, this.#timeLeft));
+    if (settings.signal?.aborted) cancel();
+    settings.signal?.addEventListener("abort", cancel);
+    const exit = await this.#child.done;
+    clearTimeout(deadline);
+    clearTimeout(quiet);
+    settings.signal?.removeEventListener("abort", cancel);
+    if (lines) this.#passStderr(lines.rest(), listener);
+    if (lingered || this.failure) await this.#child.end();
+    if (!lingered) this.exit = exit;
+  }
+
+  #interrupt(failure: Failure): void {
+    this.interrupted ||= !this.failure;
+    this.#stop(failure);
+  }
+
+  #passStderr(block: Buffer, listener: Listener): void {
+    const lines = textLines(block);
+    try {
+      listener.onStderrLines?.(lines, block.length);
+      if (!this.#callerError) for (const line of lines) this.request.settings.onStderr?.(line);
+    } catch (error) {
+      this.#stop(error);
+    }
+  }
+}
+
+function startFailure({ argv, settings: { cwd } }: Request, error: NodeJS.ErrnoException): Failure {
+  const values = { program: excerpt(argv[0] ?? ""), folder: excerpt(cwd ?? ""), reason: error.code ?? "" };
+  const options = { values, details: { reason: values.reason }, cause: error };
+  // The system gives the same code for a missing program and a missing working folder.
+  if (cwd && !existsSync(cwd)) return refusal("START_FAILED", "The folder {folder} does not exist.", options);
+  if (error.code === "ENOENT") return refusal("START_FAILED", "The program {program} was not found.", options);
+  return refusal("START_FAILED", "The program {program} could not be started: {reason}.", options);
+}

@@ -1,0 +1,98 @@
+import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync } from "node:fs";
+import { encodeJson } from "../../foundations/codec/writer.ts";
+import type { Failure } from "../../foundations/contract/failure.ts";
+import type { ApprovalFacts } from "./approval.ts";
+import { refusal } from "./errors.ts";
+import { excerpt, refused } from "./results.ts";
+import type { Result } from "./types.ts";
+
+const AUDIT_VERSION = 1;
+
+/** What is known about a call besides its result. The call fills in the approval and the key as it goes. */
+export interface AuditFacts extends ApprovalFacts {
+  operation: string;
+  toolVersion?: string;
+  schemaVersion?: string | undefined;
+  operationId?: string | undefined;
+  /** Without secrets: a digest would let a short one be guessed. */
+  input: unknown;
+  dryRun?: boolean;
+}
+
+/** Runs work that may have effects, once the log holds a record of it that would outlive a crash. */
+type Announce = (work: () => Promise<Result>) => Promise<Result>;
+
+type Phase = "started" | "ended" | "abandoned";
+
+function digest(value: unknown): string {
+  // A schema's transforms can leave values in the data that JSON lacks.
+  const text = JSON.stringify(value, (_, part) => (typeof part === "bigint" ? `${part}` : part));
+  return `sha256:${process.getBuiltinModule("node:crypto").hash("sha256", text)}`;
+}
+
+function record(callId: string, phase: Phase, facts: AuditFacts, result?: Result): string {
+  return encodeJson({
+    auditVersion: AUDIT_VERSION,
+    time: new Date().toISOString(),
+    callId,
+    phase,
+    operation: result?.operation ?? facts.operation,
+    toolVersion: facts.toolVersion ?? null,
+    schemaVersion: result?.schemaVersion ?? facts.schemaVersion ?? null,
+    exitCode: result?.exitCode ?? null,
+    errorCode: result?.error?.code ?? null,
+    dryRun: facts.dryRun ?? null,
+    approval: facts.approval ?? null,
+    planDigest: facts.planDigest ?? result?.meta?.planDigest ?? null,
+    operationId: result?.meta?.operationId ?? facts.operationId ?? null,
+    replayed: result?.meta?.replayed ?? false,
+    inputDigest: digest(facts.input),
+    resultDigest: result ? digest(result.data ?? null) : null,
+  });
+}
+
+function unwritable(path: string, error: unknown): Failure {
+  const values = { path: excerpt(path), reason: (error as NodeJS.ErrnoException).code ?? "unknown" };
+  return refusal("AUDIT_FAILED", "The audit log {path} cannot be written: {reason}.", { values });
+}
+
+/** Records `call` in the log at `path`. A call that could not be logged is not made. */
+export async function audited(
+  path: string | undefined,
+  facts: AuditFacts,
+  call: (announce: Announce) => Promise<Result>,
+): Promise<Result> {
+  if (path === undefined) return call((work) => work());
+  let log: number;
+  try {
+    log = openSync(path, "a", 0o600);
+  } catch (error) {
+    return refused(unwritable(path, error), facts.operation);
+  }
+  const callId = crypto.randomUUID();
+  const append = (phase: Phase, result?: Result): Failure | undefined => {
+    try {
+      appendFileSync(log, `${record(callId, phase, facts, result)}\n`);
+      if (phase === "started" && fstatSync(log).isFile()) fdatasyncSync(log);
+      return undefined;
+    } catch (error) {
+      return unwritable(path, error);
+    }
+  };
+
+  try {
+    const result = await call(async (work) => {
+      const failure = append("started");
+      return failure ? refused(failure, facts.operation) : work();
+    });
+    // The call has happened, so its result must still reach the caller.
+    const failure = append("ended", result);
+    if (failure) result.warnings.push(`${failure.code}: ${failure.message}`);
+    return result;
+  } catch (error) {
+    append("abandoned");
+    throw error;
+  } finally {
+    closeSync(log);
+  }
+}

@@ -1,0 +1,111 @@
+// Turns a call to a connected command into a request.
+import { pickFields } from "../../foundations/codec/fields.ts";
+import { encodeJson } from "../../foundations/codec/writer.ts";
+import { alternatives, flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
+import { withFlags, withWords } from "./argv.ts";
+import { declaredVariables } from "./environment.ts";
+import { refusal } from "./errors.ts";
+import { makeRequest, type Request } from "./request.ts";
+import { excerpt, printable } from "./results.ts";
+import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
+import type { CallOptions, Input } from "./types.ts";
+
+/** A tool's own default deadline gets this much more, so that the tool is the one to report it. */
+const DEADLINE_MARGIN_MS = 10_000;
+
+export interface Target {
+  argv: readonly string[];
+  manifest: Manifest;
+  command: CommandManifest;
+}
+
+/** A plain copy, which later changes to the caller's object cannot reach. */
+export function plainInput({ effect, input: schema }: CommandManifest, input: Input): Input {
+  if (typeof input !== "object" || input === null || Array.isArray(input)) {
+    throw refusal("INVALID_ARGUMENTS", "The input must be an object.");
+  }
+  let copy: Input;
+  try {
+    copy = JSON.parse(encodeJson(input));
+  } catch (error) {
+    const values = { problem: printable((error as Error).message) };
+    throw refusal("INVALID_ARGUMENTS", "The input cannot be sent as JSON: {problem}", { values });
+  }
+  // A tool may merge its input with its flags, so the input cannot be allowed to name those that the client controls.
+  for (const property of Object.keys(copy)) {
+    const flag = STANDARD_FLAGS.find(({ name }) => name === flagName(property).replace(/^-+/, ""));
+    const isDeclared = Object.hasOwn(schema.properties ?? {}, property);
+    if (flag && (!isDeclared || (flag.only === "effect" && effect !== "read"))) {
+      throw refusal("INVALID_ARGUMENTS", "The input cannot hold {property}, which is the flag --{flag}.", {
+        values: { property: excerpt(property), flag: flag.name },
+        hint: "Options such as dryRun, limit and operationId go in the call's second argument.",
+      });
+    }
+  }
+  return copy;
+}
+
+export function withoutSecrets(value: unknown, root: JsonSchema, schemas: JsonSchema[] = [root]): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const options = schemas.flatMap((schema) => alternatives(schema, root));
+  const kept = Object.entries(value).flatMap(([key, part]): [string, unknown][] => {
+    const inner = options
+      .map((option) =>
+        Array.isArray(value) ? option.items : (option.properties?.[key] ?? option.additionalProperties),
+      )
+      .filter((schema) => typeof schema === "object");
+    const isSecret = inner.some((schema) => [schema, ...alternatives(schema, root)].some((one) => one["x-secret"]));
+    return isSecret ? [] : [[key, withoutSecrets(part, root, inner)]];
+  });
+  return Array.isArray(value) ? kept.map(([, part]) => part) : Object.fromEntries(kept);
+}
+
+/** `--fields` names fields of the data, of its `items` or of each item. A schema that has none of them stays whole. */
+function narrowed(schema: JsonSchema, fields: readonly string[] | undefined): JsonSchema {
+  for (const prefix of fields ? ["", "items."] : []) {
+    try {
+      return pickFields(schema, fields?.map((field) => prefix + field) ?? []);
+    } catch {
+      // The tool lists the valid names if no schema has these.
+    }
+  }
+  return schema;
+}
+
+export function schemasOf(command: CommandManifest, options: CallOptions): { output: JsonSchema; item?: JsonSchema } {
+  const version = options.schemaVersion ?? command.schemaVersion;
+  const versions = new Map(Object.entries({ ...command.earlier, [command.schemaVersion]: command }));
+  const schemas = versions.get(`${version}`);
+  if (!schemas) {
+    throw refusal("UNSUPPORTED_SCHEMA_VERSION", "The tool has no version {version} of this command, only {known}.", {
+      values: { version: excerpt(`${version}`), known: [...versions.keys()].join(", ") },
+    });
+  }
+  const output = narrowed(schemas.output, options.fields);
+  const item = schemas.item && narrowed(schemas.item, options.fields);
+  try {
+    envelopeReaderFor(output);
+    if (item) itemReaderFor(item);
+  } catch (error) {
+    const values = { problem: printable(`${command.operation}: ${(error as Error).message}`) };
+    throw refusal("INVALID_MANIFEST", "The manifest is malformed: {problem}", { values });
+  }
+  return { output, item };
+}
+
+/** The input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
+export function commandRequest({ argv, manifest, command }: Target, input: Input, options: CallOptions): Request {
+  const stdin = Object.keys(input).length > 0 ? JSON.stringify(input) : undefined;
+  const line = withFlags(withWords(argv, command.path), {
+    input: stdin ? "-" : undefined,
+    limit: options.limit?.toString(),
+    cursor: options.cursor,
+    fields: options.fields?.join(","),
+  });
+  const timeout = options.timeout ?? (command.timeoutMs && command.timeoutMs + DEADLINE_MARGIN_MS);
+  const settings = { ...options, ...schemasOf(command, options), stdin, timeout, operation: command.operation };
+  const request = makeRequest(line, settings, declaredVariables(manifest));
+  const schemaVersion = `${options.schemaVersion ?? command.schemaVersion}`;
+  return { ...request, schemaVersion };
+}

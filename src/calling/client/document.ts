@@ -1,0 +1,50 @@
+import type { Envelope } from "../../foundations/contract/envelope.ts";
+import { LIMITS } from "../../foundations/contract/limits.ts";
+import { Chunks } from "../../foundations/process/bytes.ts";
+import type { Attempt } from "./attempt.ts";
+import { refusal } from "./errors.ts";
+import { excerpt, printable } from "./results.ts";
+import { envelopeShape } from "./shapes.ts";
+import type { Result } from "./types.ts";
+import { judge, tooMuchOutput, unreadable } from "./verdict.ts";
+
+function readEnvelope(bytes: Buffer, { exit, request }: Attempt): Envelope {
+  if (bytes.length === 0) {
+    const values = { exitCode: exit?.exitCode ?? "" };
+    throw refusal("CONTRACT_VIOLATION", "The tool exited {exitCode} without writing an envelope.", { values });
+  }
+  let value: unknown;
+  try {
+    value = request.output.parse(bytes);
+  } catch (error) {
+    throw unreadable(error, bytes);
+  }
+  const problem = envelopeShape(value);
+  if (!problem) return value as Envelope;
+  const values = { problem: printable(problem), text: excerpt(bytes) };
+  throw refusal("CONTRACT_VIOLATION", "stdout is not an envelope ({problem}): {text}", { values });
+}
+
+/** Runs a tool with `--format json`. */
+export async function readDocument(attempt: Attempt): Promise<Result> {
+  const { maxBytes } = attempt.request.settings;
+  // The line ending is not part of the document that the contract caps.
+  const room = maxBytes ?? LIMITS.outputBytes + 2;
+  const stdout = new Chunks();
+  await attempt.run("json", {
+    onStdout(chunk) {
+      if (stdout.length + chunk.length > room) throw tooMuchOutput(maxBytes ?? LIMITS.outputBytes);
+      stdout.push(chunk);
+    },
+    isComplete() {
+      const bytes = stdout.take();
+      stdout.push(bytes);
+      try {
+        return Boolean(readEnvelope(bytes, attempt));
+      } catch {
+        return false;
+      }
+    },
+  });
+  return judge(attempt, () => readEnvelope(stdout.take(), attempt));
+}

@@ -1,0 +1,25 @@
+import type { Json } from "../../foundations/contract/envelope.ts";
+import { BUILT_IN_ERRORS, type BuiltInCode } from "../../foundations/contract/exit-codes.ts";
+import { Failure, type FailureOptions } from "../../foundations/contract/failure.ts";
+
+/** The failures that only a caller can see. */
+export const CLIENT_ERRORS = {
+  START_FAILED: { exit: 3, retryable: false, summary: "The program could not be started" },
+  AUDIT_FAILED: { exit: 3, retryable: false, summary: "The audit log could not be written" },
+  APPROVAL_DENIED: { exit: 3, retryable: false, summary: "The host did not approve the plan" },
+  CONTRACT_VIOLATION: { exit: 4, retryable: false, summary: "The answer does not follow the contract" },
+  INCOMPLETE_STREAM: { exit: 4, retryable: false, summary: "The events stopped before the last one" },
+  INVALID_MANIFEST: { exit: 4, retryable: false, summary: "The manifest is malformed" },
+} as const;
+
+export type ClientCode = keyof typeof CLIENT_ERRORS | BuiltInCode;
+
+const KINDS = { ...BUILT_IN_ERRORS, ...CLIENT_ERRORS };
+
+export function refusal(
+  code: ClientCode,
+  template: string,
+  options?: FailureOptions & { details?: Record<string, Json> },
+): Failure {
+  return new Failure(code, KINDS[code], template, options);
+}

@@ -1,0 +1,63 @@
+import { LIMITS } from "../../foundations/contract/limits.ts";
+import { LineSplitter } from "../../foundations/process/lines.ts";
+import type { Attempt } from "./attempt.ts";
+import { Decoder } from "./decoder.ts";
+import { refusal } from "./errors.ts";
+import { refusalOf } from "./results.ts";
+import type { JobEvent, Result } from "./types.ts";
+import { judge, tooMuchOutput } from "./verdict.ts";
+
+const STREAM_BYTES = 1024 ** 3;
+
+/** Takes events that were read from `bytes` of output. A returned promise holds back the reading of more. */
+export type Sink = (events: JobEvent[], bytes: number) => Promise<void> | undefined;
+
+/** Runs a tool with `--format ndjson`, and hands over its events a chunk at a time. */
+export async function readEvents(attempt: Attempt, sink: Sink): Promise<Result> {
+  const { maxBytes = STREAM_BYTES, maxLineBytes = LIMITS.outputBytes } = attempt.request.settings;
+  const lines = new LineSplitter(maxLineBytes, "stop");
+  const decoder = new Decoder(attempt.request);
+  let bytesRead = 0;
+
+  function pass(events: JobEvent[], bytes: number): void {
+    // A tool that is being ended is read without pause, so nothing more of it may be queued.
+    const full = events.length > 0 && !attempt.failure && sink(events, bytes);
+    if (full) attempt.holdUntil(full);
+  }
+
+  await attempt.run("ndjson", {
+    onStdout(chunk) {
+      const events: JobEvent[] = [];
+      let bytes = 0;
+      try {
+        for (const block of lines.push(chunk.subarray(0, maxBytes - bytesRead))) {
+          bytes += block.length;
+          decoder.decode(block, events);
+        }
+      } finally {
+        pass(events, bytes);
+      }
+      bytesRead += chunk.length;
+      if (bytesRead > maxBytes) throw tooMuchOutput(maxBytes);
+      if (lines.overflowed) {
+        const values = { limit: maxLineBytes };
+        throw refusal("OUTPUT_TOO_LARGE", "The tool wrote a line of more than {limit} bytes.", { values });
+      }
+    },
+    onStderrLines: (texts, bytes) =>
+      pass(
+        texts.map((line) => ({ type: "stderr", line })),
+        bytes,
+      ),
+    isComplete: () => decoder.last !== undefined,
+  });
+
+  const result = judge(attempt, () => decoder.finish(lines.rest(), attempt.exit));
+  const { last, started } = decoder;
+  if (started?.operationId) result.meta = { operationId: started.operationId, ...result.meta };
+  if (last && !refusalOf(result)) {
+    if (last.result) last.result.data = result.data;
+    sink([last], 0);
+  }
+  return result;
+}

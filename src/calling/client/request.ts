@@ -1,0 +1,56 @@
+import { basename } from "node:path";
+import type { EnvelopeReader, ItemReader } from "../../foundations/codec/reader.ts";
+import { flagValue, withFlags } from "./argv.ts";
+import { minimalEnvironment } from "./environment.ts";
+import { checkArgv } from "./options.ts";
+import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
+import type { Settings, StreamOptions } from "./types.ts";
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+/** One command line with everything that its answer is held to. */
+export interface Request {
+  argv: readonly string[];
+  settings: Settings;
+  env: Readonly<Record<string, string | undefined>>;
+  stdin: string | Uint8Array | undefined;
+  timeout: number;
+  /** Undefined when any will do. */
+  schemaVersion: string | undefined;
+  /** The operation that must answer, when the manifest says which. */
+  operation: string | undefined;
+  output: EnvelopeReader;
+  /** Compiled on demand, since a call for one document has no use for it. */
+  item: () => ItemReader;
+}
+
+/** What a manifest adds to a caller's options. */
+export interface RequestOptions extends StreamOptions {
+  operation?: string;
+}
+
+export function makeRequest(
+  argv: readonly string[],
+  options: RequestOptions,
+  declared: readonly string[] = [],
+): Request {
+  checkArgv(argv);
+  const asked = flagValue(argv, "schema-version");
+  // A schema that cannot be used is reported before anything runs.
+  if (options.item) itemReaderFor(options.item);
+  return {
+    argv: withFlags(argv, { "schema-version": asked === undefined && options.schemaVersion?.toString() }),
+    settings: options,
+    env: minimalEnvironment(declared, options.env),
+    stdin: options.stdin,
+    timeout: options.timeout ?? DEFAULT_TIMEOUT_MS,
+    schemaVersion: options.schemaVersion?.toString() ?? asked ?? "1",
+    operation: options.operation,
+    output: envelopeReaderFor(options.output),
+    item: () => itemReaderFor(options.item),
+  };
+}
+
+/** The name under which a failure is reported when the tool gave none. */
+export const operationOf = (request: Pick<Request, "argv" | "operation">): string =>
+  request.operation ?? basename(request.argv[0] ?? "");

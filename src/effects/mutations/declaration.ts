@@ -1,0 +1,108 @@
+import type { View } from "../../authoring/text/view.ts";
+import type { Context } from "../../authoring/tool/context.ts";
+import type { Awaitable, Declaration, Given, Parsed } from "../../authoring/tool/declaration.ts";
+import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
+import type { Plan, Report, StepState, Steps } from "../operations/steps.ts";
+
+export type PlanContext<Code extends string = never> = Omit<Context<Code>, "start" | "emit">;
+
+/** What `apply` and `check` are given besides the step. */
+export interface StepContext<Code extends string = never> extends PlanContext<Code> {
+  /** Names this step of this operation: the same on every attempt, and unique in the world. `[0-9a-f-]` only. */
+  readonly key: string;
+  /** An earlier attempt may have begun this step. */
+  readonly attempted: boolean;
+  /** The secret inputs, by property. */
+  readonly secrets: Readonly<Record<string, string | undefined>>;
+  /** A folder for what undo will need. Make it when needed; it lasts until the operation is pruned. */
+  readonly vault: string;
+  /** Names a point inside a step at which `sobre/testing` should also crash. */
+  boundary(name: string): void;
+}
+
+/** How steps of one kind are carried out. Ready-made ones are spread into a mutation. */
+export interface StepHandlers<Step, Outcome = unknown, Code extends string = never, Extra = unknown> {
+  /**
+   * Makes the change, and may return an outcome. A declared error says that the step took no effect, unless it exits
+   * 5: then the step is done, with the error's `data` as its outcome. Any other throw leaves the step to be checked.
+   */
+  apply(step: Step, ctx: StepContext<Code> & Extra): Awaitable<Outcome>;
+  /** Looks, and changes nothing. It runs before every `apply`. A half-made step that `apply` can finish is pending. */
+  check?(step: Step, ctx: StepContext<Code> & Extra): Awaitable<StepState<NoInfer<Outcome>>>;
+  /** Plans the steps that reverse a done one. They go through the same `check` and `apply`. */
+  undo?(step: Step, outcome: NoInfer<Outcome>, ctx: PlanContext<Code> & Extra): Awaitable<Step | readonly Step[]>;
+  /** Clears away what an interrupted `apply` left, when the step will not be finished: on undo, or on a conflict. */
+  abandon?(step: Step, ctx: StepContext<Code> & Extra): unknown;
+  /** A run with no key resumes an interrupted operation that had the same input, instead of planning around it. */
+  autoResume?: boolean;
+  /** `destructive` makes `operations undo` ask for confirmation. */
+  undoEffect?: "write" | "destructive";
+  /** Applying a step twice does no harm, so one that cannot be checked is never in doubt. */
+  repeatable?: boolean;
+  /** No step or group rests on another, so a failure is a warning and the rest go on. Otherwise it stops the run. */
+  independent?: boolean;
+  /** One line that names a step in messages. The default is its JSON. */
+  label?(step: Step): string;
+  /** The errors of ready-made steps, which join the command's own. */
+  stepErrors?: Record<string, ErrorDeclaration>;
+}
+
+/** A name, or a file or folder however it is spelled. */
+export type Resource = string | { path: string };
+
+/** An input of the command, or an option of its scope. */
+type Property<Input, Extra> = (
+  | keyof Given<Input>
+  | (Extra extends { options: infer Options } ? keyof Options : never)
+) &
+  string;
+
+export interface MutationDeclaration<
+  Input,
+  Output,
+  Step,
+  Outcome,
+  Facts,
+  Code extends string,
+  Extra = unknown,
+  StepCode extends string = never,
+  SharedCode extends string = never,
+> extends Declaration<Input, Given<Output>, never, Code>,
+    StepHandlers<Step, Outcome, NoInfer<Code | StepCode | SharedCode>, Extra> {
+  stepErrors?: Record<StepCode, ErrorDeclaration>;
+  /** An object schema. `dryRun` is added to it. */
+  output: Output;
+  /** The strongest effect that a run can have. The default is `write`. */
+  effect?: "write" | "destructive";
+  /**
+   * The inputs and scope options that are paths: where they lead belongs to a key's identity. Without this, the working
+   * folder does.
+   */
+  paths?: NoInfer<
+    | readonly Property<Input, Extra>[]
+    | ((
+        input: Parsed<Input>,
+        ctx: PlanContext<Code | StepCode | SharedCode> & Extra,
+      ) => readonly Property<Input, Extra>[])
+  >;
+  /** Those that are files or folders whose content belongs to a key's identity too. */
+  contents?: NoInfer<readonly Property<Input, Extra>[]>;
+  /** What no other operation may use from the start of planning to the last step. */
+  lock?(
+    input: Parsed<Input>,
+    ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
+  ): Resource | readonly Resource[];
+  /** Looks, changes nothing, and throws whatever would stop the run. Its warnings are replayed with the result. */
+  plan?(
+    input: Parsed<Input>,
+    ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
+  ): Awaitable<Steps<Step> | Plan<Step, Facts>>;
+  /** In place of `plan`, for a command of one step. */
+  step?(input: Parsed<Input>, ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra): Awaitable<Step>;
+  /** Pure. The default data is the fields of the facts, or, with `step`, those of the step and then of its outcome. */
+  result?(report: Report<Step, Outcome, Facts>): NoInfer<Omit<Given<Output>, "dryRun">>;
+  text?(data: Parsed<Output> & { dryRun: boolean }, view: View): string;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: the engine treats every author's types alike
+export type AnyMutation = MutationDeclaration<any, any, any, any, any, string>;

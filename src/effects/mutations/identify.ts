@@ -1,0 +1,51 @@
+import { isAbsolute } from "node:path";
+import type { Command } from "../../authoring/tool/command.ts";
+import { demandProperty } from "../../authoring/tool/declaration-checks.ts";
+import { digestContent, digestIdentity, realPath } from "../operations/identity.ts";
+import type { Header } from "../operations/store.ts";
+import type { Binding } from "./binding.ts";
+
+export interface Call {
+  path: readonly string[];
+  command: Command;
+  /** As the caller gave it, and as the schema parsed it. */
+  plainInput: Record<string, unknown>;
+  input: unknown;
+}
+
+/** What a call's key stands for, and whether its steps depend on the working folder. */
+export async function identify(
+  { path, command, plainInput, input }: Call,
+  binding: Binding,
+  stateFolder: string,
+  signal: AbortSignal,
+): Promise<Pick<Header, "identity" | "folder">> {
+  const { declaration, values } = binding;
+  const { paths, contents = [] } = declaration;
+  const declared = (typeof paths === "function" ? paths(input, binding.planContext([])) : paths) as
+    | readonly string[]
+    | undefined;
+  // Not when the command is declared: its scope's options join it later, and a function's answer is not yet known.
+  for (const name of declared ?? []) demandProperty(name, "`paths`", command.shape.input.properties);
+  for (const name of contents) demandProperty(name, "`contents`", command.shape.input.properties);
+  const pathsIn = (name: string): string[] => [values[name]].flat().filter((value) => typeof value === "string");
+  const names = [...(declared ?? []), ...contents];
+
+  // Spelling out a default, or another way to the same place, is the same input.
+  const same: Record<string, unknown> = { ...plainInput };
+  for (const [name, schema] of Object.entries(command.shape.input.properties ?? {})) {
+    if (schema["x-secret"]) continue;
+    if (names.includes(name) && pathsIn(name).length > 0) same[name] = pathsIn(name).map(realPath);
+    else if (same[name] === undefined) same[name] = schema.default;
+  }
+  const others = names.filter((name) => !contents.includes(name));
+  const outputs = [stateFolder, ...others.flatMap(pathsIn)].map(realPath);
+  const digests: string[] = [];
+  for (const given of contents.flatMap(pathsIn)) digests.push(await digestContent(given, outputs, signal));
+
+  const relative = !declared || names.flatMap(pathsIn).some((given) => !isAbsolute(given));
+  return {
+    identity: digestIdentity({ path, input: same, digests, folder: declared ? undefined : process.cwd() }),
+    folder: relative ? process.cwd() : undefined,
+  };
+}

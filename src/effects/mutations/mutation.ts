@@ -1,0 +1,49 @@
+import { type Command, type CommandShape, defineCommand } from "../../authoring/tool/command.ts";
+import type { Schema } from "../../authoring/tool/declaration.ts";
+import { demand } from "../../authoring/tool/declaration-checks.ts";
+import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { STEP_ERRORS } from "../operations/error-codes.ts";
+import type { AnyMutation, MutationDeclaration } from "./declaration.ts";
+
+export type DeclareMutation<Extra = unknown, SharedCode extends string = never> = <
+  Output extends Schema,
+  Step,
+  Input extends Schema | undefined = undefined,
+  Outcome = undefined,
+  Facts = undefined,
+  Code extends string = never,
+  StepCode extends string = never,
+>(
+  declaration: MutationDeclaration<Input, Output, Step, Outcome, Facts, Code, Extra, StepCode, SharedCode>,
+) => Command;
+
+function withDryRun<Holder extends { output: JsonSchema }>(holder: Holder): Holder {
+  const { output } = holder;
+  demand(output.type === "object", "`output` must be an object schema, so that `dryRun` can join it.");
+  const properties = { dryRun: { type: "boolean" }, ...output.properties };
+  const required = [...new Set(["dryRun", ...(output.required ?? [])])];
+  return { ...holder, output: { ...output, properties, required } };
+}
+
+function describe(declaration: AnyMutation, shape: CommandShape): CommandShape {
+  const { plan, step, apply, undo, effect = "write", stepErrors } = declaration;
+  demand(!plan !== !step, "A mutation needs either `plan` or `step`.");
+  demand(typeof apply === "function", "A mutation needs `apply`.");
+  demand(effect === "write" || effect === "destructive", '`effect` must be "write" or "destructive".');
+  const earlier = shape.earlier && Object.entries(shape.earlier).map(([version, old]) => [version, withDryRun(old)]);
+  return {
+    ...withDryRun(shape),
+    errors: { ...stepErrors, ...shape.errors, ...STEP_ERRORS },
+    earlier: earlier && Object.fromEntries(earlier),
+    undoable: undo ? true : undefined,
+  };
+}
+
+/** Declares a command with effects: it is planned, and then its steps are applied and journalled. */
+export const mutation: DeclareMutation = (declaration) =>
+  defineCommand(declaration, {
+    effect: declaration.effect ?? "write",
+    holdsStart: true,
+    describe: (shape) => describe(declaration as AnyMutation, shape),
+    run: async (input, ctx, run) => (await import("./run-mutation.ts")).runMutation(input, ctx, run),
+  });

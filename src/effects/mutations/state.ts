@@ -1,0 +1,81 @@
+// The state that a run works with, and the folder that a saved operation works in.
+
+import type { Host } from "../../authoring/tool/host.ts";
+import type { Run } from "../../authoring/tool/run.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import type { Operation, Store } from "../operations/store.ts";
+import { openStore, stateFolder } from "../stores/open.ts";
+
+/** What `sobre/testing` adds to a host. */
+export interface TestHost extends Host {
+  /** Gives an error to crash the run with. */
+  atBoundary?(name: string): Error | undefined;
+}
+
+export interface RunState {
+  store: Store;
+  folder: string;
+  boundary(name: string): void;
+}
+
+/** After a simulated crash the run unwinds through code that a dead process would never reach, so it may not write. */
+function crashable(store: Store, { atBoundary, env }: TestHost): Pick<RunState, "store" | "boundary"> {
+  let untilKilled = Number(env.SOBRE_CRASH_AT);
+  let crash: Error | undefined;
+  function boundary(name: string): void {
+    if (--untilKilled === 0) process.kill(process.pid, "SIGKILL");
+    crash ??= atBoundary?.(name);
+    if (crash) throw crash;
+  }
+  if (!atBoundary) return { store, boundary };
+  const get = (_: Store, member: keyof Store): unknown => {
+    if (crash && member !== "lost") throw crash;
+    const value = store[member];
+    return typeof value === "function" ? value.bind(store) : value;
+  };
+  return { store: new Proxy(store, { get }), boundary };
+}
+
+/** Runs `work` with the tool's store. Losing hold of the store stops the run, programs that it started included. */
+export async function withState<Result>(run: Run, work: (state: RunState) => Promise<Result>): Promise<Result> {
+  const folder = stateFolder(run.toolName, run.host.env);
+  const store = await openStore(run.toolName, run.host.env);
+  const stop = (): void => run.cancel(store.lost.reason);
+  store.lost.addEventListener("abort", stop);
+  try {
+    return await work({ ...crashable(store, run.host), folder });
+  } finally {
+    store.lost.removeEventListener("abort", stop);
+    await store.close();
+  }
+}
+
+/** Runs `work` in the folder that the operation's relative paths start from. */
+export async function inFolderOf<Result>(
+  run: Run,
+  { id, header }: Operation,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const [here, folder] = [process.cwd(), header.folder];
+  if (folder === undefined || folder === here) return work();
+  try {
+    // A server's other calls share the working folder.
+    if (!run.host.overseer && !("atBoundary" in run.host)) throw new Error("The working folder is shared.");
+    process.chdir(folder);
+  } catch (cause) {
+    throw failure(
+      "OPERATION_ID_REUSED",
+      "Operation {id} has paths that start from {folder}, which this run cannot enter.",
+      {
+        values: { id, folder },
+        hint: "Run the command from that folder.",
+        cause,
+      },
+    );
+  }
+  try {
+    return await work();
+  } finally {
+    process.chdir(here);
+  }
+}

@@ -1,0 +1,91 @@
+// Asking an author's `check` about steps, and what follows from its answers.
+import { Failure, failure } from "../../foundations/contract/failure.ts";
+import type { Attempt, Turn } from "./attempt.ts";
+import { commandFor, stepFailure } from "./failures.ts";
+import type { Entry, Ledger, SavedFailure } from "./ledger.ts";
+import { assertPlain } from "./plan.ts";
+import { outlastPrograms } from "./programs.ts";
+import type { StepState } from "./steps.ts";
+
+/** A ledger with the names that its steps go by. */
+export interface Phase {
+  id: string;
+  ledger: Ledger;
+  /** The start of its steps' keys. */
+  uid: string;
+  undoing: boolean;
+}
+
+export interface Finding {
+  state: "pending" | "done" | "conflict";
+  outcome?: unknown;
+  message?: string;
+}
+
+export function turnOf({ ledger, uid, undoing }: Phase, index: number, attempted: boolean): Turn {
+  return {
+    uid,
+    key: `${uid}-${undoing ? 1 : 0}-${index + 1}`,
+    attempted,
+    alone: ledger.steps.length === 1,
+    notices: [],
+  };
+}
+
+export function findingOf(answer: StepState): Finding {
+  const finding: Finding = typeof answer === "string" ? { state: answer } : answer;
+  if (finding?.state !== "pending" && finding?.state !== "done" && finding?.state !== "conflict") {
+    throw failure("INTERNAL", 'A check must answer "pending", "done" or "conflict".');
+  }
+  assertPlain("outcome", finding.outcome);
+  return finding;
+}
+
+export function conflict({ handlers }: Attempt, step: unknown, { message }: Finding): Failure {
+  const values = { step: handlers.label(step), reason: message ?? "" };
+  return message
+    ? stepFailure("STEP_CONFLICT", "Did not run {step}: {reason}", { values })
+    : stepFailure("STEP_CONFLICT", "Did not run {step}: what it rests on has changed.", { values });
+}
+
+export function skipped({ handlers }: Attempt, step: unknown, cause: SavedFailure): SavedFailure {
+  const template = "Did not run {step}, because a step that goes with it failed.";
+  return { ...cause, code: "STEP_SKIPPED", template, options: { values: { step: handlers.label(step) } } };
+}
+
+/** Only a declared error, in a run that was not cut short, says for certain that a step took no effect. */
+export function isStepFailure({ signal }: Attempt, error: unknown): error is Failure {
+  return error instanceof Failure && error.code !== "INTERNAL" && error.code !== "STATE_LOST" && !signal.aborted;
+}
+
+export function inDoubt({ toolName, handlers }: Attempt, { id, ledger }: Phase, index: number): Failure {
+  const settle = [...commandFor(toolName, "settle", id), `${index + 1}`];
+  return failure("OPERATION_IN_DOUBT", "Step {number} of operation {id} may or may not have happened: {step}", {
+    values: { id, number: index + 1, step: handlers.label(ledger.steps[index]), command: settle.join(" ") },
+    hint: 'Find out, then run "{command} done" if it did, or "{command} pending" if it did not.',
+    details: { step: index + 1 },
+    suggestions: ["done", "pending"].map((answer) => [...settle, answer]),
+  });
+}
+
+/**
+ * Finds which steps in flight were done before the last run died, adds them to the ledger, and gives their entries.
+ * Steps run in order, so it stops at the first that was not: a later one that looks done was not done by that run.
+ */
+export async function recover(attempt: Attempt, phase: Phase): Promise<Entry[]> {
+  const { check, repeatable } = attempt.handlers;
+  const { ledger } = phase;
+  if (ledger.withPrograms !== null) await outlastPrograms(turnOf(phase, ledger.withPrograms, true).key, attempt.signal);
+  const entries: Entry[] = [];
+  for (const index of [...ledger.inFlight].sort((a, b) => a - b)) {
+    if (!check && repeatable) break;
+    if (!check) throw inDoubt(attempt, phase, index);
+    const turn = turnOf(phase, index, true);
+    const { state, outcome } = findingOf(await check(ledger.steps[index], turn));
+    if (state !== "done") break;
+    const entry: Entry = ["step", index, { done: true, outcome, notices: turn.notices }];
+    ledger.add(entry);
+    entries.push(entry);
+  }
+  return entries;
+}

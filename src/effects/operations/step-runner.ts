@@ -1,0 +1,199 @@
+import { Failure } from "../../foundations/contract/failure.ts";
+import type { Attempt, Turn } from "./attempt.ts";
+import { createBreather } from "./breather.ts";
+import { conflict, findingOf, isStepFailure, type Phase, skipped, turnOf } from "./checks.ts";
+import { type Entry, type Ledger, type SavedFailure, type StepRecord, saveFailure } from "./ledger.ts";
+import type { PageCodec } from "./pages.ts";
+import { findUnplain } from "./plain-data.ts";
+import { assertPlain } from "./plan.ts";
+
+/** How many steps that can be checked share one durable intent. */
+const BATCH = 256;
+
+/** Runs the steps of a phase that this run holds, and journals them. */
+export class StepRunner {
+  readonly #attempt: Attempt;
+  readonly #phase: Phase;
+  readonly #ledger: Ledger;
+  readonly #codec: PageCodec;
+  readonly #due: (index: number) => boolean;
+  readonly #breathe = createBreather();
+  /** In flight since an earlier run. */
+  readonly #inherited: ReadonlySet<number>;
+  /** Covered by an intent of this run, and not begun. */
+  readonly #intended = new Set<number>();
+  /** A step's record waits for the next step, so that it can share a commit with the next intent. */
+  #unwritten: Entry[] = [];
+
+  constructor(attempt: Attempt, phase: Phase, codec: PageCodec, due: (index: number) => boolean) {
+    this.#attempt = attempt;
+    this.#phase = phase;
+    this.#ledger = phase.ledger;
+    this.#codec = codec;
+    this.#due = due;
+    this.#inherited = new Set(phase.ledger.inFlight);
+  }
+
+  /** Returns when no more steps can run, and throws if the run is cut short. */
+  async run(): Promise<void> {
+    for (const group of this.#ledger.groups()) {
+      const members = group.filter(this.#due);
+      // A group that has begun is finished as far as it can be.
+      let failure = members.length > 1 && members.length === group.length ? await this.#inspect(members) : undefined;
+      for (const index of members) {
+        if (failure) break;
+        failure = await this.#runStep(index);
+      }
+      if (!failure) continue;
+      if (!this.#attempt.handlers.independent) return;
+      this.#skip(members, failure);
+    }
+  }
+
+  /** The entries that are still to be written, which also take back the intents of steps that never began. */
+  closingEntries(): Entry[] {
+    const unstarted = [...this.#intended].filter((index) => !this.#inherited.has(index));
+    if (unstarted.length > 0) this.#add(["unstarted", unstarted]);
+    return this.#unwritten;
+  }
+
+  /** Checks a group's later members before its first one runs. */
+  async #inspect(members: readonly number[]): Promise<SavedFailure | undefined> {
+    const { check } = this.#attempt.handlers;
+    if (!check) return;
+    await this.#write(false);
+    for (const index of members.slice(1)) {
+      const step = this.#ledger.steps[index];
+      try {
+        const finding = findingOf(await check(step, this.#turn(index)));
+        if (finding.state === "conflict") throw conflict(this.#attempt, step, finding);
+      } catch (error) {
+        const failure = this.#fail(index, error, []);
+        const first = members[0] as number;
+        if (this.#inherited.has(first))
+          await this.#attempt.handlers.abandon(this.#ledger.steps[first], this.#turn(first));
+        return failure;
+      }
+    }
+    return;
+  }
+
+  async #runStep(index: number): Promise<SavedFailure | undefined> {
+    const { handlers, signal, boundary } = this.#attempt;
+    const step = this.#ledger.steps[index];
+    const turn = this.#turn(index);
+    signal.throwIfAborted();
+    const needsIntent = !this.#intended.has(index);
+    if (needsIntent) this.#intend(index);
+    await this.#write(needsIntent);
+    await this.#breathe();
+    boundary("before-step");
+
+    let record: StepRecord;
+    let applying = false;
+    try {
+      const finding = handlers.check && findingOf(await handlers.check(step, turn));
+      if (finding?.state === "conflict") {
+        if (this.#inherited.has(index)) await handlers.abandon(step, turn);
+        throw conflict(this.#attempt, step, finding);
+      }
+      if (finding?.state === "done") record = { done: true, outcome: finding.outcome, found: true };
+      else {
+        signal.throwIfAborted();
+        this.#intended.delete(index);
+        applying = true;
+        record = { done: true, outcome: await this.#apply(index, turn) };
+      }
+    } catch (error) {
+      if (applying && error instanceof Failure && error.exit === 5) {
+        record = { done: true, outcome: error.options.data, failure: saveFailure(error) };
+      } else if (this.#inherited.has(index) && !handlers.check) {
+        // This attempt took no effect, but the one before may have.
+        throw error;
+      } else return this.#fail(index, error, turn.notices);
+    }
+    boundary("after-step");
+    // An outcome that cannot be kept stops the run, but its step took effect all the same.
+    const { outcome } = record;
+    if (findUnplain(outcome) !== undefined) record.outcome = undefined;
+    if (turn.notices.length > 0) record.notices = turn.notices;
+    this.#record(index, record);
+    this.#attempt.advance(this.#ledger);
+    if (record.outcome !== outcome) assertPlain("outcome", outcome);
+    return;
+  }
+
+  /** Applies a step, with the journal saying for as long as it has programs running. */
+  async #apply(index: number, turn: Turn): Promise<unknown> {
+    const { handlers, store } = this.#attempt;
+    const note = async (owner: number | null): Promise<void> =>
+      store.append(this.#codec.encode([["programs", owner]]), false);
+    let applying = true;
+    let running = 0;
+    let noted: Promise<void> | undefined;
+    try {
+      return await handlers.apply(this.#ledger.steps[index], turn, async (program) => {
+        if (running++ === 0) noted = note(index);
+        try {
+          await noted;
+          return await program();
+        } finally {
+          // Without this note, the next run only waits for nothing.
+          if (--running === 0 && applying) await note(null).catch(() => {});
+        }
+      });
+    } finally {
+      applying = false;
+    }
+  }
+
+  #turn(index: number): Turn {
+    return turnOf(this.#phase, index, this.#inherited.has(index) || this.#ledger.records[index] !== undefined);
+  }
+
+  #intend(first: number): void {
+    const size = this.#attempt.handlers.check ? BATCH : 1;
+    const batch: number[] = [];
+    for (let index = first; index < this.#ledger.steps.length && batch.length < size; index++) {
+      if (!this.#due(index)) continue;
+      batch.push(index);
+      this.#intended.add(index);
+    }
+    this.#add(["intent", batch]);
+  }
+
+  #fail(index: number, error: unknown, notices: Turn["notices"]): SavedFailure {
+    if (!isStepFailure(this.#attempt, error)) throw error;
+    const failure = saveFailure(error);
+    this.#record(index, { done: false, failure, notices });
+    if (this.#attempt.handlers.independent) this.#attempt.warnOf(failure);
+    return failure;
+  }
+
+  #skip(members: readonly number[], cause: SavedFailure): void {
+    for (const index of members) {
+      const record = this.#ledger.records[index];
+      if (record?.done || record?.failure === cause) continue;
+      const failure = skipped(this.#attempt, this.#ledger.steps[index], cause);
+      this.#record(index, { done: false, failure });
+      this.#attempt.warnOf(failure);
+    }
+  }
+
+  #record(index: number, record: StepRecord): void {
+    this.#intended.delete(index);
+    this.#add(["step", index, record]);
+  }
+
+  #add(entry: Entry): void {
+    this.#ledger.add(entry);
+    this.#unwritten.push(entry);
+  }
+
+  #write(durable: boolean): Promise<void> | void {
+    if (this.#unwritten.length === 0) return;
+    const page = this.#codec.encode(this.#unwritten);
+    this.#unwritten = [];
+    return this.#attempt.store.append(page, durable);
+  }
+}

@@ -1,0 +1,146 @@
+import { Failure } from "../../foundations/contract/failure.ts";
+import { stateLost } from "../operations/failures.ts";
+import { assertFormat, type Driver, damaged, type Query, type Script, tables, unavailable } from "./driver.ts";
+import { PostgresSession } from "./postgres-session.ts";
+
+const LOCK_KEY = "hashtextextended('sobre ' || $1, 0)";
+/** Claims are short and few beside steps, so one lock for all of them is simpler than retrying and costs little. */
+const BEGIN_ALONE = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtextextended('sobre', 0))";
+// Not the URL, nor any part of it: where a mistyped one has its password is anyone's guess.
+const PLACE = "PostgreSQL";
+
+/** The shared store. A holder keeps an advisory lock, which the server lets go of when its connection ends. */
+export class PostgresDriver implements Driver {
+  readonly #losing = new AbortController();
+  readonly lost: AbortSignal = this.#losing.signal;
+  readonly #url: string;
+  #opening: Promise<PostgresSession> | undefined;
+  #made = false;
+  #holding = false;
+  #committed = false;
+  #durable: boolean | undefined;
+  /** The server's own setting, which may wait for a standby too. */
+  #durability = "on";
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  read<Result>(script: Script<Result>): Promise<Result | undefined> {
+    return this.#use(async (session) => ((await this.#isMade(session)) ? follow(session, script) : undefined));
+  }
+
+  assertUsable(): Promise<void> {
+    return this.#use(async (session) => {
+      const allowed = (await this.#isMade(session))
+        ? "has_table_privilege('sobre_operations', 'INSERT')"
+        : "has_schema_privilege(current_schema(), 'CREATE')";
+      const [row] = await session.query([
+        `SELECT 1 WHERE ${allowed} AND current_setting('transaction_read_only') = 'off'`,
+      ]);
+      if (!row) throw unavailable(PLACE, "the schema is missing, or this connection may not write in it");
+    });
+  }
+
+  hold(holder: string): Promise<void> {
+    return this.#use(async (session) => {
+      if (this.#holding) return;
+      const [setting] = await session.query(["SELECT current_setting('synchronous_commit')"]);
+      if (setting?.[0] !== "off") this.#durability = `${setting?.[0]}`;
+      if (!(await this.#isMade(session))) {
+        await session.exec(BEGIN_ALONE);
+        if (!(await this.#isMade(session)))
+          await session.exec(tables("", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"));
+        await session.exec("COMMIT");
+      }
+      await session.query([`SELECT pg_advisory_lock(${LOCK_KEY})`, holder]);
+      this.#holding = true;
+    });
+  }
+
+  write<Result>(script: Script<Result>): Promise<Result> {
+    return this.#use(async (session) => {
+      await this.#setDurable(session, true);
+      await session.exec(BEGIN_ALONE);
+      const result = await follow(session, script);
+      await session.exec("COMMIT");
+      this.#committed = true;
+      return result;
+    });
+  }
+
+  writeOne(query: Query, durable: boolean): Promise<void> {
+    return this.#use(async (session) => {
+      await this.#setDurable(session, durable);
+      await session.query(query);
+    });
+  }
+
+  isAlive(holder: string): Promise<boolean> {
+    return this.#use(async (session) => {
+      const [held] = await session.query([`SELECT 1 WHERE NOT pg_try_advisory_xact_lock_shared(${LOCK_KEY})`, holder]);
+      return held !== undefined;
+    });
+  }
+
+  bury(): void {}
+
+  async close(): Promise<void> {
+    await this.#opening?.then((session) => session.close()).catch(() => {});
+  }
+
+  async #isMade(session: PostgresSession): Promise<boolean> {
+    if (this.#made) return true;
+    // The catalogue is read as a table, because its cache may not yet know of what another session has just made.
+    const [table] = await session.query([
+      "SELECT 1 FROM pg_tables WHERE tablename = 'sobre_format' AND schemaname = ANY (current_schemas(false))",
+    ]);
+    if (!table) return false;
+    assertFormat((await session.query(["SELECT version FROM sobre_format"]))[0]?.[0], PLACE);
+    this.#made = true;
+    return true;
+  }
+
+  async #setDurable(session: PostgresSession, durable: boolean): Promise<void> {
+    if (durable === this.#durable) return;
+    await session.query(["SELECT set_config('synchronous_commit', $1, false)", durable ? this.#durability : "off"]);
+    this.#durable = durable;
+  }
+
+  /** After any error the run is over, and closing the connection rolls back whatever was open. */
+  async #use<Result>(work: (session: PostgresSession) => Promise<Result>): Promise<Result> {
+    this.lost.throwIfAborted();
+    try {
+      this.#opening ??= PostgresSession.open(this.#url, (cause) => this.#lose(cause));
+      return await work(await this.#opening);
+    } catch (error) {
+      this.#lose(error);
+      throw this.lost.reason;
+    }
+  }
+
+  #lose(error: unknown): void {
+    this.#losing.abort(error instanceof Failure ? error : this.#explain(error as NodeJS.ErrnoException));
+  }
+
+  /** The driver's error is not kept as a cause, since it can hold the URL. */
+  #explain(error: NodeJS.ErrnoException): Failure {
+    // A system error names the host, and an unescaped "/" or "@" in a password makes part of it the host or the database.
+    const garbled =
+      error.code === "ERR_INVALID_URL" || error instanceof URIError || /:\/\/[^/?#]*[/?#].*@/.test(this.#url);
+    const reason = garbled
+      ? "the URL is not valid or was refused; write special characters in its password as %XX"
+      : error.message || `${error.code}`;
+    if (this.#committed) return stateLost(reason, undefined);
+    // An undefined table or column, or corruption.
+    const broken = error instanceof SyntaxError || /^(42P01|42703|XX00[12])$/.test(error.code ?? "");
+    return (broken ? damaged : unavailable)(PLACE, reason);
+  }
+}
+
+async function follow<Result>(session: PostgresSession, script: Script<Result>): Promise<Result> {
+  const steps = script();
+  let next = steps.next();
+  while (!next.done) next = steps.next(await session.query(next.value));
+  return next.value;
+}

@@ -1,0 +1,142 @@
+import { flagsOf } from "../../foundations/contract/flags.ts";
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { nameOf, type Reading, readArguments, withoutFlags } from "./arguments.ts";
+import type { Conditions, Lab } from "./lab.ts";
+import { gaveData, outcome, type Run } from "./run.ts";
+import { skip, some } from "./verdict.ts";
+
+/** Some parsers accept any spelling of a name, or any unambiguous beginning. */
+const SPELLS_DRY_RUN = /^(?:no[-_]?)?dr(?:y[-_]?(?:r|ru|run)?)?$/i;
+
+export interface Variation extends Conditions {
+  /** `json` unless given. */
+  mode?: Run["mode"];
+  /** Added, in place of any that the example has of the same names. */
+  flags?: string[];
+  /** In place of the example's arguments. */
+  args?: readonly string[];
+  /** Leaves out `--dry-run`. Refused unless the caller allowed effects. */
+  real?: boolean;
+}
+
+export interface Setting {
+  lab: Lab;
+  jsonFlag: readonly string[];
+  /** The caller named another JSON flag, so the tool does not claim to follow the contract. */
+  foreign: boolean;
+  effects: boolean;
+}
+
+/** Shares the result of a probe among the rules that need it. */
+export function shared<Key extends object, T>(probe: (key: Key) => Promise<T>): (key: Key) => Promise<T> {
+  const results = new WeakMap<Key, Promise<T>>();
+  return (key) => results.get(key) ?? (results.set(key, probe(key)).get(key) as Promise<T>);
+}
+
+/** One example of a command, or the whole command line of a tool that has no manifest. */
+export class Example {
+  readonly subject: Subject;
+  readonly args: readonly string[];
+  readonly #runs = new Map<string, Promise<Run>>();
+
+  constructor(subject: Subject, args: readonly string[]) {
+    this.subject = subject;
+    this.args = args;
+  }
+
+  get reading(): Reading {
+    const { command } = this.subject;
+    return command ? readArguments(this.args, command) : { values: [], input: undefined };
+  }
+
+  /** The plain run in a format, made once. */
+  plain(mode: Run["mode"] = "json"): Promise<Run> {
+    const run = this.#runs.get(mode) ?? this.run({ mode, watch: mode === "json" });
+    this.#runs.set(mode, run);
+    return run;
+  }
+
+  /** Every run of a command goes through here, which is what keeps effects from happening unasked. */
+  async run({ mode = "json", flags = [], args = this.args, real, ...conditions }: Variation): Promise<Run> {
+    const { setting, command, operation, hasEffects } = this.subject;
+    if (real && !setting.effects) skip("It needs --effects.");
+    // Some parsers would read a word that follows `--dry-run` as its value.
+    const text = hasEffects ? ["--format", "text"] : [];
+    const format = { text, json: setting.jsonFlag, ndjson: ["--format", "ndjson"] }[mode];
+    const added = new Set(flags.map(nameOf));
+    const own = withoutFlags(args, (name) => added.has(name));
+    // Ours go first, where neither `--` nor a flag that lacks its value can swallow them.
+    const safety = hasEffects && !real ? ["--dry-run"] : [];
+    const words = [
+      ...(command?.path ?? []),
+      ...safety,
+      ...(added.has("json") || added.has("format") ? [] : format),
+      ...flags,
+      ...own,
+    ];
+    return setting.lab.run(operation, mode, words, conditions);
+  }
+}
+
+/** One command under examination. */
+export class Subject {
+  readonly setting: Setting;
+  readonly operation: string;
+  readonly command: CommandManifest | undefined;
+  readonly hasEffects: boolean;
+  readonly examples: Example[];
+
+  constructor(setting: Setting, operation: string, command: CommandManifest | undefined, examples: string[][]) {
+    this.setting = setting;
+    this.operation = operation;
+    this.command = command;
+    this.hasEffects = command !== undefined && command.effect !== "read";
+    const distinct = new Map(examples.map((args) => this.#tamed(args)).map((args) => [JSON.stringify(args), args]));
+    this.examples = [...distinct.values()].map((args) => new Example(this, args));
+  }
+
+  /** It takes another program's command line, and may pass that program's answer on as its own. */
+  get runsCommands(): boolean {
+    return flagsOf(this.command?.input ?? {}).some(({ schema }) => schema["x-command"]);
+  }
+
+  get manifest(): CommandManifest {
+    return this.command ?? skip("The tool has no manifest.");
+  }
+
+  /** The examples that ended by themselves, whether they succeeded or not. */
+  async finished(): Promise<[Example, ...Example[]]> {
+    const runs = await Promise.all(some(this.examples, "The command has no example.").map((one) => one.plain()));
+    const finished = this.examples.filter((_, index) => !runs[index]?.stopped);
+    return some(finished, "No example ran to its end.");
+  }
+
+  async successes(): Promise<[Example, ...Example[]]> {
+    const finished = await this.finished();
+    const runs = await Promise.all(finished.map((example) => example.plain()));
+    const successes = finished.filter((_, index) => gaveData(runs[index] as Run));
+    return some(successes, `No example succeeded: the first ${outcome(runs[0] as Run)}.`);
+  }
+
+  /** The example for probes that need only one: a successful one if there is any. */
+  async lead(): Promise<Example> {
+    const [example] = await this.successes().catch(() => this.finished());
+    return example;
+  }
+
+  /** The checker chooses the format, the version and whether effects happen, whatever the example says. */
+  #tamed(args: string[]): string[] {
+    const dryRun = this.command && flagsOf(this.command.input).find((flag) => flag.name === "dry-run");
+    const aliases = dryRun?.schema["x-aliases"] ?? [];
+    const controlsEffects = (name: string): boolean =>
+      /^(?:yes|expect-plan|operation-id)$/.test(name) ||
+      aliases.includes(name.replace(/^no-/, "")) ||
+      SPELLS_DRY_RUN.test(name);
+    return withoutFlags(
+      args,
+      (name) =>
+        /^(?:format|json|quiet|debug|fields|schema-version|max-output)$/.test(name) ||
+        (this.hasEffects && controlsEffects(name)),
+    );
+  }
+}
