@@ -1,14 +1,10 @@
 // Writes dist/ (bundles and types), build/ (one module a file, for tests of internals) and each example's dist/.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
-import { examples, root, tsc } from "./projects.js";
+import { dirname, join } from "node:path";
+import { isInstalled, libraries } from "./libraries.js";
+import { examples, manifest, root, tsc } from "./projects.js";
 
-const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-// Every run needs this package at once, and finding it on disk would cost more than running it.
-const INLINED = ["@valibot/to-json-schema"];
-const licenceOf = (name) =>
-  `/*! Includes ${name}:\n${readFileSync(join(root, "node_modules", name, "LICENSE.md"), "utf8")}*/`;
 const stampFile = join(root, "build/stamp");
 
 function sourceDigest() {
@@ -52,25 +48,45 @@ async function bundle() {
     cwd: root,
     input: entries(),
     platform: "node",
-    plugins: [asciiOnly],
-    external: (id) => !/^(?:\.|src\/)/.test(id) && !isAbsolute(id) && !INLINED.includes(id),
+    plugins: [libraries(), asciiOnly],
+    external: isInstalled,
     output: {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",
       comments: false,
-      postFooter: ({ name }) => (name === "core" ? INLINED.map(licenceOf).join("\n") : ""),
       // Each file costs a run about half a millisecond, so all that `import "sobre"` needs is one.
       codeSplitting: { groups: [{ name: "core", test: /authoring[\\/]tool[\\/](?:tool|scope)\.ts$/ }] },
     },
   });
 }
 
-// npm runs this before every `npx sobre` and `npm pack`, where a needless rebuild would pull files from under a run.
+/** The compiler describes every module, and users can reach only those that the entry points lead to. */
+function dropUnreachableTypes() {
+  const reached = new Set(Object.values(manifest.exports).flatMap(({ types }) => (types ? join(root, types) : [])));
+  for (const file of reached) {
+    if (!existsSync(file)) continue;
+    for (const [, path] of readFileSync(file, "utf8").matchAll(/"(\.[^"]*)\.[jt]s"/g)) {
+      reached.add(join(dirname(file), `${path}.d.ts`));
+    }
+  }
+  const prune = (folder) => {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) prune(path);
+      else if (!reached.has(path)) rmSync(path);
+    }
+  };
+  prune(join(root, "dist/types"));
+}
+
+// npm runs this before it packs the project or runs one of its programs, where a needless rebuild
+// would pull files from under a run.
 const digest = sourceDigest();
 const outputs = [root, ...examples].map((project) => join(project, "dist"));
 if (![stampFile, ...outputs].every(existsSync) || readFileSync(stampFile, "utf8") !== digest) {
   for (const folder of [join(root, "build"), ...outputs]) rmSync(folder, { recursive: true, force: true });
   for (const project of [root, ...examples]) tsc("--project", project, "--noCheck");
+  dropUnreachableTypes();
   await bundle();
   writeFileSync(stampFile, digest);
 }

@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
+
+export const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 /** The folders of the example tools that have TypeScript to compile. */
 export const examples = readdirSync(join(root, "examples"))

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { needs, root, scratch, start } from "../support/process.js";
 
 const { dependencies, devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -49,8 +51,7 @@ async function useFrom(t, source) {
   await succeed(cwd, process.execPath, "entries.js");
   const envelope = await succeed(
     cwd,
-    "npx",
-    "sobre",
+    "node_modules/.bin/sobre",
     "run",
     "--json",
     "--",
@@ -60,6 +61,14 @@ async function useFrom(t, source) {
     "entries.ts",
   );
   assert.equal(JSON.parse(envelope).data.lines, entries.length);
+  return { cwd, tool: file.replace(/ts$/, "js") };
+}
+
+/** The room that a file or a folder takes on a disk with blocks of 4 KiB. */
+function roomFor(path) {
+  const stats = lstatSync(path);
+  const inside = stats.isDirectory() ? readdirSync(path).map((name) => roomFor(join(path, name))) : [];
+  return inside.reduce((sum, bytes) => sum + bytes, Math.ceil(stats.size / 4096) * 4096);
 }
 
 test("the packed package passes publint and arethetypeswrong, and a tool outside the checkout runs on it", async (t) => {
@@ -70,7 +79,22 @@ test("the packed package passes publint and arethetypeswrong, and a tool outside
   const tarball = join(folder, filename);
   await succeed(root, "npx", "publint", "run", tarball, "--strict");
   await succeed(root, "npx", "attw", tarball, "--profile", "esm-only");
-  await useFrom(t, tarball);
+  const { cwd, tool } = await useFrom(t, tarball);
+
+  await t.test("and serves MCP with nothing more installed", async (t) => {
+    const client = new Client({ name: "test", version: "1" });
+    t.after(() => client.close());
+    await client.connect(new StdioClientTransport({ command: process.execPath, args: [tool, "--mcp"], cwd }));
+    assert.match((await client.listTools()).tools[0].name, /count/);
+  });
+
+  await t.test("and an install takes under 8 MB, apart from SQLite's native code", async (t) => {
+    const alone = scratch(t, { "package.json": "{}" });
+    await succeed(alone, "npm", "install", "--prefer-offline", "--no-audit", tarball);
+    const bytes = roomFor(join(alone, "node_modules")) - roomFor(join(alone, "node_modules/@libsql"));
+    t.diagnostic(`${bytes} bytes`);
+    assert.ok(bytes < 8e6, `${bytes} bytes`);
+  });
 });
 
 test("a tool outside the checkout runs on a git URL", {
@@ -103,4 +127,15 @@ test("npm start shows a scan in three formats", async () => {
     await succeed(root, process.execPath, "scripts/tour.js"),
     / files, .*"operation":"inventory\.scan","ok":true.*"type":"completed"/s,
   );
+});
+
+test("dist/ loads only the packages that are installed with it, and credits those that it includes", () => {
+  const notices = readFileSync(join(root, "dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  for (const file of readdirSync(join(root, "src"), { recursive: true }).filter((name) => name.endsWith(".ts"))) {
+    const code = readFileSync(join(root, "src", file), "utf8");
+    for (const [, name] of code.matchAll(/\brequire\("(?!node:)((?:@[^/"]+\/)?[^./"][^/"]*)/g)) {
+      assert.ok(name in dependencies, `${file} requires ${name}, which the build cannot include`);
+    }
+  }
+  assert.match(notices, /^@valibot\/to-json-schema .*Permission is hereby granted/ms);
 });
