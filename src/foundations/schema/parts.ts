@@ -1,0 +1,59 @@
+// The schemas that speak of one and the same value, with references and combinations opened.
+import type { JsonSchema } from "../contract/manifest.ts";
+import { isObject, listed, type Subschema } from "./keywords.ts";
+import { targetOf } from "./references.ts";
+
+/** The schemas that one applies to its own value, by when they hold. */
+export interface Applied {
+  /** A reference's target and the members of `allOf`. */
+  always: Subschema[];
+  /** The branches of `anyOf`, and those of `oneOf`. */
+  choices: Subschema[][];
+  /** `then`, `else` and the dependent schemas. */
+  sometimes: Subschema[];
+  /** `if` and `not`, which ask about the value and do not describe it. */
+  tests: Subschema[];
+}
+
+const present = (values: unknown[]): Subschema[] =>
+  values.filter((value) => isObject(value) || typeof value === "boolean");
+
+export function appliedBy(schema: JsonSchema, root: Subschema): Applied {
+  const dependent = [schema.dependentSchemas, schema.dependencies].flatMap((map) => Object.values(map ?? {}));
+  return {
+    always: present([targetOf(schema, root), ...listed(schema.allOf)]),
+    choices: [schema.anyOf, schema.oneOf].map(listed).filter((branches) => branches.length > 0),
+    sometimes: present([schema.then, schema.else, ...dependent]),
+    tests: present([schema.if, schema.not]),
+  };
+}
+
+/** The given schemas and all that `next` leads to, each once, so that a cycle ends. */
+export function reachable(schemas: readonly unknown[], next: (schema: JsonSchema) => unknown[]): JsonSchema[] {
+  const found = new Set(schemas.filter(isObject));
+  for (const schema of found) for (const other of next(schema)) if (isObject(other)) found.add(other);
+  return [...found];
+}
+
+/** Every schema that may describe the value that `schemas` describe, themselves included. */
+export function partsOf(schemas: readonly (Subschema | undefined)[], root: Subschema): JsonSchema[] {
+  return reachable(schemas, (schema) => {
+    const { always, choices, sometimes } = appliedBy(schema, root);
+    return [...always, ...choices.flat(), ...sometimes];
+  });
+}
+
+/** The branches of a union, with references and inner unions opened. What stands beside them is in `partsOf`. */
+export function alternatives(schema: Subschema | undefined, root: JsonSchema, seen = new Set<unknown>()): JsonSchema[] {
+  if (!isObject(schema)) return [{}];
+  if (seen.has(schema)) return [];
+  seen.add(schema);
+  const target = targetOf(schema, root);
+  const branches = target === undefined ? listed(schema.anyOf ?? schema.oneOf) : [target];
+  return branches.length > 0 ? branches.flatMap((branch) => alternatives(branch, root, seen)) : [schema];
+}
+
+/** The names of the properties that a schema, or any of its parts, declares for the value itself. */
+export function propertyNames(schema: Subschema | undefined, root: Subschema = schema ?? true): string[] {
+  return [...new Set(partsOf([schema], root).flatMap((part) => Object.keys(part.properties ?? {})))];
+}
