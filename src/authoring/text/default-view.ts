@@ -1,9 +1,10 @@
-import { alternatives, flagName } from "../../foundations/contract/flags.ts";
+import { flagName } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { oneLine } from "../../foundations/display/colors.ts";
 import { type Column, type Layout, renderPairs, renderTable } from "../../foundations/display/table.ts";
 import { hang, indented } from "../../foundations/display/width.ts";
 import type { Translate } from "../../foundations/reference/page.ts";
+import { partsOf, propertyNames } from "../../foundations/schema/parts.ts";
 
 type Fields = Record<string, unknown>;
 type Schema = JsonSchema | boolean | undefined;
@@ -35,7 +36,7 @@ export class DefaultView {
     if (isFields(value)) return this.#fields(value, schema, layout);
     if (!Array.isArray(value)) return hang("", oneLine(this.inline(value)), layout.width);
     if (!value.some(isNested)) return value.map((item) => oneLine(this.inline(item))).join("\n");
-    const items = alternatives(schema, this.#root).find((option) => option.items)?.items;
+    const items = partsOf([schema], this.#root).find((option) => option.items)?.items;
     const keys = this.#isFlat(value) ? this.#keys(value, items) : [];
     if (keys.length > 0 && keys.length <= MOST_COLUMNS) return renderTable(this.columns(value, items, keys), layout);
     const inner = { ...layout, width: layout.width - 2 };
@@ -78,7 +79,7 @@ export class DefaultView {
         previous[index++] = key;
       }
     }
-    const declared = alternatives(schema, this.#root).flatMap((option) => Object.keys(option.properties ?? {}));
+    const declared = propertyNames(schema, this.#root);
     return [...new Set([...declared.filter((key) => found.has(key)), ...found])];
   }
 
@@ -96,7 +97,7 @@ export class DefaultView {
   }
 
   #property(key: string, schema: Schema): JsonSchema | undefined {
-    return alternatives(schema, this.#root).find(({ properties = {} }) => Object.hasOwn(properties, key))?.properties?.[
+    return partsOf([schema], this.#root).find(({ properties = {} }) => Object.hasOwn(properties, key))?.properties?.[
       key
     ];
   }
@@ -113,7 +114,7 @@ export class DefaultView {
   #fields(fields: Fields, schema: Schema, layout: Layout): string {
     const pairs: [string, string][] = [];
     const sections: string[] = [];
-    const others = alternatives(schema, this.#root).find((option) => option.additionalProperties)?.additionalProperties;
+    const others = partsOf([schema], this.#root).find((option) => option.additionalProperties)?.additionalProperties;
     for (const [key, value] of Object.entries(fields)) {
       const label = this.#label(key, schema);
       if (isNested(value) && Object.keys(value).length === 0) pairs.push([label, layout.colors.dim(this.#words.none)]);

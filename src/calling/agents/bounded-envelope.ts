@@ -1,8 +1,9 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import { type Attempt, largestThatFits, TOO_LARGE } from "../evidence/fit.ts";
+import { mapSchemas } from "../../foundations/schema/tree.ts";
+import { largestThatFits, TOO_LARGE, type Weighed } from "../evidence/fit.ts";
 import { head } from "../evidence/select.ts";
-import { mapSchemas, SHORTEST_CUT } from "./schemas.ts";
+import { SHORTEST_CUT } from "./schemas.ts";
 
 /** No character of a string, once escaped, takes more bytes than this. */
 const MOST_BYTES_A_CHARACTER = 6;
@@ -26,7 +27,7 @@ function weightOf(value: unknown, limit: number): number {
   return weight;
 }
 
-function weighed(envelope: Envelope, limit: number): Attempt<Envelope> {
+function weighed(envelope: Envelope, limit: number): Weighed<Envelope> {
   const load = Buffer.byteLength(JSON.stringify(envelope)) / limit;
   return { value: load <= 1 ? envelope : undefined, load };
 }
@@ -41,7 +42,7 @@ function requiredNames(output: JsonSchema): Set<string> {
 }
 
 /** The envelope with at most `size` items in each list. */
-function cutTo(envelope: Envelope, size: number, required: Set<string>, limit: number): Attempt<Envelope> {
+function cutTo(envelope: Envelope, size: number, required: Set<string>, limit: number): Weighed<Envelope> {
   const truncated = new Map(envelope.meta?.truncated?.map((cut) => [cut.path, cut]));
   let left = 2 * limit;
   const note = (path: string, kept: number, total: number): void => {
@@ -98,6 +99,6 @@ export function boundedEnvelope(envelope: Envelope, output: JsonSchema, limit: n
   if (weight * MOST_BYTES_A_CHARACTER <= limit) return envelope;
   if (weight <= limit * NUMBER_WEIGHT && weighed(envelope, limit).value) return envelope;
   const required = requiredNames(output);
-  const attempt = (size: number): Attempt<Envelope> => cutTo(envelope, size, required, limit);
+  const attempt = (size: number): Weighed<Envelope> => cutTo(envelope, size, required, limit);
   return largestThatFits(limit, attempt) ?? attempt(0).value ?? withoutData(envelope);
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
-import { holdsMark, inputSchemaOf, type ObjectSchema, outputSchemaOf } from "./schemas.ts";
+import { holdsMark } from "../../foundations/schema/marks.ts";
+import { inputSchemaOf, type ObjectSchema, outputSchemaOf } from "./schemas.ts";
 import { authored, named, sentence } from "./text.ts";
 
 /** One tool, as a model's host is told of it. */

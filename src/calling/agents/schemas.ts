@@ -1,28 +1,14 @@
 // The JSON Schemas that a model's host is given for a command.
-import { alternatives, flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+
+import { flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
+import { holdsMark } from "../../foundations/schema/marks.ts";
+import { appliedBy, partsOf, reachable } from "../../foundations/schema/parts.ts";
+import { mapSchemas, movedTo } from "../../foundations/schema/tree.ts";
 import { authored } from "./text.ts";
 
 export type ObjectSchema = JsonSchema & { type: "object"; properties: Record<string, JsonSchema> };
-
-const NAMED_SCHEMAS = new Set("properties patternProperties dependentSchemas $defs definitions".split(" "));
-const INNER_SCHEMAS = new Set(
-  "items prefixItems additionalProperties propertyNames contains anyOf oneOf allOf not if then else".split(" "),
-);
-
-/** A copy in which `change` has been applied to every schema, innermost first. */
-export function mapSchemas(schema: JsonSchema, change: (schema: JsonSchema) => JsonSchema): JsonSchema {
-  const inner = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(inner);
-    return typeof value === "object" && value !== null ? mapSchemas(value as JsonSchema, change) : value;
-  };
-  const entries = Object.entries(schema).map(([keyword, value]) => {
-    if (!NAMED_SCHEMAS.has(keyword)) return [keyword, INNER_SCHEMAS.has(keyword) ? inner(value) : value];
-    return [keyword, Object.fromEntries(Object.entries(value as object).map(([name, one]) => [name, inner(one)]))];
-  });
-  return change(Object.fromEntries(entries));
-}
 
 const without = (schema: JsonSchema, unwanted: RegExp): JsonSchema =>
   Object.fromEntries(Object.entries(schema).filter(([keyword]) => !unwanted.test(keyword)));
@@ -34,20 +20,6 @@ function published(schema: JsonSchema): JsonSchema {
   if (kept.maximum === Number.MAX_SAFE_INTEGER) delete kept.maximum;
   if (kept.minimum === Number.MIN_SAFE_INTEGER) delete kept.minimum;
   return kept;
-}
-
-/** Whether the schema, or any part of it, has a mark such as `x-secret`. */
-export function holdsMark(schema: JsonSchema, root: JsonSchema, mark: string, seen = new Set<string>()): boolean {
-  let found = false;
-  mapSchemas(schema, (part) => {
-    found ||= Boolean(part[mark]);
-    if (part.$ref && !seen.has(part.$ref)) {
-      seen.add(part.$ref);
-      found ||= alternatives({ $ref: part.$ref }, root).some((target) => holdsMark(target, root, mark, seen));
-    }
-    return part;
-  });
-  return found;
 }
 
 const EFFECT_FLAGS = new Set(STANDARD_FLAGS.filter(({ only }) => only === "effect").map(({ name }) => name));
@@ -67,14 +39,10 @@ function controlsOf({ effect, list }: CommandManifest): Record<string, JsonSchem
 /** One flat object, since hosts reject a union or a reference at the root, without what a model must not give. */
 export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const { input, effect } = command;
-  const branches = alternatives(input, input);
-  const parts = [input, ...branches].flatMap((one) => [
-    one,
-    ...(one.allOf ?? []).flatMap((all) => alternatives(all, input)),
-  ]);
+  const parts = partsOf([input], input);
   const offered = new Map<string, JsonSchema[]>();
   const withheld = new Set<string>();
-  for (const [name, schema] of [...new Set(parts)].flatMap((part) => Object.entries(part.properties ?? {}))) {
+  for (const [name, schema] of parts.flatMap((part) => Object.entries(part.properties ?? {}))) {
     const isFlag = effect !== "read" && EFFECT_FLAGS.has(flagName(name));
     if (isFlag || schema["x-hidden"] || holdsMark(schema, input, "x-secret")) withheld.add(name);
     offered.set(name, [...(offered.get(name) ?? []), schema]);
@@ -82,7 +50,8 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const own = [...offered]
     .filter(([name]) => !withheld.has(name))
     .map(([name, anyOf]): [string, JsonSchema] => [name, anyOf.length > 1 ? { anyOf } : { ...anyOf[0] }]);
-  const demanded = new Set((branches.length > 1 ? [input] : parts).flatMap((part) => part.required ?? []));
+  const certain = reachable([input], (part) => appliedBy(part, input).always);
+  const demanded = new Set(certain.flatMap((part) => part.required ?? []));
   const required = own.flatMap(([name, schema]) =>
     demanded.has(name) && schema.default === undefined && !schema["x-env"] ? name : [],
   );
@@ -105,13 +74,12 @@ const survivesCuts = (value: unknown): boolean =>
 
 /** What still holds of a value once its lists and strings have been cut. */
 function relaxed(schema: JsonSchema): JsonSchema {
-  const { oneOf, prefixItems, $ref, ...kept } = without(published(schema), BROKEN_BY_A_CUT);
+  const { oneOf, prefixItems, ...kept } = without(published(schema), BROKEN_BY_A_CUT);
   if (oneOf) kept.anyOf ??= oneOf;
   // Older clients read schemas as draft 7, where `items` would apply to a tuple's own places too.
   if (prefixItems) delete kept.items;
   if (!survivesCuts(kept.const ?? null)) delete kept.const;
   if (!kept.enum?.every(survivesCuts)) delete kept.enum;
-  if ($ref) kept.$ref = $ref.replace(/^#(?!\/\$defs\/)(?=\/|$)/, "#/properties/data/anyOf/0");
   return kept;
 }
 
@@ -124,7 +92,7 @@ const ERROR = {
 
 /** The envelope around a command's output, whether it succeeded or failed, and whether or not it was cut. */
 export function outputSchemaOf(output: JsonSchema): ObjectSchema {
-  const { $defs, ...data } = mapSchemas(output, relaxed);
+  const { $defs, ...data } = movedTo("#/properties/data/anyOf/0", mapSchemas(output, relaxed));
   const properties = {
     schemaVersion: string,
     operation: string,

@@ -1,8 +1,10 @@
 import { Failure } from "../../foundations/contract/failure.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import { withoutSecrets } from "../../foundations/schema/values.ts";
 import { applyApproved } from "./approval.ts";
 import { type Flags, withFlags } from "./argv.ts";
 import { type AuditFacts, audited } from "./audit.ts";
-import { commandRequest, plainInput, type Target, withoutSecrets } from "./command.ts";
+import { commandRequest, plainInput, type Target } from "./command.ts";
 import { readDocument } from "./document.ts";
 import type { Request } from "./request.ts";
 import { refused } from "./results.ts";
@@ -31,7 +33,7 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
   return audited(options.audit, facts, async (announce) => {
     try {
       const input = plainInput(command, given);
-      facts.input = withoutSecrets(input, command.input);
+      facts.input = withoutSecrets(input, placeOf(command.input));
       const request = commandRequest(target, input, options);
       if (!hasEffects || dryRun) return await send(request, dryRun ? planFlags : {}, read);
       const steps = {

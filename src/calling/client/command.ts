@@ -1,7 +1,7 @@
 // Turns a call to a connected command into a request.
 import { pickFields } from "../../foundations/codec/fields.ts";
 import { encodeJson } from "../../foundations/codec/writer.ts";
-import { alternatives, flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+import { flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
 import { withFlags, withWords } from "./argv.ts";
 import { declaredVariables } from "./environment.ts";
@@ -44,21 +44,6 @@ export function plainInput({ effect, input: schema }: CommandManifest, input: In
     }
   }
   return copy;
-}
-
-export function withoutSecrets(value: unknown, root: JsonSchema, schemas: JsonSchema[] = [root]): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  const options = schemas.flatMap((schema) => alternatives(schema, root));
-  const kept = Object.entries(value).flatMap(([key, part]): [string, unknown][] => {
-    const inner = options
-      .map((option) =>
-        Array.isArray(value) ? option.items : (option.properties?.[key] ?? option.additionalProperties),
-      )
-      .filter((schema) => typeof schema === "object");
-    const isSecret = inner.some((schema) => [schema, ...alternatives(schema, root)].some((one) => one["x-secret"]));
-    return isSecret ? [] : [[key, withoutSecrets(part, root, inner)]];
-  });
-  return Array.isArray(value) ? kept.map(([, part]) => part) : Object.fromEntries(kept);
 }
 
 /** `--fields` names fields of the data, of its `items` or of each item. A schema that has none of them stays whole. */

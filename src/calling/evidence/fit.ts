@@ -1,17 +1,17 @@
 /** `load` is the share of the budget that `value` takes: at most 1 if it fits. */
-export interface Attempt<T> {
+export interface Weighed<T> {
   value: T | undefined;
   load: number;
 }
 
-export const TOO_LARGE: Attempt<never> = { value: undefined, load: Number.POSITIVE_INFINITY };
+export const TOO_LARGE: Weighed<never> = { value: undefined, load: Number.POSITIVE_INFINITY };
 
 const FIRST_SIZE = 32;
 /** The last of the budget is not worth the attempts that it takes. */
 const FULL = 0.97;
 
 /** What `attempt` gives for about the largest size from 1 to `most` that fits. No attempt is far larger than the answer. */
-export function largestThatFits<T>(most: number, attempt: (size: number) => Attempt<T>): T | undefined {
+export function largestThatFits<T>(most: number, attempt: (size: number) => Weighed<T>): T | undefined {
   let [fits, fails] = [0, most + 1];
   let best: T | undefined;
   for (let [size, round] = [Math.min(FIRST_SIZE, most), 0]; ; round++) {

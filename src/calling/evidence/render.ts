@@ -1,10 +1,10 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
+import type { Place } from "../../foundations/schema/place.ts";
 import { inline } from "./notation.ts";
 import type { Picks } from "./picks.ts";
 import { quote } from "./quote.ts";
 import { type Bounds, head, Selection, type Source } from "./select.ts";
 import { block } from "./table.ts";
-import type { Place } from "./trust.ts";
 
 export interface Subject extends Source {
   envelope: Envelope;

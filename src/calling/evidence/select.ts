@@ -1,8 +1,8 @@
 import type { Truncation } from "../../foundations/contract/envelope.ts";
+import type { Place } from "../../foundations/schema/place.ts";
 import type { Picks } from "./picks.ts";
 import { REDACTED, secrecyOf } from "./privacy.ts";
 import { quote } from "./quote.ts";
-import type { Place } from "./trust.ts";
 
 /** `text` is set for a whole untrusted string, which a table may split. */
 type Scalar = { kind: "scalar"; written: string; text?: string };
@@ -122,7 +122,7 @@ export class Selection {
     if (count * VALUE_COST > this.#allowance) this.#allowance = -1;
     for (let index = 0; index < count && !this.exhausted; index++) {
       this.#path.push(index);
-      items.push(this.#value(value[index], bounds, place?.item, picks));
+      items.push(this.#value(value[index], bounds, place?.at(index), picks));
       this.#path.pop();
     }
     return { kind: "list", items, total };
@@ -164,7 +164,7 @@ export class Selection {
       : FIELD_NAME.test(key) && this.#source.scrub(key) === key;
     const name = {
       parent,
-      place: parent?.field(key),
+      place: parent?.at(key),
       bare,
       secrecy: this.#source.guessesSecrets ? secrecyOf(key) : undefined,
     };

@@ -1,11 +1,11 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import { type Attempt, largestThatFits, TOO_LARGE } from "./fit.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import { largestThatFits, TOO_LARGE, type Weighed } from "./fit.ts";
 import { parsePicks } from "./picks.ts";
 import { createScrubber, type PrivacyOptions } from "./privacy.ts";
 import { type Rendering, render, renderVerdict, type Subject } from "./render.ts";
 import type { Bounds } from "./select.ts";
-import { placeOf } from "./trust.ts";
 import { validated } from "./validate.ts";
 
 export interface EvidenceOptions extends PrivacyOptions {
@@ -98,14 +98,14 @@ function subjectOf(envelope: Envelope, options: EvidenceOptions): Subject {
 function fitted(subject: Subject, options: EvidenceOptions): Rendering {
   const { maxTokens, countTokens, maxItems = Infinity, maxCharacters = Infinity, maxDepth = 12 } = options;
   const { maxBytes = maxTokens === undefined ? DEFAULT_BYTES : maxTokens * BYTES_PER_TOKEN } = options;
-  const weighed = (rendering: Rendering | undefined): Attempt<Rendering> => {
+  const weighed = (rendering: Rendering | undefined): Weighed<Rendering> => {
     if (!rendering) return TOO_LARGE;
     const bytes = Buffer.byteLength(rendering.text) / maxBytes;
     const load =
       countTokens && bytes <= 1 ? Math.max(bytes, countTokens(rendering.text) / (maxTokens as number)) : bytes;
     return { value: load <= 1 ? rendering : undefined, load };
   };
-  const attempt = ({ items, fields, characters, depth }: Bounds): Attempt<Rendering> => {
+  const attempt = ({ items, fields, characters, depth }: Bounds): Weighed<Rendering> => {
     const bounds = {
       items: Math.min(items, maxItems),
       fields,
@@ -115,7 +115,7 @@ function fitted(subject: Subject, options: EvidenceOptions): Rendering {
     return weighed(render(subject, bounds, maxBytes * COMPRESSION));
   };
   // Lists and strings grow together, so that neither crowds out the other.
-  const sized = (size: number): Attempt<Rendering> =>
+  const sized = (size: number): Weighed<Rendering> =>
     attempt({ items: size, fields: Math.max(size, 64), characters: 64 + size * 16, depth: Infinity });
 
   let rendering = sized(Infinity).value ?? largestThatFits(Math.min(maxBytes, LARGEST_SIZE), sized);

@@ -1,10 +1,8 @@
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
 
 const LONGEST_CODE = 128;
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Checks everything that the evidence states without quotes. The answer never repeats the result's own text. */
 function faultOf(result: unknown): string | undefined {

@@ -1,3 +1,5 @@
+import { fixedValues } from "../schema/keywords.ts";
+import { alternatives } from "../schema/parts.ts";
 import type { CommandManifest, JsonSchema } from "./manifest.ts";
 
 /** Input property `dryRun` is flag `--dry-run`. */
@@ -8,17 +10,9 @@ export function flagName(property: string): string {
     .toLowerCase();
 }
 
-/** The schemas that a value may match, with references and unions opened. */
-export function alternatives(schema: JsonSchema | boolean | undefined, root: JsonSchema, depth = 0): JsonSchema[] {
-  // The depth stops a definition that refers to itself.
-  if (typeof schema !== "object" || depth > 16) return [{}];
-  const target = schema.$ref === "#" ? root : schema.$ref && root.$defs?.[schema.$ref.slice("#/$defs/".length)];
-  const branches = target ? [target] : (schema.anyOf ?? schema.oneOf);
-  return branches?.flatMap((branch) => alternatives(branch, root, depth + 1)) ?? [schema];
-}
+export { alternatives };
 
 const jsonType = (value: unknown): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
-const fixedValues = (schema: JsonSchema): unknown[] | undefined => ("const" in schema ? [schema.const] : schema.enum);
 
 /** How one input property is spelled and read on a command line. */
 export interface Flag {

@@ -1,5 +1,6 @@
-import { alternatives } from "../contract/flags.ts";
 import type { JsonSchema } from "../contract/manifest.ts";
+import { hasMark, isTrusted } from "../schema/marks.ts";
+import { alternatives, partsOf } from "../schema/parts.ts";
 import { valueText } from "./flags.ts";
 import type { Entry, Translate } from "./page.ts";
 
@@ -20,10 +21,9 @@ export function fieldEntries(root: JsonSchema, t: Translate): Entry[] {
     trusted = false,
   ): { option: JsonSchema; lists: number; trusted: boolean }[] {
     return alternatives(schema, root)
-      .flatMap((option): JsonSchema[] => [option, ...(option.allOf ?? [])])
+      .flatMap((option) => (option.allOf ? partsOf([option], root) : [option]))
       .flatMap((option) => {
-        const marked =
-          trusted || [schema, option].some((one) => typeof one === "object" && one["x-trust"] === "trusted");
+        const marked = trusted || [schema, option].some((one) => isTrusted(one, root) && hasMark(one, root, "x-trust"));
         const opens = [option.type].flat().includes("array") && lists < 3;
         return opens ? values(option.items, lists + 1, marked) : { option, lists, trusted: marked };
       });
@@ -54,7 +54,7 @@ export function fieldEntries(root: JsonSchema, t: Translate): Entry[] {
       const notes = [
         [...new Set(types)].join(" | "),
         optional && t("optional"),
-        own.some((schema) => schema["x-secret"]) ? t("secret") : texts.length > 0 && trust,
+        own.some((schema) => hasMark(schema, root, "x-secret")) ? t("secret") : texts.length > 0 && trust,
         own.some((schema) => schema.deprecated) && t("deprecated"),
       ];
       entries.push({

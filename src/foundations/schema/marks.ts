@@ -5,6 +5,8 @@ import { appliedBy, reachable } from "./parts.ts";
 import { isUnresolved, targetOf } from "./references.ts";
 import { childrenOf } from "./tree.ts";
 
+type TextHolder = "string" | "array" | "object";
+
 const bears = (schema: JsonSchema, root: Subschema, mark: string): boolean =>
   Boolean(schema[mark]) || (mark === "x-secret" && isUnresolved(schema, root));
 
@@ -30,24 +32,23 @@ export function everythingIn(schemas: readonly (Subschema | undefined)[], root: 
 }
 
 /** Whether a schema's own `type`, `const` and `enum` allow a string, an array or an object. */
-export function admits(schema: JsonSchema, type: "string" | "array" | "object"): boolean {
+export function admits(schema: JsonSchema, type: TextHolder): boolean {
   if (schema.type !== undefined) return [schema.type].flat().includes(type);
   return fixedValues(schema)?.some((value) => typeof value === (type === "string" ? type : "object")) ?? true;
 }
 
-/** Whether each branch of a schema that allows a string is marked as trusted, or lists the strings that it allows. */
-export function isTrusted(
-  schema: Subschema | undefined,
-  root: Subschema,
-  known = new Map<unknown, boolean>(),
-): boolean {
-  if (!isObject(schema)) return schema === false;
-  if (schema["x-trust"] === "trusted" || fixedValues(schema) || !admits(schema, "string")) return true;
-  if (!known.has(schema)) {
-    known.set(schema, false);
-    const { always, choices } = appliedBy(schema, root);
-    const inner = (part: Subschema): boolean => isTrusted(part, root, known);
-    known.set(schema, always.some(inner) || choices.some((branches) => branches.every(inner)));
+/** Whether each branch of a schema that allows one of `types` is marked as trusted, or lists its values. */
+export function isTrusted(schema: Subschema | undefined, root: Subschema, types: TextHolder[] = ["string"]): boolean {
+  const known = new Map<JsonSchema, boolean>();
+  function judge(part: Subschema | undefined): boolean {
+    if (!isObject(part)) return part === false;
+    if (part["x-trust"] === "trusted" || fixedValues(part) || !types.some((type) => admits(part, type))) return true;
+    if (!known.has(part)) {
+      known.set(part, false);
+      const { always, choices } = appliedBy(part, root);
+      known.set(part, always.some(judge) || choices.some((branches) => branches.every(judge)));
+    }
+    return known.get(part) === true;
   }
-  return known.get(schema) === true;
+  return judge(schema);
 }

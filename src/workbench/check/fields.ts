@@ -1,7 +1,11 @@
 // Follows a value and its schema together.
+
 import { compileValidator } from "../../foundations/codec/validator.ts";
-import { alternatives } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import type { Subschema } from "../../foundations/schema/keywords.ts";
+import { admits } from "../../foundations/schema/marks.ts";
+import { alternatives, partsOf } from "../../foundations/schema/parts.ts";
+import { type Place, placeOf } from "../../foundations/schema/place.ts";
 import { isObject } from "./run.ts";
 import { attempt } from "./tree.ts";
 import { skip } from "./verdict.ts";
@@ -13,33 +17,24 @@ export interface Field {
   schemas: JsonSchema[];
 }
 
-function opened(schema: JsonSchema | boolean | undefined, root: JsonSchema): JsonSchema[] {
-  const options = alternatives(schema, root);
-  // A union or a reference may have properties and marks beside it.
-  const beside = typeof schema === "object" && !options.includes(schema) ? [schema] : [];
-  return [...beside, ...options];
+/** Whether an object's schema lists its properties in every branch, and none of them is this one. */
+function isUndeclared(parent: Place, key: string, root: JsonSchema): boolean {
+  const isFree = (branch: JsonSchema): boolean =>
+    admits(branch, "object") && !partsOf([branch], root).some((part) => part.properties);
+  const isOpen = (schema: Subschema): boolean =>
+    !(isObject(schema) && schema.properties) && alternatives(schema, root).some(isFree);
+  return !parent.declares(key) && parent.at(key).parts.length === 0 && !parent.schemas.some(isOpen);
 }
 
-/** Keywords that can declare a property in ways that are not followed here. */
-const DECLARES_ELSEWHERE = ["patternProperties", "unevaluatedProperties", "dependentSchemas", "allOf", "if"];
-
-export function* fieldsOf(value: unknown, root: JsonSchema, schemas = opened(root, root), path = ""): Generator<Field> {
-  yield { path, value, schemas };
-  if (schemas.length === 0) return;
+export function* fieldsOf(value: unknown, root: JsonSchema, place = placeOf(root), path = ""): Generator<Field> {
+  yield { path, value, schemas: place.parts.length > 0 ? [...place.parts] : [{}] };
   if (Array.isArray(value)) {
-    const items = schemas.flatMap((schema) => (schema.items && !schema.prefixItems ? opened(schema.items, root) : []));
-    for (const item of items.length > 0 ? value : []) yield* fieldsOf(item, root, items, `${path}[]`);
+    for (const [index, item] of value.entries()) yield* fieldsOf(item, root, place.at(index), `${path}[]`);
   } else if (isObject(value)) {
-    const open = (schema: JsonSchema): boolean =>
-      DECLARES_ELSEWHERE.some((keyword) => keyword in schema) ||
-      (!schema.properties && !schema.$ref && !schema.anyOf && !schema.oneOf && (schema.type ?? "object") === "object");
     for (const [key, member] of Object.entries(value)) {
-      const declared = schemas.flatMap((schema) => {
-        const own = Object.hasOwn(schema.properties ?? {}, key) ? schema.properties?.[key] : undefined;
-        const other = isObject(schema.additionalProperties) ? schema.additionalProperties : undefined;
-        return (own ?? other) ? opened(own ?? other, root) : open(schema) ? [{}] : [];
-      });
-      yield* fieldsOf(member, root, declared, path ? `${path}.${key}` : key);
+      const memberPath = path ? `${path}.${key}` : key;
+      if (isUndeclared(place, key, root)) yield { path: memberPath, value: member, schemas: [] };
+      else yield* fieldsOf(member, root, place.at(key), memberPath);
     }
   }
 }

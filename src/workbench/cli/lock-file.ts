@@ -1,6 +1,6 @@
 import type { Manifest } from "../../foundations/contract/manifest.ts";
 import { visible } from "../../foundations/display/visible.ts";
-import { isRecord } from "../diff/schema/document.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
 
 export const LOCK_FORMAT = 1;
 
@@ -11,7 +11,7 @@ const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 const rank = (key: string): number => (LEADING_KEYS.includes(key) ? LEADING_KEYS.indexOf(key) : LEADING_KEYS.length);
 
 function withSortedKeys(_key: string, value: unknown): unknown {
-  if (!isRecord(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => rank(a) - rank(b) || compare(a, b)));
 }
 

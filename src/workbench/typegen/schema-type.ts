@@ -1,6 +1,7 @@
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import { fieldsOf, itemsOf } from "../diff/manifest/outline.ts";
-import { isRecord, type Schema, SchemaDocument } from "../diff/schema/document.ts";
+import { isObject, itemsOf, type Subschema } from "../../foundations/schema/keywords.ts";
+import { targetOf } from "../../foundations/schema/references.ts";
+import { fieldsOf } from "../diff/manifest/outline.ts";
 import { isWellFormed } from "../diff/schema/keywords.ts";
 import { block, comment, literal, member, type Names } from "./spelling.ts";
 
@@ -26,11 +27,10 @@ const union = <Part>(parts: readonly Part[], typeOf: (part: Part) => Type): Type
 
 /** Declares the type `name` for a schema, and one more for each definition that it refers to. */
 export function declareTypes(name: string, root: JsonSchema, role: "input" | "output", names: Names): string[] {
-  const document = new SchemaDocument(root);
-  const declared = new Map<Schema, string>([[root, name]]);
+  const declared = new Map<Subschema, string>([[root, name]]);
 
   function reference(schema: JsonSchema): Type {
-    const target = document.target(schema);
+    const target = targetOf(schema, root);
     if (target === undefined) return UNKNOWN;
     const text = declared.get(target) ?? names.take(name, schema.$ref?.split("/").at(-1) ?? "");
     declared.set(target, text);
@@ -53,7 +53,7 @@ export function declareTypes(name: string, root: JsonSchema, role: "input" | "ou
     const lines = [...fieldsOf([schema])].flatMap(([key, [own]]) => {
       // A name that only `required` lists is an additional property, unless a pattern may claim it.
       const field = Object.hasOwn(properties, key) || patternProperties ? own : additionalProperties;
-      const notes: JsonSchema = isRecord(field) ? field : {};
+      const notes: JsonSchema = isObject(field) ? field : {};
       // The tool fills in a default, and reads a variable, by itself.
       const isSupplied = role === "input" && (notes.default !== undefined || notes["x-env"] !== undefined);
       const line = `${member(key)}${required.has(key) && !isSupplied ? "" : "?"}: ${typeOf(field).text};`;
@@ -61,7 +61,7 @@ export function declareTypes(name: string, root: JsonSchema, role: "input" | "ou
     });
     const extras = [
       additionalProperties ?? false,
-      ...Object.values((patternProperties ?? {}) as Record<string, Schema>),
+      ...Object.values((patternProperties ?? {}) as Record<string, Subschema>),
     ];
     let extra = union(extras, typeOf);
     // An index signature must cover the named fields too.
@@ -78,15 +78,15 @@ export function declareTypes(name: string, root: JsonSchema, role: "input" | "ou
     return { text: type === "integer" ? "number" : type };
   }
 
-  function typeOf(schema: Schema | undefined): Type {
+  function typeOf(schema: Subschema | undefined): Type {
     if (schema === false) return NEVER;
-    // From here on, `type` holds only the seven names of JSON Schema.
-    if (!isRecord(schema) || !isWellFormed(schema)) return UNKNOWN;
+    // From here on, `type` holds only the seven names of JSON Subschema.
+    if (!isObject(schema) || !isWellFormed(schema)) return UNKNOWN;
     if (role === "output" && schema["x-secret"]) return { text: "string" };
     const values = schema.const === undefined ? schema.enum : [schema.const];
     if (values) return union(values, (value) => ({ text: literal(value) }));
-    const isObject = schema.properties !== undefined || (schema === root && role === "input");
-    const types = [schema.type ?? (isObject ? "object" : [])].flat();
+    const describesObject = schema.properties !== undefined || (schema === root && role === "input");
+    const types = [schema.type ?? (describesObject ? "object" : [])].flat();
     const parts = [
       types.length > 0 ? union(types, (type) => ofType(schema, type)) : UNKNOWN,
       reference(schema),

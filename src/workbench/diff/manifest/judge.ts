@@ -1,4 +1,4 @@
-import type { Schema } from "../schema/document.ts";
+import type { Subschema } from "../../../foundations/schema/keywords.ts";
 import type { Formula } from "../schema/formula.ts";
 import { SchemaPair } from "../schema/subschema.ts";
 import { type Note, quote } from "./changes.ts";
@@ -18,18 +18,18 @@ export class Judge extends SchemaPair {
   readonly #note: Note;
   readonly #role: Role;
 
-  constructor(note: Note, role: Role, [before, after]: Both<Schema>) {
+  constructor(note: Note, role: Role, [before, after]: Both<Subschema>) {
     super(before, after);
     this.#note = note;
     this.#role = role;
   }
 
   /** Only the values that `focus` accepts are looked for in the other version. */
-  values(path: string, schemas: Both<Schema>, focus: Both<Schema> = [true, true]): void {
-    const compile = (side: Side, schema: Schema): Formula => (side === 0 ? this.first : this.second).compile(schema);
+  values(path: string, schemas: Both<Subschema>, focus: Both<Subschema> = [true, true]): void {
+    const compile = (side: Side, schema: Subschema): Formula => (side === 0 ? this.first : this.second).compile(schema);
     const beyond = (side: Side, other: Side) =>
       this.compare(() => [
-        compile(side, { allOf: [schemas[side], focus[side]] } as Schema),
+        compile(side, { allOf: [schemas[side], focus[side]] } as Subschema),
         compile(other, schemas[other]),
       ]);
     const isInput = this.#role === "input";

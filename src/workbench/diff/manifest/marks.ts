@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import type { Schema, SchemaDocument } from "../schema/document.ts";
+import type { Subschema } from "../../../foundations/schema/keywords.ts";
+import { hasMark, isTrusted } from "../../../foundations/schema/marks.ts";
+import { partsOf } from "../../../foundations/schema/parts.ts";
 import { compareMark, type Note, quote } from "./changes.ts";
 import { type Both, both, type Role } from "./judge.ts";
-import { extrasOf, isConstraining, isTrusted, partsOf } from "./outline.ts";
+import { extrasOf, isConstraining } from "./outline.ts";
 
 /** The schemas that describe one place of an input or an output, in one version. */
 export interface Place {
-  document: SchemaDocument;
-  schemas: readonly Schema[];
+  document: Subschema;
+  schemas: readonly Subschema[];
 }
 
-const partsAt = ({ document, schemas }: Place): JsonSchema[] => partsOf(document, schemas);
+const partsAt = ({ document, schemas }: Place): JsonSchema[] => partsOf(schemas, document);
 
 export const defaultsAt = (place: Place): unknown[] =>
   partsAt(place)
@@ -28,10 +30,15 @@ export function compareDefaults(note: Note, path: string, before: Place, after: 
   }
 }
 
+/** A list or an object may hold text too, so it needs the mark as a string does. */
+const holdsOnlyTrustedText = (schema: Subschema, document: Subschema): boolean =>
+  isTrusted(schema, document, ["string", "array", "object"]);
+
 export function compareOutputMarks(note: Note, path: string, before: Place, after: Place): void {
-  const has = (place: Place, mark: string): boolean => partsAt(place).some((part) => part[mark]);
+  const has = (place: Place, mark: string): boolean =>
+    place.schemas.some((schema) => hasMark(schema, place.document, mark));
   const untrusted = ({ document, schemas }: Place): number =>
-    schemas.filter((schema) => !isTrusted(document, schema)).length;
+    schemas.filter((schema) => !holdsOnlyTrustedText(schema, document)).length;
   if (has(before, "x-trust") && untrusted(after) > untrusted(before)) note("trust-removed", path);
   if (has(after, "x-trust") && untrusted(after) < untrusted(before)) note("trust-added", path);
   compareMark(note, ["output-revealed", "output-redacted"], path, has(before, "x-secret"), has(after, "x-secret"));
@@ -49,6 +56,8 @@ export function compareExtras(note: Note, role: Role, path: string, parts: Both<
   const [was, is] = both(parts, (list) =>
     extrasOf(list).length > 0 ? 1 : list.some((part) => part.additionalProperties === false) ? -1 : 0,
   );
-  const isObject = parts.every((list) => list.some((part) => part.properties || [part.type].flat().includes("object")));
-  if (was !== is && isObject) note(is < was ? "input-closed" : "input-opened", path);
+  const describesObject = parts.every((list) =>
+    list.some((part) => part.properties || [part.type].flat().includes("object")),
+  );
+  if (was !== is && describesObject) note(is < was ? "input-closed" : "input-opened", path);
 }

@@ -1,11 +1,12 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import type { Schema, SchemaDocument } from "../schema/document.ts";
+import { itemsOf, type Subschema } from "../../../foundations/schema/keywords.ts";
+import { partsOf } from "../../../foundations/schema/parts.ts";
 import { isOverwork, TOO_INTRICATE } from "../schema/subschema.ts";
 import { compareMark, type Note, step } from "./changes.ts";
 import { type Both, both, Judge, type Role, type Side } from "./judge.ts";
 import { malformedPlace } from "./malformed.ts";
 import { compareDefaults, compareExtras, compareOutputMarks, defaultsAt, type Place } from "./marks.ts";
-import { extrasOf, fieldsOf, isConstraining, itemsOf, partsOf, requiredOf } from "./outline.ts";
+import { extrasOf, fieldsOf, isConstraining, requiredOf } from "./outline.ts";
 import { variantsOf } from "./variants.ts";
 
 const MALFORMED = "Its schema is malformed.";
@@ -31,30 +32,30 @@ class Walk {
   readonly #note: Note;
   readonly #role: Role;
   readonly #judge: Judge;
-  readonly #documents: Both<SchemaDocument>;
-  readonly #ids = new Map<Schema, number>();
+  readonly #documents: Both<Subschema>;
+  readonly #ids = new Map<Subschema, number>();
   readonly #visited = new Set<string>();
   readonly #absences = new Map<string, Both<JsonSchema>>();
 
-  constructor(note: Note, role: Role, roots: Both<Schema>) {
+  constructor(note: Note, role: Role, roots: Both<Subschema>) {
     this.#note = note;
     this.#role = role;
     this.#judge = new Judge(note, role, roots);
     this.#documents = [this.#judge.first.document, this.#judge.second.document];
   }
 
-  #key(schemas: Both<readonly Schema[]>): string {
+  #key(schemas: Both<readonly Subschema[]>): string {
     this.#judge.logic.spend(50);
-    const id = (schema: Schema): number => this.#ids.get(schema) ?? this.#ids.set(schema, this.#ids.size).size - 1;
+    const id = (schema: Subschema): number => this.#ids.get(schema) ?? this.#ids.set(schema, this.#ids.size).size - 1;
     return both(schemas, (list) => list.map(id).join()).join(" ");
   }
 
-  #places(schemas: Both<readonly Schema[]>): Both<Place> {
+  #places(schemas: Both<readonly Subschema[]>): Both<Place> {
     return both(schemas, (list, side) => ({ document: this.#documents[side], schemas: list }));
   }
 
   /** Equal text needs no walk unless it holds a reference, and then one walk is enough. */
-  #isSettled(kind: "place" | "variant", schemas: Both<Schema>): boolean {
+  #isSettled(kind: "place" | "variant", schemas: Both<Subschema>): boolean {
     const [before, after] = both(schemas, (schema) => JSON.stringify(schema));
     if (!`${before}${after}`.includes('"$ref"')) return before === after;
     const count = this.#visited.size;
@@ -62,7 +63,7 @@ class Walk {
   }
 
   /** Compares one place part by part, where its parts do not depend on each other. */
-  apart(path: string, schemas: Both<Schema>): void {
+  apart(path: string, schemas: Both<Subschema>): void {
     if (this.#isSettled("place", schemas)) return;
     const lists = both(schemas, (schema) => [schema]);
     const variants = variantsOf(this.#documents, schemas);
@@ -97,7 +98,7 @@ class Walk {
     );
     for (const [index, item] of before.leading.entries())
       this.apart(`${path}[${index}]`, [item, after.leading[index] ?? true]);
-    this.apart(`${path}[]`, [before.rest, after.rest]);
+    this.apart(`${path}[]`, [before.rest ?? true, after.rest ?? true]);
   }
 
   #object(path: string, pair: Both<JsonSchema>): void {
@@ -144,7 +145,7 @@ class Walk {
   }
 
   /** Compares the values of one place all at once, and its names and marks on the way down. */
-  #whole(path: string, schemas: Both<Schema>): void {
+  #whole(path: string, schemas: Both<Subschema>): void {
     this.#judge.values(
       path,
       schemas,
@@ -156,13 +157,13 @@ class Walk {
   }
 
   /** Gives, for each version, a schema that forbids the fields which only the other declares: nobody sends those. */
-  #names(path: string, schemas: Both<readonly Schema[]>): Both<JsonSchema> {
+  #names(path: string, schemas: Both<readonly Subschema[]>): Both<JsonSchema> {
     const key = this.#key(schemas);
     const known = this.#absences.get(key);
     if (known) return known;
     const absences: Both<JsonSchema> = [{}, {}];
     this.#absences.set(key, absences);
-    const parts = both(schemas, (list, side) => partsOf(this.#documents[side], list));
+    const parts = both(schemas, (list, side) => partsOf(list, this.#documents[side]));
     if (this.#role === "output") compareOutputMarks(this.#note, path, ...this.#places(schemas));
     compareExtras(this.#note, this.#role, path, parts);
 

@@ -1,19 +1,20 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import { isRecord, type Schema, type SchemaDocument } from "../schema/document.ts";
+import { isObject, type Subschema } from "../../../foundations/schema/keywords.ts";
+import { targetOf } from "../../../foundations/schema/references.ts";
 import { constraintsOf, IN_PLACE_KEYWORDS, isWellFormed } from "../schema/keywords.ts";
 import { type Both, both } from "./judge.ts";
 
 const isOnly = (schema: JsonSchema, keyword: string): boolean => constraintsOf(schema).join() === keyword;
 
 /** The members of a union, or of a schema that is a union of one. Undefined if they are not plainly separate. */
-function membersOf(document: SchemaDocument, root: Schema): JsonSchema[] | undefined {
+function membersOf(document: Subschema, root: Subschema): JsonSchema[] | undefined {
   const members: JsonSchema[] = [];
   const pending = new Set([root]);
   for (const schema of pending) {
-    if (!isRecord(schema) || !isWellFormed(schema)) return undefined;
+    if (!isObject(schema) || !isWellFormed(schema)) return undefined;
     const union = ["anyOf", "oneOf"].find((keyword) => isOnly(schema, keyword));
     if (union || isOnly(schema, "$ref")) {
-      for (const branch of union ? (schema[union] as Schema[]) : [document.target(schema) ?? true]) {
+      for (const branch of union ? (schema[union] as Subschema[]) : [targetOf(schema, document) ?? true]) {
         // A branch that comes twice changes what `oneOf` accepts.
         if (pending.has(branch)) return undefined;
         pending.add(branch);
@@ -31,7 +32,7 @@ const fixedValues = (schema: JsonSchema): unknown[] | undefined =>
 
 function tagValue(member: JsonSchema, name: string): string | undefined {
   const field = member.required?.includes(name) ? member.properties?.[name] : undefined;
-  const values = isRecord(field) ? fixedValues(field) : undefined;
+  const values = isObject(field) ? fixedValues(field) : undefined;
   return values?.length === 1 && typeof values[0] !== "object" ? JSON.stringify(values[0]) : undefined;
 }
 
@@ -42,7 +43,7 @@ interface Variants {
 }
 
 /** Matches the members of two unions by type and tag field. Undefined if two members of one cannot be told apart. */
-export function variantsOf(documents: Both<SchemaDocument>, schemas: Both<Schema>): Variants | undefined {
+export function variantsOf(documents: Both<Subschema>, schemas: Both<Subschema>): Variants | undefined {
   const [before, after] = both(schemas, (schema, side) => membersOf(documents[side], schema));
   if (!before || !after) return undefined;
   const unions: Both<JsonSchema[]> = [before, after];

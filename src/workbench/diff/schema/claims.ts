@@ -1,13 +1,13 @@
 import type { Json } from "../../../foundations/contract/envelope.ts";
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import type { Schema } from "./document.ts";
+import type { Subschema } from "../../../foundations/schema/keywords.ts";
 import { FORMATS } from "./formats.ts";
 import type { Formula, JsonType, Logic, Primitive } from "./formula.ts";
 import { compilePattern } from "./pattern.ts";
 
 // What the keywords of one well-formed schema say about each type of value.
 
-type Compile = (schema: Schema) => Formula;
+type Compile = (schema: Subschema) => Formula;
 
 const multiple = (logic: Logic, of: number): Formula =>
   logic.named(`multiple ${of}`, { kind: "multiple", on: "number", of });
@@ -75,15 +75,15 @@ export function stringClaims(logic: Logic, schema: JsonSchema): Formula[] {
 
 export function arrayClaims(logic: Logic, schema: JsonSchema, compile: Compile): Formula[] {
   const claims = sizeClaims(logic, "array", schema.minItems, schema.maxItems);
-  const tuple = (leading: Schema[], rest: unknown): void => {
+  const tuple = (leading: Subschema[], rest: unknown): void => {
     for (const [index, item] of leading.entries()) claims.push(logic.items(index, index + 1, compile(item)));
-    if (rest !== undefined) claims.push(logic.items(leading.length, Infinity, compile(rest as Schema)));
+    if (rest !== undefined) claims.push(logic.items(leading.length, Infinity, compile(rest as Subschema)));
   };
   if (Array.isArray(schema.items)) tuple(schema.items, schema.additionalItems);
-  tuple((schema.prefixItems ?? []) as Schema[], Array.isArray(schema.items) ? undefined : schema.items);
+  tuple((schema.prefixItems ?? []) as Subschema[], Array.isArray(schema.items) ? undefined : schema.items);
   if (schema.uniqueItems) claims.push(logic.named("unique", { kind: "unique", on: "array" }));
   if (schema.contains !== undefined) {
-    const value = compile(schema.contains as Schema);
+    const value = compile(schema.contains as Subschema);
     const some = logic.deny("array", logic.items(0, Infinity, logic.not(value)));
     const count = (least: number): Formula => {
       if (least < 2) return least === 0 ? logic.anything : some;
@@ -97,14 +97,14 @@ export function arrayClaims(logic: Logic, schema: JsonSchema, compile: Compile):
 }
 
 export function objectClaims(logic: Logic, schema: JsonSchema, compile: Compile): Formula[] {
-  const entries = (keyword: string): [string, Schema | string[]][] => Object.entries(schema[keyword] ?? {});
+  const entries = (keyword: string): [string, Subschema | string[]][] => Object.entries(schema[keyword] ?? {});
   const hasAll = (names: string[]): Formula => logic.and(names.map((name) => logic.has(name)));
   const claims = sizeClaims(logic, "object", schema.minProperties, schema.maxProperties);
   claims.push(hasAll(schema.required ?? []));
-  for (const [name, value] of entries("properties")) claims.push(logic.property(name, compile(value as Schema)));
+  for (const [name, value] of entries("properties")) claims.push(logic.property(name, compile(value as Subschema)));
   const patterns = entries("patternProperties").map(([source, value]) => {
     const names = compilePattern(logic, source);
-    claims.push(logic.properties(names, compile(value as Schema)));
+    claims.push(logic.properties(names, compile(value as Subschema)));
     return names;
   });
   if (schema.additionalProperties !== undefined) {
@@ -112,7 +112,7 @@ export function objectClaims(logic: Logic, schema: JsonSchema, compile: Compile)
     claims.push(logic.properties(logic.not(declared), compile(schema.additionalProperties)));
   }
   if (schema.propertyNames !== undefined) {
-    claims.push(logic.properties(logic.not(compile(schema.propertyNames as Schema)), logic.nothing));
+    claims.push(logic.properties(logic.not(compile(schema.propertyNames as Subschema)), logic.nothing));
   }
   for (const [name, needed] of ["dependencies", "dependentRequired", "dependentSchemas"].flatMap(entries)) {
     const present = logic.and([logic.type("object"), logic.has(name)]);

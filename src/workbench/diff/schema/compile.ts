@@ -1,24 +1,29 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
+import { isObject, type Subschema } from "../../../foundations/schema/keywords.ts";
+import { addressOf, targetOf } from "../../../foundations/schema/references.ts";
 import { arrayClaims, numberClaims, objectClaims, stringClaims, valueClaims } from "./claims.ts";
-import { isRecord, type Schema, SchemaDocument } from "./document.ts";
 import type { Formula, Logic, Of } from "./formula.ts";
 import { constraintsOf, IN_PLACE_KEYWORDS, isKnown, isWellFormed, MODERN_KEYWORDS } from "./keywords.ts";
 import { exactlyOne } from "./one-of.ts";
 
 /** Turns the schemas of one document into formulas. */
 export class Compiler {
-  readonly document: SchemaDocument;
+  readonly document: Subschema;
+  /** `legacy` is draft 07 or earlier. Undefined if the schema does not say, and then both vocabularies count. */
+  readonly #draft: "legacy" | "modern" | undefined;
   readonly #logic: Logic;
   readonly #done = new Map<JsonSchema, Formula>();
   readonly #underway = new Map<JsonSchema, Of<"link"> | undefined>();
   #identity: number | undefined;
 
-  constructor(logic: Logic, root: Schema) {
+  constructor(logic: Logic, root: Subschema) {
     this.#logic = logic;
-    this.document = new SchemaDocument(root);
+    this.document = root;
+    const declared = isObject(root) ? root.$schema : undefined;
+    if (typeof declared === "string") this.#draft = /draft-0\d/.test(declared) ? "legacy" : "modern";
   }
 
-  readonly compile = (schema: Schema): Formula => {
+  readonly compile = (schema: Subschema): Formula => {
     const logic = this.#logic;
     if (typeof schema === "boolean") return schema ? logic.anything : logic.nothing;
     const done = this.#done.get(schema);
@@ -41,17 +46,17 @@ export class Compiler {
   #opaque(part: unknown): Formula {
     const text = JSON.stringify(part);
     this.#logic.spend(text.length >> 4);
-    if (!/"\$(ref|dynamicRef|recursiveRef)"/.test(text)) return this.#logic.opaque(`${this.document.draft} ${text}`);
-    this.#identity ??= this.#logic.opaque(`document ${JSON.stringify(this.document.root)}`).id;
+    if (!/"\$(ref|dynamicRef|recursiveRef)"/.test(text)) return this.#logic.opaque(`${this.#draft} ${text}`);
+    this.#identity ??= this.#logic.opaque(`document ${JSON.stringify(this.document)}`).id;
     return this.#logic.opaque(`in ${this.#identity} ${text}`);
   }
 
   #translate(schema: JsonSchema): Formula {
-    if (!isRecord(schema) || !isWellFormed(schema)) return this.#opaque([schema]);
+    if (!isObject(schema) || !isWellFormed(schema)) return this.#opaque([schema]);
     const logic = this.#logic;
     const keywords = constraintsOf(schema);
     const constraints = (): JsonSchema => Object.fromEntries(keywords.map((keyword) => [keyword, schema[keyword]]));
-    const { draft } = this.document;
+    const draft = this.#draft;
     const ofOtherDraft =
       draft === "legacy"
         ? keywords.some((keyword) => MODERN_KEYWORDS.has(keyword))
@@ -77,20 +82,20 @@ export class Compiler {
       isUnevaluated && !isAlone ? this.#opaque(constraints()) : logic.anything,
     ]);
     if (schema.$ref === undefined) return own;
-    const target = this.document.target(schema);
+    const target = targetOf(schema, this.document);
     const referred = target === undefined ? this.#outside(schema) : this.compile(target);
     // Draft 07 ignores the siblings of `$ref`, but many of its validators do not.
     return logic.and([referred, draft === "legacy" ? logic.implies(logic.opaque("siblings"), own) : own]);
   }
 
   #outside(schema: JsonSchema): Formula {
-    const address = this.document.address(schema);
+    const address = addressOf(schema, this.document as JsonSchema);
     return schema.$ref?.startsWith("#") ? this.#opaque({ $ref: address }) : this.#logic.opaque(`at ${address}`);
   }
 
   #combinators(schema: JsonSchema): Formula[] {
     const logic = this.#logic;
-    const one = (keyword: string): Formula => this.compile((schema[keyword] ?? true) as Schema);
+    const one = (keyword: string): Formula => this.compile((schema[keyword] ?? true) as Subschema);
     const claims = (schema.allOf ?? []).map(this.compile);
     if (schema.anyOf) claims.push(logic.or(schema.anyOf.map(this.compile)));
     if (schema.oneOf) claims.push(exactlyOne(logic, schema.oneOf.map(this.compile)));

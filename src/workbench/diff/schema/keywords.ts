@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import { isRecord, MAP_KEYWORDS } from "./document.ts";
+import { isObject } from "../../../foundations/schema/keywords.ts";
 import { JSON_TYPES } from "./formula.ts";
 
 const ANNOTATIONS = new Set([
@@ -25,13 +25,13 @@ export const IN_PLACE_KEYWORDS: readonly string[] = [
 ];
 
 type Test = (value: unknown) => boolean;
-const isSchema: Test = (value) => isRecord(value) || typeof value === "boolean";
+const isSchema: Test = (value) => isObject(value) || typeof value === "boolean";
 const isString: Test = (value) => typeof value === "string";
 const isBoolean: Test = (value) => typeof value === "boolean";
 const isCount: Test = (value) => Number.isInteger(value) && (value as number) >= 0;
 const isType: Test = (value) => value === "integer" || JSON_TYPES.some((type) => type === value);
 const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
-const mapOf = (test: Test) => (value: unknown) => isRecord(value) && Object.values(value).every(test);
+const mapOf = (test: Test) => (value: unknown) => isObject(value) && Object.values(value).every(test);
 const either = (one: Test, other: Test) => (value: unknown) => one(value) || other(value);
 
 const FORMS: [Test, string][] = [
@@ -60,10 +60,3 @@ export const isKnown = (keyword: string): boolean => FORM_OF.has(keyword);
 /** Whether each keyword that we know holds the kind of value that it should. Subschemas are not entered. */
 export const isWellFormed = (schema: JsonSchema): boolean =>
   constraintsOf(schema).every((keyword) => FORM_OF.get(keyword)?.(schema[keyword]) ?? true);
-
-/** The subschemas that a well-formed schema applies, other than by reference. */
-export const subschemasOf = (schema: JsonSchema): JsonSchema[] =>
-  constraintsOf(schema)
-    .filter((keyword) => isKnown(keyword) && keyword !== "const" && keyword !== "enum")
-    .flatMap((keyword) => (MAP_KEYWORDS.has(keyword) ? Object.values(schema[keyword] as object) : schema[keyword]))
-    .filter(isRecord);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Json } from "../../../foundations/contract/envelope.ts";
+import { isObject, type Subschema } from "../../../foundations/schema/keywords.ts";
 import { Compiler } from "./compile.ts";
-import { isRecord, type Schema } from "./document.ts";
 import { type Formula, Logic, OutOfSteps } from "./formula.ts";
 import { Solver } from "./solver.ts";
 
@@ -26,7 +26,7 @@ export class SchemaPair {
   readonly first: Compiler;
   readonly second: Compiler;
 
-  constructor(first: Schema, second: Schema) {
+  constructor(first: Subschema, second: Subschema) {
     this.logic.steps = STEPS;
     this.first = new Compiler(this.logic, first);
     this.second = new Compiler(this.logic, second);
@@ -54,13 +54,13 @@ export class SchemaPair {
 export function isSubschema(a: object | boolean, b: object | boolean): Comparison {
   for (const schema of [a, b]) {
     // A validation library's own schema would read as a JSON Schema full of unknown keywords.
-    if (typeof schema !== "boolean" && (!isRecord(schema) || [schema.parse, schema["~run"]].some(isFunction))) {
+    if (typeof schema !== "boolean" && (!isObject(schema) || [schema.parse, schema["~run"]].some(isFunction))) {
       throw new TypeError("isSubschema takes two JSON Schemas, each an object or a boolean.");
     }
   }
-  const pair = new SchemaPair(a as Schema, b as Schema);
+  const pair = new SchemaPair(a as Subschema, b as Subschema);
   return pair.compare(() => {
     if (isDeepStrictEqual(a, b)) return [pair.logic.anything, pair.logic.anything];
-    return [pair.first.compile(a as Schema), pair.second.compile(b as Schema)];
+    return [pair.first.compile(a as Subschema), pair.second.compile(b as Subschema)];
   });
 }
