@@ -1,12 +1,15 @@
 import { holdEarlyOutput } from "./authoring/guard/early-output.ts";
 
+export type { Command } from "./authoring/declaration/model.ts";
+export { list, query } from "./authoring/declaration/query.ts";
+export { group } from "./authoring/declaration/tree.ts";
+export type { Context, ExecOptions, ExecResult } from "./authoring/run/context.ts";
+export type { Stdio } from "./authoring/run/host.ts";
 export type { View } from "./authoring/text/view.ts";
-export type { Command } from "./authoring/tool/command.ts";
-export type { Context, ExecOptions, ExecResult } from "./authoring/tool/context.ts";
-export { list, query } from "./authoring/tool/query.ts";
-export { type Scope, scope } from "./authoring/tool/scope.ts";
-export { type Tool, tool } from "./authoring/tool/tool.ts";
-export { group } from "./authoring/tool/tree.ts";
+export { type RawContext, raw } from "./authoring/tool/raw.ts";
+export type { Tool } from "./authoring/tool/tool.ts";
+export { type Scope, scope } from "./composition/scope.ts";
+export { tool } from "./composition/tool.ts";
 export type { PlanContext, StepContext, StepHandlers } from "./effects/mutations/declaration.ts";
 export { mutation } from "./effects/mutations/mutation.ts";
 export type { Plan, Report, StepState } from "./effects/operations/steps.ts";

@@ -1,8 +1,8 @@
 import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { visible } from "../../foundations/display/visible.ts";
-import { cancellation, toFailure } from "../output/errors.ts";
-import type { Run } from "../tool/run.ts";
+import { cancellation, toFailure } from "../run/failures.ts";
+import type { Overseen } from "../run/host.ts";
 import { currentCall } from "./isolation.ts";
 import { SIGNALS } from "./watchdog.ts";
 
@@ -12,48 +12,49 @@ const REPEAT_MS = 50;
 const exitedEarly = (): Failure => failure("INTERNAL", "The command ended the process before it had a result.");
 
 /** Turns each way that a process can end by itself into an ending of the run. */
-export function catchEndings(run: Run): void {
+export function catchEndings(run: Overseen): void {
   const crash = (thrown: unknown): void => {
     const culprit = currentCall() ?? run;
-    const reason = toFailure(thrown, culprit.redact);
+    const reason = toFailure(thrown, culprit.secrets.redact);
     // A server outlives a crash that no call can be blamed for.
-    if (culprit === run && run.takenOver) run.host.stderr.write(`error: ${reason.code}: ${visible(reason.message)}\n`);
-    else culprit.cancel(reason);
+    if (culprit === run && run.output.takenOver)
+      run.host.stderr.write(`error: ${reason.code}: ${visible(reason.message)}\n`);
+    else culprit.lifetime.cancel(reason);
   };
   process.on("uncaughtException", crash).on("unhandledRejection", crash);
 
   process.on("beforeExit", () => {
     // A handler that waits on `ctx.signal` is waiting for the deadline.
-    if (run.deadline !== undefined && run.lifetime.listening)
-      return void run.lifetime.after(run.deadline - Date.now() + 1, () => {});
-    run.cancel(failure("INTERNAL", "The command is waiting for something that can never happen."));
+    if (run.lifetime.deadline !== undefined && run.lifetime.listening)
+      return void run.lifetime.after(run.lifetime.deadline - Date.now() + 1, () => {});
+    run.lifetime.cancel(failure("INTERNAL", "The command is waiting for something that can never happen."));
     run.lifetime.settle({ data: undefined });
   });
   process.prependListener("exit", () => {
-    run.cancel(exitedEarly());
+    run.lifetime.cancel(exitedEarly());
     run.lifetime.finishNow();
   });
 }
 
 /** In a server, `process.exit` ends the call that made it. */
-export function confineExits(server: Run): void {
+export function confineExits(server: Overseen): void {
   const { exit } = process;
   process.exit = (code): never => {
     const call = currentCall();
     if (!call || server.lifetime.finished) return exit(code);
     const reason = exitedEarly();
-    call.cancel(reason);
+    call.lifetime.cancel(reason);
     throw reason;
   };
 }
 
 /** The first signal cancels the run, and a second one ends the grace period. */
-export function catchSignals(run: Run, onSignal: () => void): void {
+export function catchSignals(run: Overseen, onSignal: () => void): void {
   let first: number | undefined;
   for (const name of SIGNALS) {
     process.on(name, () => {
       onSignal();
-      run.cancel(cancellation(SIGNAL_EXIT[name]));
+      run.lifetime.cancel(cancellation(SIGNAL_EXIT[name]));
       first ??= Date.now();
       if (Date.now() - first > REPEAT_MS) run.lifetime.finishNow();
     });

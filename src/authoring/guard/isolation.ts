@@ -1,17 +1,17 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
-import type { Run } from "../tool/run.ts";
+import type { Overseen } from "../run/host.ts";
 
-let calls: AsyncLocalStorage<Run> | undefined;
+let calls: AsyncLocalStorage<Overseen> | undefined;
 
 /** From now on each call is followed through its timers and promises, so that a crash can be laid at its door. */
 export function startIsolating(): void {
   calls ??= new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)();
 }
 
-export function isolate<Result>(run: Run, work: () => Result): Result {
+export function isolate<Result>(run: Overseen, work: () => Result): Result {
   return calls ? calls.run(run, work) : work();
 }
 
-export function currentCall(): Run | undefined {
+export function currentCall(): Overseen | undefined {
   return calls?.getStore();
 }

@@ -1,9 +1,7 @@
-import type { Host } from "../tool/host.ts";
+import type { GuardLevel, Host } from "../run/host.ts";
 import { claimOutput } from "./early-output.ts";
 import { ProcessOverseer, SUPERVISED } from "./overseer.ts";
 import { processHost } from "./process-host.ts";
-
-export type GuardLevel = "light" | "watchdog" | "supervisor";
 
 const SUPERVISOR_VARIABLE = "SOBRE_SUPERVISOR";
 

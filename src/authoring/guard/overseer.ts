@@ -1,7 +1,6 @@
 import { failure } from "../../foundations/contract/failure.ts";
-import { cancellation } from "../output/errors.ts";
-import type { Overseer } from "../tool/host.ts";
-import type { Run } from "../tool/run.ts";
+import { cancellation } from "../run/failures.ts";
+import type { Overseen, Overseer } from "../run/host.ts";
 import { redirectStdoutPaths } from "./capture.ts";
 import { guardChildren } from "./children.ts";
 import { writeFully, writingOwnOutput } from "./descriptors.ts";
@@ -9,7 +8,6 @@ import { claimOutput } from "./early-output.ts";
 import { catchEndings, catchSignals, confineExits } from "./endings.ts";
 import { avoidExitDeadlock } from "./exit-deadlock.ts";
 import { currentCall, startIsolating } from "./isolation.ts";
-import { lastWordsOf } from "./last-words.ts";
 import { emptyDescriptorZero, withholdStdin } from "./stdin.ts";
 import { StrayOutput } from "./stray-output.ts";
 import type { Report } from "./supervisor.ts";
@@ -29,7 +27,7 @@ export interface OverseerSettings {
 export class ProcessOverseer implements Overseer {
   readonly #settings: OverseerSettings;
   readonly #watchdog = new Watchdog();
-  #run!: Run;
+  #run!: Overseen;
   #stray!: StrayOutput;
   #endChildren: () => void = () => {};
   #stage: "starting" | "executing" | "watched" | "ending" = "starting";
@@ -66,24 +64,24 @@ export class ProcessOverseer implements Overseer {
     if (this.#settings.supervisorPid) writeFully(SUPERVISED.reportFd, `${JSON.stringify(report())}\n`);
   }
 
-  begin(run: Run): void {
+  begin(run: Overseen): void {
     this.#run = run;
     this.#stray = new StrayOutput(run, (chunk) => this.write(2, chunk));
     claimOutput((_, chunk) => this.#stray.receive(chunk));
     redirectStdoutPaths();
     catchEndings(run);
-    this.#report(() => ({ lastWords: lastWordsOf(run) }));
+    this.#report(() => ({ lastWords: run.output.lastWords() }));
     this.#endChildren = guardChildren({
       withholdsStdin: () => this.#stdinWithheld,
       filter: () => (this.#stray.filters ? this.#stray.receive : undefined),
       blocking: () => {
-        run.stream?.flush();
-        return run.deadline && !run.stopped
-          ? Math.min(Math.max(1, run.deadline - Date.now() + 2), 2 ** 31 - 1)
+        run.output.flush();
+        return run.lifetime.deadline && !run.lifetime.stopped
+          ? Math.min(Math.max(1, run.lifetime.deadline - Date.now() + 2), 2 ** 31 - 1)
           : undefined;
       },
       unblocked: () => {
-        if (run.deadline && Date.now() >= run.deadline) run.cancel(run.timedOut());
+        if (run.lifetime.deadline && Date.now() >= run.lifetime.deadline) run.lifetime.cancel(run.lifetime.timedOut());
       },
     });
     if (run.options.format === "text" || this.#settings.stdinRequested) return;
@@ -94,7 +92,7 @@ export class ProcessOverseer implements Overseer {
   #withholdStdin(): void {
     this.#stdinWithheld = true;
     withholdStdin(() =>
-      (currentCall() ?? this.#run).cancel(
+      (currentCall() ?? this.#run).lifetime.cancel(
         failure(
           "INTERNAL",
           "The command tried to prompt or to read stdin, which in machine mode needs an argument of -.",
@@ -105,8 +103,8 @@ export class ProcessOverseer implements Overseer {
 
   executing(): void {
     this.#stage = "executing";
-    this.#report(() => ({ lastWords: lastWordsOf(this.#run) }));
-    if (this.#settings.eager || this.#run.deadline !== undefined) this.watch();
+    this.#report(() => ({ lastWords: this.#run.output.lastWords() }));
+    if (this.#settings.eager || this.#run.lifetime.deadline !== undefined) this.watch();
     else this.#firstWait = setImmediate(() => this.watch());
   }
 
@@ -129,11 +127,11 @@ export class ProcessOverseer implements Overseer {
     const run = this.#run;
     const { supervisorPid: pid } = this.#settings;
     catchSignals(run, () => this.#watchdog.set("heard", 1));
-    if (run.deadline !== undefined)
-      run.lifetime.after(run.deadline - Date.now(), () => this.#watchdog.set("heard", 1)).unref();
+    if (run.lifetime.deadline !== undefined)
+      run.lifetime.after(run.lifetime.deadline - Date.now(), () => this.#watchdog.set("heard", 1)).unref();
     if (process.permission?.has("worker") === false) return;
     const supervisor = pid === undefined ? undefined : { pid, fd: SUPERVISED.reportFd };
-    this.#watchdog.start({ deadline: run.deadline, lastWords: lastWordsOf(run), supervisor }, (signal) =>
+    this.#watchdog.start({ deadline: run.lifetime.deadline, lastWords: run.output.lastWords(), supervisor }, (signal) =>
       this.#interrupted(signal),
     );
   }
@@ -143,9 +141,9 @@ export class ProcessOverseer implements Overseer {
     const run = this.#run;
     if (writingOwnOutput || this.#stage === "ending" || this.#interrupting) return signal === 0;
     this.#interrupting = true;
-    run.stream?.flush();
-    if (signal) run.cancel(cancellation(128 + signal));
-    else if (run.deadline && Date.now() >= run.deadline) run.cancel(run.timedOut());
+    run.output.flush();
+    if (signal) run.lifetime.cancel(cancellation(128 + signal));
+    else if (run.lifetime.deadline && Date.now() >= run.lifetime.deadline) run.lifetime.cancel(run.lifetime.timedOut());
     run.lifetime.finishIfOverdue();
     this.#interrupting = false;
     return true;

@@ -1,4 +1,4 @@
-import type { Channel, Host } from "../tool/host.ts";
+import type { Channel, Host } from "../run/host.ts";
 import { isTerminal } from "./descriptors.ts";
 
 function terminalOf(fd: number): Channel["terminal"] {

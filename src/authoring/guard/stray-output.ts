@@ -1,14 +1,14 @@
-import type { Run } from "../tool/run.ts";
+import type { Overseen } from "../run/host.ts";
 import { currentCall } from "./isolation.ts";
 
 /** Output that is not the framework's own, on its way to stderr. */
 export class StrayOutput {
-  readonly #run: Run;
+  readonly #run: Overseen;
   readonly #write: (chunk: Uint8Array) => void;
   /** What is printed before the input has been read waits until every secret in it is known. */
   #waiting: Buffer[] | undefined = [];
 
-  constructor(run: Run, write: (chunk: Uint8Array) => void) {
+  constructor(run: Overseen, write: (chunk: Uint8Array) => void) {
     this.#run = run;
     this.#write = write;
   }
@@ -16,10 +16,10 @@ export class StrayOutput {
   readonly receive = (chunk: Buffer): void => {
     if (this.#run.options.quiet || chunk.length === 0) return;
     if (this.#waiting) return void this.#waiting.push(Buffer.from(chunk));
-    this.#run.renderer.clear?.();
+    this.#run.output.clear();
     const call = currentCall();
     // Calls share this channel, so nothing can be held back for one of them alone.
-    const own = call?.secrets.any ? Buffer.from(call.redact(chunk.toString())) : chunk;
+    const own = call?.secrets.any ? Buffer.from(call.secrets.redact(chunk.toString())) : chunk;
     this.#write(this.#run.secrets.redactChunk(own));
   };
 

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { EXIT, SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
+import type { Cause, LastWords } from "../run/host.ts";
 import { writeFully } from "./descriptors.ts";
-import type { Cause, LastWords } from "./last-words.ts";
 import { SIGNALS } from "./watchdog.ts";
 
 /** What a supervised run tells its supervisor, a line of JSON at a time. */

@@ -1,4 +1,4 @@
-import type { LastWords } from "./last-words.ts";
+import type { LastWords } from "../run/host.ts";
 
 /** The places in the memory that the main thread and the watchdog share. */
 export const SLOT = { ready: 0, heard: 1, batch: 2, writing: 3, wroteStdout: 4, answered: 5, ending: 6 } as const;

@@ -1,5 +1,5 @@
 import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
-import { GRACE_MS } from "../tool/lifetime.ts";
+import { GRACE_MS } from "../run/lifetime.ts";
 import { SLOT, type WatchdogData, watchdogThread } from "./watchdog-thread.ts";
 
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

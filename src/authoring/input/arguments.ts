@@ -1,6 +1,7 @@
 import { type Flag, flagsOf, standardFlagsOf } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
-import type { Run } from "../tool/run.ts";
+import type { ToolSettings } from "../declaration/model.ts";
+import type { RunOptions } from "../run/options.ts";
 import { readOptions } from "./standard-options.ts";
 import { unknownName, usageError } from "./usage.ts";
 import { looksLikeNumber, readBoolean, readValue } from "./values.ts";
@@ -35,7 +36,7 @@ interface Target extends Pick<Flag, "toggle" | "repeated" | "types" | "choices">
 }
 
 function targetsOf(
-  run: Run,
+  tool: ToolSettings,
   command: CommandManifest | undefined,
   own: Map<string, unknown>,
   standard: Map<string, unknown>,
@@ -55,7 +56,7 @@ function targetsOf(
       if (flag.toggle && !targets.has(opposite)) targets.set(opposite, { ...target, negated: true });
     }
   }
-  for (const { name, short, value, choices } of standardFlagsOf(command, run.tool.config !== undefined)) {
+  for (const { name, short, value, choices } of standardFlagsOf(command, tool.config !== undefined)) {
     targets.set(name, {
       values: standard,
       key: name,
@@ -142,12 +143,12 @@ async function placePositionals(
 
 /** Reads a command line, without the command's own words, into the run's options and the command's input. */
 export async function parseArguments(
-  run: Run,
+  tool: ToolSettings,
   command: CommandManifest | undefined,
   args: string[],
-): Promise<{ given: Record<string, unknown>; about: About }> {
+): Promise<{ given: Record<string, unknown>; about: About; options: Partial<RunOptions> }> {
   const [own, standard] = [new Map<string, unknown>(), new Map<string, unknown>()];
-  const targets = targetsOf(run, command, own, standard);
+  const targets = targetsOf(tool, command, own, standard);
   const options = Object.fromEntries(
     [...targets].map(([name, { toggle, short }]) => [
       name,
@@ -198,9 +199,8 @@ export async function parseArguments(
       second: `--format ${standard.get("format")}`,
     });
   }
-  readOptions(run.options, standard);
   const about = Object.fromEntries(
     ["help", "version", "describe", "llms", "completions"].map((name) => [name, standard.get(name)]),
   );
-  return { given: Object.fromEntries(own), about };
+  return { given: Object.fromEntries(own), about, options: readOptions(standard) };
 }

@@ -1,19 +1,22 @@
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { type Flag, flagsOf } from "../../foundations/contract/flags.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
-import type { Run } from "../tool/run.ts";
-import { secretParts } from "../tool/secret-inputs.ts";
+import type { Invocation } from "../declaration/model.ts";
+import { secretParts } from "../declaration/secret-inputs.ts";
 import { SecretFile } from "./arguments.ts";
 import { unknownName, usageError } from "./usage.ts";
 import { readValue } from "./values.ts";
 
 type Layer = Record<string, unknown>;
+type Ask = (flag: Flag) => Promise<string | undefined>;
 
 export interface Gathered {
   values: Layer;
   /** The values without the secrets. */
   plain: Record<string, Json>;
   deprecations: string[];
+  /** The input itself asks for a dry run. */
+  dryRun: boolean;
   /** What to call each value that came from a variable or a file, where no flag was typed. */
   origins: ReadonlyMap<string, string>;
 }
@@ -30,44 +33,44 @@ async function readWhole(text: string, flag: Flag, label: string): Promise<unkno
   return Promise.all(text.split(",").map((part) => readValue(part.trim(), flag, label)));
 }
 
+const asksAboutDryRun = ({ effect }: CommandManifest, layer: Layer): boolean =>
+  effect !== "read" && typeof layer.dryRun === "boolean";
+
 async function fromCaller(
-  run: Run,
+  call: Invocation,
   command: CommandManifest,
   given: Layer,
   flags: readonly Flag[],
   document: string | undefined,
 ): Promise<Layer> {
   const layer: Layer = {
-    ...(document !== undefined && (await (await import("./documents.ts")).readObject(run, document, "--input"))),
+    ...(document !== undefined && (await (await import("./documents.ts")).readObject(call, document, "--input"))),
     ...given,
   };
   for (const flag of flags) {
     const value = layer[flag.property];
     if (value instanceof SecretFile) {
       const label = labelOf(command, flag);
-      const text = await (await import("./documents.ts")).readSecret(run, value.path, label);
-      run.secrets.add(text);
+      const text = await (await import("./documents.ts")).readSecret(call, value.path, label);
+      call.secrets.add(text);
       layer[flag.property] = await readWhole(text, flag, label);
     }
-    run.secrets.add(secretParts(layer[flag.property], flag.schema, command.input));
-  }
-  // A document can ask for a dry run, but can never switch one off.
-  if (command.effect !== "read" && typeof layer.dryRun === "boolean") {
-    run.options.dryRun ||= layer.dryRun;
-    delete layer.dryRun;
+    call.secrets.add(secretParts(layer[flag.property], flag.schema, command.input));
   }
   const known = flags.map((flag) => flag.property);
-  const unknown = Object.keys(layer).find((key) => !known.includes(key));
+  const unknown = Object.keys(layer).find(
+    (key) => !known.includes(key) && !(key === "dryRun" && asksAboutDryRun(command, layer)),
+  );
   if (unknown !== undefined && !command.input.additionalProperties)
     throw await unknownName('Unknown input "{name}".', unknown, known);
   return layer;
 }
 
-async function fromEnvironment(run: Run, flags: readonly Flag[], taken: Layer): Promise<Layer> {
+async function fromEnvironment(call: Invocation, flags: readonly Flag[], taken: Layer): Promise<Layer> {
   const layer: Layer = {};
   for (const flag of flags) {
     const variable = flag.schema["x-env"];
-    const text = variable && run.host.env[variable];
+    const text = variable && call.host.env[variable];
     if (!text || taken[flag.property] !== undefined) continue;
     layer[flag.property] = await readWhole(text, flag, variable);
   }
@@ -102,11 +105,11 @@ function mergeLayers(command: CommandManifest, flags: readonly Flag[], layers: L
   return merged;
 }
 
-async function fillMissing(run: Run, command: CommandManifest, flag: Flag): Promise<unknown> {
+async function fillMissing(command: CommandManifest, flag: Flag, ask: Ask | undefined): Promise<unknown> {
   if (flag.toggle) return false;
   if (flag.repeated && !flag.schema.minItems) return [];
   const label = labelOf(command, flag);
-  const typed = run.host.interactive ? await run.screen?.ask(flag, run.lifetime.signal) : undefined;
+  const typed = await ask?.(flag);
   if (typed !== undefined) return flag.repeated ? [await readValue(typed, flag, label)] : readValue(typed, flag, label);
   const variable = flag.schema["x-env"];
   throw usageError(
@@ -116,29 +119,32 @@ async function fillMissing(run: Run, command: CommandManifest, flag: Flag): Prom
   );
 }
 
-function deprecationsOf(run: Run, command: CommandManifest, flags: readonly Flag[], values: Layer): string[] {
+function deprecationsOf(call: Invocation, command: CommandManifest, flags: readonly Flag[], values: Layer): string[] {
   const used = flags.filter(({ schema, property }) => schema.deprecated && Object.hasOwn(values, property));
   const notes = used.map((flag) => ({ name: labelOf(command, flag), advice: flag.schema["x-deprecation"] ?? "" }));
-  if (command.deprecated) notes.unshift({ name: command.path.join(" ") || run.toolName, advice: command.deprecated });
+  if (command.deprecated) notes.unshift({ name: command.path.join(" ") || call.tool.name, advice: command.deprecated });
   return notes.map(({ name, advice }) =>
-    run.translate("{name} is deprecated. {advice}", { name, advice: run.translate(advice) }).trim(),
+    call.translate("{name} is deprecated. {advice}", { name, advice: call.translate(advice) }).trim(),
   );
 }
 
 /** Collects a command's input: the caller's over the environment's over the config file's. Defaults come later. */
 export async function gatherInput(
-  run: Run,
+  call: Invocation,
   command: CommandManifest,
   given: Layer,
-  { onlySecrets = false } = {},
+  { onlySecrets = false, ask }: { onlySecrets?: boolean; ask?: Ask } = {},
 ): Promise<Gathered> {
   const flags = flagsOf(command.input);
   // A saved operation resumes with the input that it had, whatever the environment and the config file say now.
   const ambient = onlySecrets ? flags.filter((flag) => flag.schema["x-secret"]) : flags;
-  const caller = await fromCaller(run, command, given, flags, onlySecrets ? undefined : run.options.input);
-  const layers = [caller, await fromEnvironment(run, ambient, caller)];
-  if (run.tool.config !== undefined) {
-    const config = await (await import("./config.ts")).readConfig(run, command);
+  const caller = await fromCaller(call, command, given, flags, onlySecrets ? undefined : call.options.input);
+  // A document can ask for a dry run, but can never switch one off.
+  const dryRun = asksAboutDryRun(command, caller) && caller.dryRun === true;
+  if (asksAboutDryRun(command, caller)) delete caller.dryRun;
+  const layers = [caller, await fromEnvironment(call, ambient, caller)];
+  if (call.tool.config !== undefined) {
+    const config = await (await import("./config.ts")).readConfig(call, command);
     layers.push(
       Object.fromEntries(
         ambient.map(({ property }) => [property, Object.hasOwn(config, property) ? config[property] : undefined]),
@@ -146,11 +152,11 @@ export async function gatherInput(
     );
   }
   const values = mergeLayers(command, flags, layers);
-  const deprecations = deprecationsOf(run, command, flags, values);
+  const deprecations = deprecationsOf(call, command, flags, values);
   const origins = new Map<string, string>();
   for (const { property, schema } of flags) {
     if (!Object.hasOwn(values, property) || given[property] !== undefined) continue;
-    const places = [`--input: ${property}`, schema["x-env"], `${run.options.config ?? run.tool.config}: ${property}`];
+    const places = [`--input: ${property}`, schema["x-env"], `${call.options.config ?? call.tool.config}: ${property}`];
     origins.set(property, places[layers.findIndex((layer) => layer[property] !== undefined)] as string);
   }
 
@@ -163,12 +169,12 @@ export async function gatherInput(
   }
   for (const flag of flags) {
     if (flag.required && !Object.hasOwn(values, flag.property))
-      values[flag.property] = await fillMissing(run, command, flag);
+      values[flag.property] = await fillMissing(command, flag, ask);
   }
   const plain = { ...values };
   for (const { property, schema } of flags.filter((flag) => flag.schema["x-secret"])) {
-    run.secrets.add(secretParts(values[property], schema, command.input));
+    call.secrets.add(secretParts(values[property], schema, command.input));
     delete plain[property];
   }
-  return { values, plain: plain as Record<string, Json>, deprecations, origins };
+  return { values, plain: plain as Record<string, Json>, deprecations, origins, dryRun };
 }

@@ -1,5 +1,5 @@
 import type { Format } from "../../foundations/contract/envelope.ts";
-import type { RunOptions } from "../tool/options.ts";
+import type { RunOptions } from "../run/options.ts";
 import { saysNo } from "./values.ts";
 
 export interface Glance {

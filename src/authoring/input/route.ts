@@ -1,6 +1,6 @@
 import { flagsOf, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
-import type { Run } from "../tool/run.ts";
-import { follow, type Placed } from "../tool/tree.ts";
+import type { ToolSettings } from "../declaration/model.ts";
+import { commandsBelow, follow, type Placed, rootOf } from "../declaration/tree.ts";
 import { unknownName } from "./usage.ts";
 
 function takesValue({ node }: Placed, word: string): boolean {
@@ -14,11 +14,11 @@ function takesValue({ node }: Placed, word: string): boolean {
 
 /** Takes the words that name a command out of a command line. Flags may stand before and between them. */
 export async function route(
-  run: Run,
+  tool: ToolSettings,
   argv: readonly string[],
   values: readonly number[] = [],
 ): Promise<{ place: Placed; rest: string[] }> {
-  let place: Placed = { path: [], node: run.tool.root };
+  let place: Placed = rootOf(tool);
   const flags: string[] = [];
   /** Where a command's name stood right after a flag. */
   const doubtful: number[] = [];
@@ -38,7 +38,7 @@ export async function route(
     else if (place.node.kind === "command") break;
     else if (word === "help") flags.push("--help");
     else {
-      const commands = await (await import("../tool/about.ts")).commandsBelow(place);
+      const commands = await commandsBelow(place);
       const listed = commands.length > 20 ? [...commands.slice(0, 20), "…"] : commands;
       throw await unknownName('Unknown command "{name}". The commands are: {commands}.', word, commands, {
         commands: listed.join(", "),
@@ -47,6 +47,6 @@ export async function route(
   }
   // In `--profile deploy status`, only the command can tell that "deploy" was the flag's value.
   const value = doubtful.find((at) => takesValue(place, argv[at - 1] as string));
-  if (value !== undefined) return route(run, argv, [...values, value]);
+  if (value !== undefined) return route(tool, argv, [...values, value]);
   return { place, rest: [...flags, ...argv.slice(index)] };
 }

@@ -1,12 +1,12 @@
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { parseDuration, parseSize } from "../../foundations/contract/quantities.ts";
-import type { RunOptions } from "../tool/options.ts";
+import type { RunOptions } from "../run/options.ts";
 import { usageError } from "./usage.ts";
 
 const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : Number.NaN);
 
-/** Puts the standard flags' values into the run's options. Those that `glance` reads are there already. */
-export function readOptions(options: RunOptions, flags: ReadonlyMap<string, unknown>): void {
+/** Reads the values of the standard flags, except those that `glance` has read. */
+export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOptions> {
   const read = <Value>(name: string, parse: (text: string) => Value | undefined): Value | number | undefined =>
     flags.has(name) ? (parse(flags.get(name) as string) ?? Number.NaN) : undefined;
   const parsed = {
@@ -24,7 +24,7 @@ export function readOptions(options: RunOptions, flags: ReadonlyMap<string, unkn
     maxOutput: read("max-output", parseSize),
   } as Partial<RunOptions>;
   checkOptions(parsed);
-  Object.assign(options, parsed);
+  return parsed;
 }
 
 export function checkOptions({ limit, timeoutMs, maxOutput, operationId, expectPlan }: Partial<RunOptions>): void {

@@ -1,10 +1,9 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { failure } from "../../foundations/contract/failure.ts";
 import { flagsOf } from "../../foundations/contract/flags.ts";
-import type { Command } from "../tool/command.ts";
-import type { Schema } from "../tool/declaration.ts";
-import type { Run } from "../tool/run.ts";
-import { secretParts } from "../tool/secret-inputs.ts";
+import type { Schema } from "../declaration/declaration.ts";
+import type { Command, Invocation } from "../declaration/model.ts";
+import { secretParts } from "../declaration/secret-inputs.ts";
 import { type Gathered, labelOf } from "./gather.ts";
 
 export interface Validated {
@@ -17,7 +16,7 @@ const ISSUES_SHOWN = 10;
 const ISSUE_LENGTH = 300;
 
 function describeIssue(
-  run: Run,
+  call: Invocation,
   { shape }: Command,
   issue: StandardSchemaV1.Issue,
   origins: Gathered["origins"],
@@ -33,8 +32,8 @@ function describeIssue(
     : steps.join(".");
   // A library's message may quote a secret in part, which redaction would not recognise.
   const message = flag?.schema["x-secret"]
-    ? run.translate("The secret does not have the form that it should.")
-    : run.redact(run.translate(issue.message));
+    ? call.translate("The secret does not have the form that it should.")
+    : call.secrets.redact(call.translate(issue.message));
   return {
     path: steps.join("."),
     label: label || "input",
@@ -43,7 +42,7 @@ function describeIssue(
 }
 
 async function validate(
-  run: Run,
+  call: Invocation,
   command: Command,
   schema: Schema | undefined,
   value: object,
@@ -59,11 +58,11 @@ async function validate(
         flag.schema,
         command.shape.input,
       );
-      run.secrets.add(parts.flat().filter((part) => typeof part === "string"));
+      call.secrets.add(parts.flat().filter((part) => typeof part === "string"));
     }
     return result.value;
   }
-  const issues = result.issues.slice(0, ISSUES_SHOWN).map((issue) => describeIssue(run, command, issue, origins));
+  const issues = result.issues.slice(0, ISSUES_SHOWN).map((issue) => describeIssue(call, command, issue, origins));
   throw failure("INVALID_ARGUMENTS", "{problems}", {
     values: { problems: issues.map(({ label, message }) => `${label}: ${message}`).join("; ") },
     details: { issues: issues.map(({ path, message }) => ({ path, message })) },
@@ -71,15 +70,19 @@ async function validate(
   });
 }
 
-export async function validateInput(run: Run, command: Command, { values, origins }: Gathered): Promise<Validated> {
+export async function validateInput(
+  call: Invocation,
+  command: Command,
+  { values, origins }: Gathered,
+): Promise<Validated> {
   if (!command.options) {
-    return { input: await validate(run, command, command.declaration.input, { ...values }, origins), options: {} };
+    return { input: await validate(call, command, command.declaration.input, { ...values }, origins), options: {} };
   }
   const { properties, schema } = command.options;
   const part = (shared: boolean): object =>
     Object.fromEntries(Object.entries(values).filter(([key]) => properties.includes(key) === shared));
   return {
-    input: await validate(run, command, command.declaration.input, part(false), origins),
-    options: await validate(run, command, schema, part(true), origins),
+    input: await validate(call, command, command.declaration.input, part(false), origins),
+    options: await validate(call, command, schema, part(true), origins),
   };
 }

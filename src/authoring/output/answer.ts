@@ -1,16 +1,25 @@
 import { failure } from "../../foundations/contract/failure.ts";
-import { type Command, describeSchema } from "../tool/command.ts";
-import type { Run } from "../tool/run.ts";
-import { Page } from "./page.ts";
-import { type Answer, Result } from "./result.ts";
+import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { describeSchema } from "../declaration/command.ts";
+import type { EarlierVersion } from "../declaration/declaration.ts";
+import type { Call } from "../declaration/model.ts";
 
-function chooseVersion(run: Run, { shape, declaration }: Command): Answer {
-  const wanted = run.options.schemaVersion ?? shape.schemaVersion;
+/** The schemas that this run answers in, after `--schema-version` and `--fields`. */
+export interface Answer {
+  schemaVersion: string;
+  output: JsonSchema;
+  item?: JsonSchema | undefined;
+  earlier?: EarlierVersion<never, never> | undefined;
+}
+
+function chooseVersion({ command, manifest, options }: Call): Answer {
+  const { shape, declaration } = command;
+  const wanted = options.schemaVersion ?? shape.schemaVersion;
   if (wanted === shape.schemaVersion) {
-    const { output, item } = shape;
-    if (!declaration.textFields || run.options.format !== "text" || run.options.fields) return { output, item };
+    const { schemaVersion, output, item } = shape;
+    if (!declaration.textFields || options.format !== "text" || options.fields) return { schemaVersion, output, item };
     const { properties } = describeSchema(declaration.textFields, "textFields", "output");
-    return { output: { ...output, properties: { ...output.properties, ...properties } }, item };
+    return { schemaVersion, output: { ...output, properties: { ...output.properties, ...properties } }, item };
   }
   const supported = [...Object.keys(shape.earlier ?? {}), shape.schemaVersion];
   const schemas = supported.includes(wanted) ? shape.earlier?.[wanted] : undefined;
@@ -19,19 +28,17 @@ function chooseVersion(run: Run, { shape, declaration }: Command): Answer {
       "UNSUPPORTED_SCHEMA_VERSION",
       "{operation} cannot answer in schema version {wanted}. It has: {supported}.",
       {
-        values: { operation: run.operation, wanted, supported: supported.join(", ") },
+        values: { operation: manifest.operation, wanted, supported: supported.join(", ") },
         details: { supported },
       },
     );
   }
-  run.schemaVersion = wanted;
-  return { ...schemas, earlier: declaration.earlier?.[wanted] };
+  return { schemaVersion: wanted, ...schemas, earlier: declaration.earlier?.[wanted] };
 }
 
-/** Settles what the run will answer with, so that a bad version, field or cursor is refused before any work. */
-export async function prepareResult(run: Run, command: Command): Promise<Result> {
-  const whole = chooseVersion(run, command);
-  const { fields } = run.options;
-  const answer = fields ? await (await import("./fields.ts")).keepFields(whole, fields, command.shape.list) : whole;
-  return new Result(run, command, answer, command.shape.list ? new Page(run) : undefined);
+/** Settles what the run will answer with, so that a bad version or field is refused before any work. */
+export async function chooseAnswer(call: Call): Promise<Answer> {
+  const whole = chooseVersion(call);
+  const { fields } = call.options;
+  return fields ? (await import("./fields.ts")).keepFields(whole, fields, call.manifest.list) : whole;
 }

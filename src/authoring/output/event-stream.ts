@@ -2,8 +2,10 @@ import { ByteSink } from "../../foundations/codec/byte-sink.ts";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import type { ProgressEvent } from "../../foundations/contract/events.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
-import type { Run } from "../tool/run.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Overseer } from "../run/host.ts";
+import type { Stdout } from "./stdout.ts";
+
+type Outcome = { exit: number; envelope: ByteSink };
 
 /** A pipe's capacity on Linux. */
 const BATCH_BYTES = 64 * 1024;
@@ -18,7 +20,8 @@ export function terminalEvent({ exit, envelope }: Outcome, completed: number, fa
 
 /** The lines of `--format ndjson`, gathered into batches because one write per line would cost more than the line. */
 export class EventStream {
-  readonly #run: Run;
+  readonly #stdout: Stdout;
+  readonly #overseer: Overseer | undefined;
   readonly #out = new ByteSink(2 * BATCH_BYTES);
   /** The length of the whole lines. The watchdog can interrupt a writer that is halfway through the next one. */
   #whole = 0;
@@ -26,8 +29,9 @@ export class EventStream {
   #progress: ProgressEvent | undefined;
   #latest: ProgressEvent | undefined;
 
-  constructor(run: Run) {
-    this.#run = run;
+  constructor(stdout: Stdout, overseer: Overseer | undefined) {
+    this.#stdout = stdout;
+    this.#overseer = overseer;
   }
 
   /** After a full batch it gives a promise, so that an awaiting loop lets timers and signals through. */
@@ -65,13 +69,13 @@ export class EventStream {
 
   #flushSoon(): void {
     this.#timer = setTimeout(() => this.flush(), BATCH_MS).unref();
-    this.#run.host.overseer?.eventsWaiting(true);
+    this.#overseer?.eventsWaiting(true);
   }
 
   #write(): void {
     const batch = this.#out.view();
     this.#out.length = this.#whole = 0;
-    this.#run.write(batch);
+    this.#stdout.write(batch);
   }
 
   flush(): void {
@@ -81,13 +85,13 @@ export class EventStream {
     if (progress) this.event(progress);
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#run.host.overseer?.eventsWaiting(false);
+    this.#overseer?.eventsWaiting(false);
     if (this.#out.length > 0) this.#write();
   }
 
   end(outcome: Outcome, completed: number, failed: number): void {
     if (this.#whole < 0) this.#out.length = this.#whole = -1 - this.#whole;
     this.flush();
-    this.#run.write(terminalEvent(outcome, completed, failed));
+    this.#stdout.write(terminalEvent(outcome, completed, failed));
   }
 }

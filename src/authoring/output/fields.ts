@@ -2,7 +2,6 @@ import { pickFields, UnknownFieldError } from "../../foundations/codec/fields.ts
 import { failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { didYouMean } from "../input/suggest.ts";
-import type { Answer } from "./result.ts";
 
 function refusal(schema: JsonSchema, field: string): UnknownFieldError | undefined {
   try {
@@ -15,7 +14,11 @@ function refusal(schema: JsonSchema, field: string): UnknownFieldError | undefin
 }
 
 /** Each name applies to the data, the items or both. One that no name applies to is left whole. */
-export function keepFields(answer: Answer, fields: readonly string[], isList: boolean | undefined): Answer {
+export function keepFields<Answer extends { output: JsonSchema; item?: JsonSchema | undefined }>(
+  answer: Answer,
+  fields: readonly string[],
+  isList: boolean | undefined,
+): Answer {
   const schemas = [isList ? undefined : answer.output, answer.item].filter((schema) => schema !== undefined);
   for (const field of fields) {
     const refusals = schemas.map((schema) => refusal(schema, field));

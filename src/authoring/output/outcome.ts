@@ -1,11 +1,14 @@
-import { mapStrings } from "../../effects/operations/plain-data.ts";
 import { ByteSink } from "../../foundations/codec/byte-sink.ts";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { encodeJson, TooLargeError } from "../../foundations/codec/writer.ts";
 import type { Envelope, EnvelopeError, Meta } from "../../foundations/contract/envelope.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
-import type { Run } from "../tool/run.ts";
-import { describeFailure, toFailure, toOutputFailure } from "./errors.ts";
+import { toFailure } from "../run/failures.ts";
+import type { Ending } from "../run/lifetime.ts";
+import { describeFailure, toOutputFailure } from "./errors.ts";
+import type { Result } from "./result.ts";
+import { maxOutputOf, operationOf, type Subject } from "./subject.ts";
 import { cutToFit } from "./truncate.ts";
 
 /** How a run ended, in the form that every renderer starts from. */
@@ -16,7 +19,17 @@ export interface Outcome {
   envelope: ByteSink;
 }
 
-export type Ending = { data: unknown; failure?: undefined } | { failure: Failure };
+/** What a run has said so far, which is all that its envelope is made from. */
+export interface Tally {
+  subject: Subject;
+  /** Absent until the input has been accepted. */
+  result: Result | undefined;
+  meta: Readonly<Meta>;
+  warnings: readonly string[];
+  failed: number;
+  /** Gives the data, once a step has been applied. */
+  applied: (() => unknown) | undefined;
+}
 
 /** Room for the keys of the terminal event, which shares the line and its limit with the envelope. */
 const TERMINAL_EVENT_BYTES = 80;
@@ -29,79 +42,91 @@ export function outcomeOf(envelope: Envelope, exit: number): Outcome {
   return { exit, error: envelope.error, envelope: out };
 }
 
-function metaOf(run: Run, reason: Failure | undefined): Meta | undefined {
-  const suggestions = mapStrings(reason?.options.suggestions ?? run.meta.suggestions, run.redact);
-  const entries = Object.entries(Object.assign({}, run.meta, { suggestions })).filter(
+const versionOf = ({ result, subject }: Tally): string =>
+  result?.answer.schemaVersion ?? subject.manifest?.schemaVersion ?? "1";
+
+export function startedEvent(tally: Tally): object {
+  const { operationId } = tally.meta;
+  const head = { type: "started", schemaVersion: versionOf(tally), operation: operationOf(tally.subject) };
+  return operationId ? { ...head, operationId } : head;
+}
+
+function metaOf({ meta, result, subject }: Tally, reason: Failure | undefined, hasData: boolean): Meta | undefined {
+  const suggestions = mapStrings(reason?.options.suggestions ?? meta.suggestions, subject.secrets.redact);
+  const nextCursor = hasData ? result?.nextCursor : undefined;
+  const entries = Object.entries(Object.assign({}, meta, { nextCursor, suggestions })).filter(
     ([, value]) => value !== undefined,
   );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 function write(
-  run: Run,
+  tally: Tally,
   exit: number,
   reason: Failure | undefined,
   data: { value: unknown } | undefined,
   limit: number,
 ): Outcome {
   const out = new ByteSink();
-  const error = reason ? describeFailure(reason, run) : null;
+  const error = reason ? describeFailure(reason, tally.subject) : null;
   out.text(
-    `{"schemaVersion":${encodeJson(run.schemaVersion)},"operation":${encodeJson(run.operation)},"ok":${!reason},"data":`,
+    `{"schemaVersion":${encodeJson(versionOf(tally))},"operation":${encodeJson(operationOf(tally.subject))},"ok":${!reason},"data":`,
   );
   if (!data) out.text("null");
-  else if (run.result) run.result.writeData(data.value, out, limit);
+  else if (tally.result) tally.result.writeData(data.value, out, limit);
   else out.text(encodeJson(data.value));
-  const meta = metaOf(run, reason);
-  out.text(`,"error":${encodeJson(error)},"warnings":${encodeJson(run.warnings.lines())}`);
+  const meta = metaOf(tally, reason, data !== undefined);
+  out.text(`,"error":${encodeJson(error)},"warnings":${encodeJson(tally.warnings)}`);
   out.text(meta ? `,"meta":${encodeJson(meta)}}` : "}");
   return { exit, error, envelope: out };
 }
 
-function limitOf(run: Run): number {
-  return run.maxOutput - (run.options.format === "ndjson" ? TERMINAL_EVENT_BYTES : 1);
+function limitOf(tally: Tally): number {
+  return maxOutputOf(tally.subject) - (tally.subject.options.format === "ndjson" ? TERMINAL_EVENT_BYTES : 1);
 }
 
-function attempt(run: Run, ending: Ending): Outcome {
-  const applied = run.partialData !== undefined;
+function writeWithinLimit(tally: Tally, ending: Ending): Outcome {
+  const applied = tally.applied !== undefined;
   const reason = ending.failure;
   const exit = !reason ? EXIT.ok : applied && reason.exit < 128 ? EXIT.partial : reason.exit;
-  const reported = reason && (exit === EXIT.partial || run.command?.shape.errors[reason.code]?.report);
+  const reported = reason && (exit === EXIT.partial || tally.subject.command?.shape.errors[reason.code]?.report);
   let data: { value: unknown } | undefined;
   if (!reason) data = { value: ending.data };
   else if (reported && reason.options.data !== undefined) data = { value: reason.options.data };
-  else if (run.partialData) data = { value: run.partialData() };
-  else if (reported && run.result?.page) data = { value: undefined };
+  else if (tally.applied) data = { value: tally.applied() };
+  else if (reported && tally.result?.page) data = { value: undefined };
 
   // A table for a person is not one document, and what was applied is reported however long the report is.
-  const unlimited = run.options.format === "text" && run.result?.page;
-  const limit = unlimited ? Number.POSITIVE_INFINITY : limitOf(run);
-  const cuttable = applied || run.meta.replayed || !data;
-  const outcome = write(run, exit, reason, data, cuttable ? Number.POSITIVE_INFINITY : limit);
+  const unlimited = tally.subject.options.format === "text" && tally.result?.page;
+  const limit = unlimited ? Number.POSITIVE_INFINITY : limitOf(tally);
+  const cuttable = applied || tally.meta.replayed || !data;
+  const outcome = write(tally, exit, reason, data, cuttable ? Number.POSITIVE_INFINITY : limit);
   if (outcome.envelope.length <= limit) return outcome;
   if (!cuttable) throw new TooLargeError();
   return outcomeOf(cutToFit(envelopeOf(outcome), limit), exit);
 }
 
 /** Its words are true of a dry run too, which fails exactly as the real run would. */
-function partialResult({ failed: count }: Run, data: unknown): Failure {
+function partialResult({ failed: count }: Tally, data: unknown): Failure {
   const message = "Some of the work cannot be done ({count}). The warnings say which.";
   return failure("PARTIAL_RESULT", message, { values: { count }, data });
 }
 
 /** Turns an ending into an envelope. It is synchronous and never throws, because exit hooks call it. */
-export function conclude(run: Run, ending: Ending): Outcome {
-  const partial: Ending = !ending.failure && run.failed > 0 ? { failure: partialResult(run, ending.data) } : ending;
+export function conclude(tally: Tally, ending: Ending): Outcome {
+  const partial: Ending = !ending.failure && tally.failed > 0 ? { failure: partialResult(tally, ending.data) } : ending;
   try {
-    return attempt(run, partial);
+    return writeWithinLimit(tally, partial);
   } catch (thrown) {
-    const reason = toFailure(toOutputFailure(thrown, "result", run.maxOutput), run.redact);
-    run.meta.nextCursor = undefined;
-    return write(run, run.partialData ? EXIT.partial : reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
+    const reason = toFailure(
+      toOutputFailure(thrown, "result", maxOutputOf(tally.subject)),
+      tally.subject.secrets.redact,
+    );
+    return write(tally, tally.applied ? EXIT.partial : reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
   }
 }
 
 /** The envelope that a failure would give now, for whoever must write it if this thread cannot. */
-export function rehearse(run: Run, reason: Failure): Outcome {
-  return write(run, reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
+export function rehearse(tally: Tally, reason: Failure): Outcome {
+  return write(tally, reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
 }

@@ -1,7 +1,7 @@
 import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
-import type { Channel } from "../tool/host.ts";
-import { cancellation } from "./errors.ts";
+import { cancellation } from "../run/failures.ts";
+import type { Channel } from "../run/host.ts";
 
 /** A run's stdout. Once a write fails, nothing more is written. */
 export class Stdout {

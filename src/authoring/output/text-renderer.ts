@@ -1,47 +1,44 @@
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import type { Channel } from "../run/host.ts";
 import type { TextView } from "../text/data-text.ts";
 import { guardView } from "../text/guard-view.ts";
 import { createScreen, type Screen } from "../text/screen.ts";
-import { describeCommand } from "../tool/manifest.ts";
-import type { Run } from "../tool/run.ts";
 import { envelopeOf } from "./outcome.ts";
-import type { Renderer } from "./renderers.ts";
+import { debug, type Renderer } from "./renderer.ts";
+import type { Subject } from "./subject.ts";
 
-export function screenFor(run: Run): Screen {
-  const { host, options } = run;
+export function screenFor({ host, options, translate }: Subject, out: Pick<Channel, "write"> = host.stdout): Screen {
   const text = options.format === "text";
-  const stdout = {
-    write: (chunk: string | Uint8Array) => run.write(chunk),
-    terminal: text ? host.stdout.terminal : undefined,
-  };
-  return createScreen({ ...host, stdout }, { color: text && !options.noColor, quiet: options.quiet, t: run.translate });
+  const stdout: Channel = { write: (chunk) => out.write(chunk), terminal: text ? host.stdout.terminal : undefined };
+  return createScreen({ ...host, stdout }, { color: text && !options.noColor, quiet: options.quiet, t: translate });
 }
 
 /** An author's view is written for the whole of the current version's data. */
-export function viewOf(run: Run): TextView | undefined {
-  const { command, options, schemaVersion } = run;
-  const text = options.fields || schemaVersion !== command?.shape.schemaVersion ? undefined : command.declaration.text;
-  return text && guardView(text as TextView, run.plainInput, run.redact);
+function viewOf({ command, options, plainInput, secrets }: Subject): TextView | undefined {
+  const current = (options.schemaVersion ?? command?.shape.schemaVersion) === command?.shape.schemaVersion;
+  const text = options.fields || !current ? undefined : command?.declaration.text;
+  return text && guardView(text as TextView, plainInput, secrets.redact);
 }
 
-export function textRenderer(run: Run, screen: Screen): Renderer {
+export function textRenderer(first: Subject, stdout: Pick<Channel, "write">): Renderer {
+  const screen = screenFor(first, stdout);
   return {
-    progress: (completed, total) => screen.progress(completed, total, run.command?.declaration.progressUnit),
-    clear: () => screen.clear(),
-    note: (line, kind) => screen.note(line, kind),
-    end(outcome) {
+    progress: (completed, total, { command }) => screen.progress(completed, total, command?.declaration.progressUnit),
+    clear: screen.clear,
+    note: screen.note,
+    ask: screen.ask,
+    confirm: (data, subject, signal) =>
+      screen.confirm(data, subject.manifest as CommandManifest, viewOf(subject), signal),
+    end(outcome, subject) {
       const envelope = envelopeOf(outcome);
-      if (run.readerGone || (run.takenOver && envelope.ok)) return screen.clear();
-      const command = run.command && describeCommand(run.toolName, run.path, run.command);
       try {
-        screen.result(envelope, command, viewOf(run));
+        screen.result(envelope, subject.manifest, viewOf(subject));
       } catch (thrown) {
         // The work is done and its data is sound, so a broken view costs only the looks.
-        run.debug(thrown);
-        screen.note(
-          run.translate("VIEW_FAILED: The command's text view failed, so this is the default one."),
-          "warning",
-        );
-        screen.result(envelope, command, undefined);
+        debug(subject, thrown);
+        const message = "VIEW_FAILED: The command's text view failed, so this is the default one.";
+        screen.note(subject.translate(message), "warning");
+        screen.result(envelope, subject.manifest, undefined);
       }
     },
   };

@@ -1,40 +1,24 @@
-import type { WarningEvent } from "../../foundations/contract/events.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
-import type { Run } from "../tool/run.ts";
-import { makePublic } from "./errors.ts";
+import type { Translate } from "../text/translate.ts";
 
-/** A run's warnings. All reach the stream; the envelope and stderr get the first ones and a count of the rest. */
+/** The warnings that the envelope and stderr get: the first ones, and a count of the rest. */
 export class Warnings {
-  readonly #run: Run;
   readonly #kept: string[] = [];
   #more = 0;
 
-  constructor(run: Run) {
-    this.#run = run;
+  /** Gives false for a line that is only counted. */
+  keep(line: string): boolean {
+    if (this.#kept.length < LIMITS.warnings) this.#kept.push(line);
+    else this.#more++;
+    return this.#more === 0;
   }
 
-  add(event: WarningEvent): void {
-    const run = this.#run;
-    const message = makePublic(event.message ?? "", run);
-    if (run.stream) {
-      run.start();
-      run.stream.event({ ...event, message });
-    }
-    if (this.#kept.length === LIMITS.warnings) return void this.#more++;
-    const line = `${event.code}: ${message}`;
-    this.#kept.push(line);
-    run.renderer.note(line, "warning");
+  rest(translate: Translate): string | undefined {
+    if (this.#more === 0) return undefined;
+    return `MORE_WARNINGS: ${translate("{count} more are not shown.", { count: this.#more })}`;
   }
 
-  lines(): string[] {
-    if (this.#more === 0) return this.#kept;
-    return [
-      ...this.#kept,
-      `MORE_WARNINGS: ${this.#run.translate("{count} more are not shown.", { count: this.#more })}`,
-    ];
-  }
-
-  noteTheRest(): void {
-    if (this.#more > 0) this.#run.renderer.note(this.lines().at(-1) as string, "warning");
+  lines(translate: Translate): string[] {
+    return this.#kept.concat(this.rest(translate) ?? []);
   }
 }

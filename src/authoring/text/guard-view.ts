@@ -1,6 +1,6 @@
-import { mapStrings } from "../../effects/operations/plain-data.ts";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { visible } from "../../foundations/display/visible.ts";
-import { MASK } from "../tool/secrets.ts";
+import { MASK } from "../run/secrets.ts";
 import type { TextView } from "./data-text.ts";
 
 /** Each costs one search of the view's text. */

@@ -5,7 +5,7 @@ import type { Flag } from "../../foundations/contract/flags.ts";
 import { printable } from "../../foundations/display/colors.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import { valueText } from "../../foundations/reference/flags.ts";
-import type { Host } from "../tool/host.ts";
+import type { Host } from "../run/host.ts";
 import type { View } from "./view.ts";
 
 interface Asker {

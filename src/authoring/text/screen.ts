@@ -6,7 +6,7 @@ import { Progress } from "../../foundations/display/progress.ts";
 import type { Layout } from "../../foundations/display/table.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import type { Translate } from "../../foundations/reference/page.ts";
-import type { Channel, Host } from "../tool/host.ts";
+import type { Channel, Host } from "../run/host.ts";
 import { dataText, isPlan, type TextView } from "./data-text.ts";
 import { errorLines, noteLines } from "./ending-text.ts";
 import { helpText } from "./help.ts";

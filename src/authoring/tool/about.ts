@@ -1,31 +1,26 @@
 import { failure } from "../../foundations/contract/failure.ts";
+import { describeTool } from "../declaration/manifest.ts";
+import type { Invocation, ServedTool } from "../declaration/model.ts";
+import { type Placed, rootOf } from "../declaration/tree.ts";
 import type { About } from "../input/arguments.ts";
-import { plainRenderer } from "../output/renderers.ts";
+import type { Output } from "../output/output.ts";
+import type { Subject } from "../output/subject.ts";
 import { callCommand } from "./call.ts";
-import { describeTool } from "./manifest.ts";
-import type { Run } from "./run.ts";
-import { everythingBelow, type Placed } from "./tree.ts";
+import type { Frame } from "./run.ts";
 
-export async function commandsBelow(place: Placed): Promise<string[]> {
-  const children = (await everythingBelow(place)).filter(({ path }) => path.length === place.path.length + 1);
-  return children
-    .filter(({ node }) => node.kind === "group" || !node.shape.hidden)
-    .map(({ path }) => path.at(-1) as string);
+export async function helpText(subject: Subject, place: Placed): Promise<string> {
+  const screen = (await import("../output/text-renderer.ts")).screenFor(subject);
+  return `${screen.help(await describeTool(subject.tool, place), place.path).trimEnd()}\n`;
 }
 
-export async function helpText(run: Run, place: Placed): Promise<string> {
-  const screen = run.screen ?? (await import("../output/text-renderer.ts")).screenFor(run);
-  return `${screen.help(await describeTool(run.tool, place), place.path).trimEnd()}\n`;
-}
-
-async function describe(run: Run, place: Placed, about: About): Promise<{ data: object; text: string }> {
-  const { name, version } = run.tool;
+async function describe(subject: Subject, place: Placed, about: About): Promise<{ data: object; text: string }> {
+  const { name, version } = subject.tool;
   if (about.help) {
-    const help = await helpText(run, place);
+    const help = await helpText(subject, place);
     return { data: { help }, text: help };
   }
   if (about.version) return { data: { name, version }, text: `${name} ${version}\n` };
-  const manifest = await describeTool(run.tool, place);
+  const manifest = await describeTool(subject.tool, place);
   if (about.completions) {
     const script = (await import("../../foundations/reference/completions.ts")).renderCompletions(
       manifest,
@@ -34,43 +29,35 @@ async function describe(run: Run, place: Placed, about: About): Promise<{ data: 
     return { data: { script }, text: script };
   }
   if (about.llms) {
-    const guide = (await import("../../calling/agents/guide.ts")).renderGuide(manifest);
+    const guide = await subject.tool.extensions.guide(manifest);
     return { data: { guide }, text: guide };
   }
   return { data: manifest, text: "" };
 }
 
 /** Answers the flags that ask about the tool and run nothing. */
-export async function answer(run: Run, place: Placed, about: About): Promise<unknown> {
-  const { data, text } = await describe(run, place, about);
-  if (run.options.format !== "text") return data;
-  if (about.describe && !text) {
-    // The contract gives `--describe` one form: an envelope.
-    run.options.format = "json";
-    run.renderer = plainRenderer(run);
-    return data;
-  }
-  run.takeOver();
-  run.write(text);
+export async function answer(subject: Subject, output: Output, place: Placed, about: About): Promise<unknown> {
+  const { options } = subject;
+  const { data, text } = await describe(subject, place, about);
+  // The contract gives `--describe` one form: an envelope.
+  const format = options.format === "text" && !text ? "json" : options.format;
+  output.describe({ ...subject, options: { ...options, format } });
+  if (format !== "text") return data;
+  output.takeOver()(text);
   return null;
 }
 
-export async function serveMcp(run: Run, argv: readonly string[]): Promise<null> {
-  if (run.options.format !== "text")
+export async function serveMcp(invocation: Invocation, frame: Frame, argv: readonly string[]): Promise<null> {
+  const { tool, host, options } = invocation;
+  if (options.format !== "text")
     throw failure("INVALID_ARGUMENTS", "--mcp has its own protocol, and takes no --format.");
-  const { tool, host } = run;
-  const { serveTool } = await import("../../calling/agents/mcp-entry.ts");
-  run.takeOver();
+  frame.output.takeOver();
   host.overseer?.serving();
-  const served = {
-    manifest: () => describeTool(tool, { path: [], node: tool.root }),
-    call: (...[path, input, options = {}]: Parameters<import("./tool.ts").Tool["call"]>) =>
-      callCommand(tool, path, input ?? {}, options),
+  const served: ServedTool = {
+    manifest: () => describeTool(tool, rootOf(tool)),
+    call: (path, input, options) => callCommand(tool, path, input, options),
   };
-  await serveTool(
-    served,
-    argv.filter((argument) => argument !== "--mcp"),
-    { ...host, stdin: () => host.stdin(), signal: run.lifetime.signal },
-  );
+  const args = argv.filter((argument) => argument !== "--mcp");
+  await tool.extensions.serveMcp(served, args, { ...host, stdin: () => host.stdin(), signal: frame.lifetime.signal });
   return null;
 }

@@ -1,12 +1,13 @@
 import { failure } from "../../foundations/contract/failure.ts";
+import type { CallResult, ToolSettings } from "../declaration/model.ts";
+import { type Found, findCommand } from "../declaration/tree.ts";
 import { isolate } from "../guard/isolation.ts";
 import { checkOptions } from "../input/standard-options.ts";
 import { envelopeOf } from "../output/outcome.ts";
-import { adopt, execute, type Found, findCommand } from "./execute.ts";
-import type { Host } from "./host.ts";
-import type { CallOptions } from "./options.ts";
-import { Run } from "./run.ts";
-import type { CallResult, ToolSettings } from "./tool.ts";
+import type { Host } from "../run/host.ts";
+import type { CallOptions } from "../run/options.ts";
+import { callOf, execute } from "./execute.ts";
+import { openRun } from "./run.ts";
 
 const nowhere = { write(): void {} };
 
@@ -34,18 +35,18 @@ export async function callCommand(
     signal: options.signal,
   };
   // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
-  const run = new Run(tool, host, Object.assign({}, options, AS_A_CALL));
-  run.renderer = { progress: options.onProgress, note(): void {}, end(): void {} };
+  const run = openRun(tool, host, Object.assign({}, options, AS_A_CALL));
   const known = found.get(tool) ?? new Map<string, Found>();
   found.set(tool, known);
   const key = JSON.stringify(words);
   const outcome = await isolate(run, () =>
-    run.perform(async () => {
-      const { path, command } = known.get(key) ?? (await findCommand(run, words));
+    run.perform(async (invocation, frame) => {
+      const { path, command } = known.get(key) ?? (await findCommand(tool, words));
       if (!known.has(key)) known.set(key, { path, command });
-      adopt(run, path, command);
-      checkOptions(run.options);
-      return execute(run, command, input);
+      const call = callOf(invocation, path, command);
+      frame.output.describe(call);
+      checkOptions(call.options);
+      return execute(call, frame, input);
     }),
   );
   return { envelope: envelopeOf(outcome), exitCode: outcome.exit };

@@ -3,12 +3,12 @@ import type { Json } from "../../foundations/contract/envelope.ts";
 import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
 import { Failure, failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import type { Schema } from "../declaration/declaration.ts";
+import type { Call, Command, Run } from "../declaration/model.ts";
 import { toOutputFailure } from "../output/errors.ts";
 import { writerFor } from "../output/result.ts";
-import type { Command } from "./command.ts";
-import type { Context } from "./context.ts";
-import type { Schema } from "./declaration.ts";
-import type { Run } from "./run.ts";
+import { maxOutputOf } from "../output/subject.ts";
+import type { Context } from "../run/context.ts";
 
 const ANY_FIELDS: JsonSchema = { type: "object", additionalProperties: {} };
 const WARNING_LENGTH = 2000;
@@ -25,7 +25,7 @@ const SIGNAL_PROPERTY = {
 };
 
 function checkedFields(
-  run: Run,
+  call: Call,
   what: string,
   fields: unknown,
   json: JsonSchema,
@@ -33,51 +33,48 @@ function checkedFields(
 ): Record<string, Json> {
   const out = new ByteSink(256);
   try {
-    writerFor(run, json, source)(fields, out, run.maxOutput);
+    writerFor(call.secrets, json, source)(fields, out, maxOutputOf(call));
   } catch (thrown) {
-    throw toOutputFailure(thrown, what, run.maxOutput);
+    throw toOutputFailure(thrown, what, maxOutputOf(call));
   }
   return JSON.parse(out.view().toString());
 }
 
-export function createContext(run: Run, { shape, declaration }: Command): Context<string, unknown, unknown> {
-  const { overseer } = run.host;
+export function createContext(
+  { call, sink, lifetime }: Run,
+  { shape, declaration }: Command,
+): Context<string, unknown, unknown> {
+  const { host, secrets, translate } = call;
+  const { overseer } = host;
 
-  // A handler that catches the throw from `emit` and reports it has not failed: the rest belongs to the next page.
-  const pageIsFull = (): boolean => run.meta.nextCursor !== undefined && run.lifetime.stopReason !== undefined;
-
-  function warn(code: string, message: string, fields?: Record<string, Json>): void {
-    if (pageIsFull()) return;
+  function warn(code: string, message: string, fields: Record<string, Json> | undefined, failed: boolean): void {
     if (!ERROR_CODE_PATTERN.test(code)) throw new TypeError(`The warning code "${code}" must be in UPPER_SNAKE case.`);
     const declared = shape.warnings?.[code];
     const own =
       declared || fields
-        ? checkedFields(run, `warning ${code}`, fields ?? {}, declared ?? ANY_FIELDS, declaration.warnings?.[code])
+        ? checkedFields(call, `warning ${code}`, fields ?? {}, declared ?? ANY_FIELDS, declaration.warnings?.[code])
         : {};
-    const text = run.redact(run.translate(String(message)));
+    const text = secrets.redact(translate(String(message)));
     const head = {
       type: "warning",
       code,
       message: text.length > WARNING_LENGTH ? `${text.slice(0, WARNING_LENGTH)}…` : text,
     } as const;
-    run.warn({ ...head, ...own, ...head });
+    sink.warn({ ...head, ...own, ...head }, failed);
   }
 
   const context: Omit<Context<string, unknown, unknown>, "signal"> & HasSignal = {
     [SIGNAL]() {
       overseer?.watch();
-      return run.lifetime.signal;
+      return lifetime.signal;
     },
-    env: run.host.env,
+    env: host.env,
     start: (fields) =>
-      run.start(shape.started && checkedFields(run, "started event", fields, shape.started, declaration.started)),
-    emit: (run.result as NonNullable<Run["result"]>).emit,
-    progress: (completed, total) => run.progress(completed, total),
-    warn,
-    fail(code, message, fields) {
-      warn(code, message, fields);
-      if (!pageIsFull()) run.failed++;
-    },
+      sink.start(shape.started && checkedFields(call, "started event", fields, shape.started, declaration.started)),
+    emit: sink.item,
+    progress: (completed, total) => sink.progress(completed, total),
+    warn: (code, message, fields) => warn(code, message, fields, false),
+    fail: (code, message, fields) => warn(code, message, fields, true),
     error(code, message, options) {
       const kind = Object.hasOwn(shape.errors, code) ? shape.errors[code] : BUILT_IN_ERRORS[code as "INTERNAL"];
       if (kind) return new Failure(code, kind, message, options);
@@ -85,17 +82,17 @@ export function createContext(run: Run, { shape, declaration }: Command): Contex
         values: { code },
       });
     },
-    log: (message) => run.renderer.note(run.redact(String(message)), "log"),
+    log: (message) => sink.log(String(message)),
     defer(cleanUp) {
       overseer?.watch();
-      run.lifetime.defer(cleanUp);
+      lifetime.defer(cleanUp);
     },
     async exec(argv, options = {}) {
       overseer?.watch();
-      return (await import("./exec.ts")).exec(argv, options, run.lifetime.signal, run.host.env);
+      return (await import("./exec.ts")).exec(argv, options, lifetime.signal, host.env);
     },
-    secret: (value) => run.secrets.add(value),
-    t: (message, values) => run.translate(message, values),
+    secret: (value) => secrets.add(value),
+    t: (message, values) => translate(message, values),
   };
   return Object.defineProperty(context, "signal", SIGNAL_PROPERTY) as typeof context & { signal: AbortSignal };
 }

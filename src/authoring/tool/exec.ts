@@ -3,7 +3,7 @@ import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Chunks, Tail } from "../../foundations/process/bytes.ts";
 import { Child } from "../../foundations/process/child.ts";
 import { LineSplitter, logLines, textLines } from "../../foundations/process/lines.ts";
-import type { ExecOptions, ExecResult } from "./context.ts";
+import type { ExecOptions, ExecResult } from "../run/context.ts";
 
 /** Shorter than a client's grace for the whole tool, which must still write its envelope afterwards. */
 const GRACE_MS = 1000;

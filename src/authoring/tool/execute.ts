@@ -1,60 +1,47 @@
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
+import { describeCommand, secretVariable } from "../declaration/manifest.ts";
+import type { Branch, Call, Command, Invocation, Run } from "../declaration/model.ts";
+import { findCommand, loadedNode } from "../declaration/tree.ts";
 import { gatherInput } from "../input/gather.ts";
 import { type Validated, validateInput } from "../input/validate.ts";
-import { prepareResult } from "../output/answer.ts";
-import type { Command } from "./command.ts";
-import type { Context } from "./context.ts";
+import { chooseAnswer } from "../output/answer.ts";
+import type { Context } from "../run/context.ts";
 import { createContext } from "./create-context.ts";
-import { describeCommand, secretVariable } from "./manifest.ts";
-import type { Run } from "./run.ts";
-import { type Entry, follow, loadedNode, type Placed } from "./tree.ts";
+import type { Frame } from "./run.ts";
 
-export type Body = (command: Command, input: unknown, ctx: Context) => unknown;
-
-export interface Found {
-  path: string[];
-  command: Command;
-}
-
-export async function findCommand(run: Run, path: readonly string[]): Promise<Found> {
-  let place: Placed | undefined = { path: [], node: run.tool.root };
-  for (const word of path) place = place && (await follow(place, word));
-  if (place?.node.kind === "command") return { path: place.path, command: place.node };
-  throw failure("INVALID_ARGUMENTS", 'Unknown command "{name}".', { values: { name: path.join(" ") } });
-}
-
-/** Ties a run to its command. From here on its secrets are redacted, whatever else goes wrong. */
-export function adopt(run: Run, path: readonly string[], command: Command): void {
-  run.path = path;
-  run.command = command;
-  run.schemaVersion = command.shape.schemaVersion;
-  noteSecretVariables(run, command);
+/** Ties an invocation to its command. From here on its secrets are redacted, whatever else goes wrong. */
+export function callOf(invocation: Invocation, path: readonly string[], command: Command): Call {
+  noteSecretVariables(invocation, command);
+  const manifest = describeCommand(invocation.tool.name, path, command);
+  // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
+  return Object.assign({}, invocation, { command, manifest, plainInput: {} });
 }
 
 /** Redacts the secret variables of every command that is loaded, so that help and typos leak none either. */
-export function noteSecretVariables(run: Run, entry: Entry): void {
-  const node = loadedNode(entry);
-  if (node?.kind === "group") for (const inner of Object.values(node.commands)) noteSecretVariables(run, inner);
+export function noteSecretVariables(invocation: Invocation, branch: Branch): void {
+  const { tool, host, secrets } = invocation;
+  const node = loadedNode(branch);
+  if (node?.kind === "group") for (const inner of Object.values(node.commands)) noteSecretVariables(invocation, inner);
   if (node?.kind !== "command") return;
   for (const [property, schema] of Object.entries(node.shape.input.properties ?? {})) {
-    if (schema["x-secret"]) run.secrets.add(run.host.env[secretVariable(run.toolName, property, schema)]);
+    if (schema["x-secret"]) secrets.add(host.env[secretVariable(tool.name, property, schema)]);
   }
 }
 
-async function throughMiddleware(
+async function throughMiddleware<Data>(
   run: Run,
   command: Command,
   { input, options }: Validated,
-  body: Body,
-): Promise<unknown> {
+  body: (input: unknown, ctx: Context) => Data,
+): Promise<Awaited<Data>> {
   const ctx = Object.assign(createContext(run, command), { options });
-  let result: { data: unknown } | undefined;
+  let result: { data: Awaited<Data> } | undefined;
   const enter = async (index: number): Promise<void> => {
     const middleware = command.middleware[index];
     if (!middleware) {
-      run.throwIfStopped();
-      result = { data: await body(command, input, ctx) };
+      run.lifetime.throwIfStopped();
+      result = { data: await body(input, ctx) };
       return;
     }
     await middleware(ctx, (additions) => {
@@ -68,35 +55,47 @@ async function throughMiddleware(
 }
 
 /** The one way from a caller's input to a command's data, whichever interface the caller used. */
-export async function execute(run: Run, command: Command, given: Record<string, unknown>): Promise<unknown> {
-  const { shape, behaviour } = command;
-  const timeoutMs = run.options.timeoutMs ?? shape.timeoutMs;
-  if (timeoutMs !== undefined) run.setDeadline(timeoutMs);
-  run.host.overseer?.executing();
+export async function execute(asked: Call, frame: Frame, given: Record<string, unknown>): Promise<unknown> {
+  const { output, lifetime } = frame;
+  const { command, manifest, host } = asked;
+  const { behaviour } = command;
+  output.describe(asked);
+  const timeoutMs = asked.options.timeoutMs ?? manifest.timeoutMs;
+  const timer = timeoutMs === undefined ? undefined : lifetime.setDeadline(timeoutMs);
+  // Under `main` an idle event loop must be seen to drain; elsewhere the deadline is all that ends such a run.
+  if (host.overseer) timer?.unref();
+  host.overseer?.executing();
 
-  const manifest = describeCommand(run.toolName, run.path, command);
-  const gathered = await gatherInput(run, manifest, given);
-  run.plainInput = gathered.plain;
-  const validated = await validateInput(run, command, gathered);
-  run.result = await prepareResult(run, command);
-  run.host.overseer?.handling();
+  const gathered = await gatherInput(asked, manifest, given, { ask: (flag) => output.ask(flag) });
+  const options = gathered.dryRun ? { ...asked.options, dryRun: true } : asked.options;
+  const call: Call = { ...asked, options, plainInput: gathered.plain };
+  output.describe(call);
+  const validated = await validateInput(call, command, gathered);
+  const page = output.expect(call, await chooseAnswer(call));
+  host.overseer?.handling();
 
-  if (!behaviour.holdsStart) run.start();
-  const warnings = gathered.deprecations.map(
-    (message) => () => run.warn({ type: "warning", code: "DEPRECATED", message }),
-  );
-  // A warning would send `started` before its fields are known.
-  for (const warn of warnings) behaviour.holdsStart ? run.lifetime.defer(warn) : warn();
-  return throughMiddleware(run, command, validated, (_, input, ctx) => behaviour.run(input, ctx, run));
+  if (!behaviour.holdsStart) output.start();
+  for (const message of gathered.deprecations) {
+    const warn = (): void => output.warn({ type: "warning", code: "DEPRECATED", message });
+    // A warning would send `started` before its fields are known.
+    if (behaviour.holdsStart) lifetime.defer(warn);
+    else warn();
+  }
+  const run: Run = { call: page?.after === undefined ? call : { ...call, after: page.after }, sink: output, lifetime };
+  return throughMiddleware(run, command, validated, (input, ctx) => behaviour.run(input, ctx, run));
 }
 
-export async function withinCommand(
+/** Runs `body` with another command's validated input and its middleware's context. */
+export async function withinCommand<Data>(
   run: Run,
   path: readonly string[],
   plain: Record<string, Json>,
-  body: Body,
-): Promise<unknown> {
-  const { command } = await findCommand(run, path);
-  const gathered = await gatherInput(run, describeCommand(run.toolName, path, command), plain, { onlySecrets: true });
-  return throughMiddleware(run, command, await validateInput(run, command, gathered), body);
+  body: (command: Command, input: unknown, ctx: Context) => Promise<Data>,
+): Promise<Data> {
+  const { call, sink } = run;
+  const { command } = await findCommand(call.tool, path);
+  const manifest = describeCommand(call.tool.name, path, command);
+  const gathered = await gatherInput(call, manifest, plain, { onlySecrets: true, ask: (flag) => sink.ask(flag) });
+  const validated = await validateInput(call, command, gathered);
+  return throughMiddleware(run, command, validated, (input, ctx) => body(command, input, ctx));
 }

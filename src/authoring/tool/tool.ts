@@ -1,41 +1,24 @@
-import type { Envelope } from "../../foundations/contract/envelope.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
-import { type GuardLevel, takeOverProcess } from "../guard/main.ts";
+import { demand } from "../declaration/declaration-checks.ts";
+import { describeTool } from "../declaration/manifest.ts";
+import type {
+  CallResult,
+  Command,
+  Commands,
+  Extensions,
+  ToolIdentity,
+  ToolSettings,
+  TreeNode,
+} from "../declaration/model.ts";
+import { group, rootOf } from "../declaration/tree.ts";
+import { takeOverProcess } from "../guard/main.ts";
+import type { Host } from "../run/host.ts";
+import type { CallOptions } from "../run/options.ts";
 import { callCommand } from "./call.ts";
-import type { Command } from "./command.ts";
 import { runCommandLine } from "./command-line.ts";
-import { demand } from "./declaration-checks.ts";
-import type { Host } from "./host.ts";
-import { describeTool } from "./manifest.ts";
-import type { CallOptions } from "./options.ts";
-import type { Translations } from "./translate.ts";
-import { type Commands, group, type TreeNode } from "./tree.ts";
-
-interface ToolIdentity {
-  name: string;
-  version: string;
-  summary?: string;
-  /** Variables that handlers read themselves. A client passes on only those that the manifest declares. */
-  env?: readonly string[];
-  /** A JSON file in the working folder that supplies defaults. It also turns on `--config FILE`. */
-  config?: string;
-  /** Each language's messages, keyed by the English text. */
-  translations?: Translations;
-  /** What ends a run whose handler is stuck or whose process crashes. */
-  guard?: GuardLevel;
-}
 
 export type ToolDeclaration = ToolIdentity &
   ({ commands: Commands; command?: never } | { command: Command; commands?: never });
-
-export interface ToolSettings extends ToolIdentity {
-  root: TreeNode;
-}
-
-export interface CallResult {
-  envelope: Envelope;
-  exitCode: number;
-}
 
 export interface Tool {
   readonly name: string;
@@ -51,14 +34,14 @@ export interface Tool {
   manifest(): Promise<Manifest>;
 }
 
-export function tool({ commands, command, ...identity }: ToolDeclaration): Tool {
+export function createTool({ commands, command, ...identity }: ToolDeclaration, extensions: Extensions): Tool {
   const { name, version, summary } = identity;
   demand(typeof name === "string" && /^[^\s.]+$/.test(name), "A tool needs a `name` without dots or spaces.");
   demand(typeof version === "string" && version, `The tool "${name}" needs a \`version\`.`);
   demand(!commands !== !command, `The tool "${name}" needs either \`commands\` or one \`command\`.`);
   demand(!command || command.kind === "command", "Declare `command` with `query`, `list` or `mutation`.");
   const root = command ?? group({ summary, commands: commands ?? {} });
-  const settings: ToolSettings = { ...identity, root };
+  const settings: ToolSettings = { ...identity, root, extensions };
   const self: Tool = {
     name,
     version,
@@ -67,7 +50,7 @@ export function tool({ commands, command, ...identity }: ToolDeclaration): Tool 
       takeOverProcess(settings.guard ?? "light", argv, (host) => self.run(argv, host)),
     run: (argv, host) => runCommandLine(settings, argv, host),
     call: (path, input = {}, options = {}) => callCommand(settings, path, input, options),
-    manifest: () => describeTool(settings, { path: [], node: root }),
+    manifest: () => describeTool(settings, rootOf(settings)),
   };
   return self;
 }

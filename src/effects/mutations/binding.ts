@@ -1,12 +1,11 @@
 // Joins an author's declaration and context to the engine, which knows neither.
 
-import type { Command } from "../../authoring/tool/command.ts";
-import type { Context } from "../../authoring/tool/context.ts";
-import type { Run } from "../../authoring/tool/run.ts";
+import type { Command, Run } from "../../authoring/declaration/model.ts";
+import type { Context } from "../../authoring/run/context.ts";
+import { stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import type { Attempt, Handlers, Turn, Watch } from "../operations/attempt.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
-import { stringsIn } from "../operations/plain-data.ts";
 import { STEP_VARIABLE } from "../operations/programs.ts";
 import type { Report } from "../operations/steps.ts";
 import { vaultOf } from "../stores/open.ts";
@@ -38,6 +37,7 @@ export class Binding {
   readonly #secrets: Record<string, unknown>;
   /** Progress never goes back, so that of the steps carries on from that of the planning. */
   #planned = 0;
+  #replayed = false;
   #stepCompleted: number | undefined;
   #vault: string | undefined;
   #applying: { key: string; watch: Watch } | undefined;
@@ -81,23 +81,25 @@ export class Binding {
     const run = this.#run;
     const ctx = this.#ctx;
     return {
-      toolName: run.toolName,
+      toolName: run.call.tool.name,
       store: this.#state.store,
       boundary: this.#state.boundary,
       handlers: this.#handlers(),
-      secrets: { values: stringsIn(this.#secrets).filter(Boolean), redact: run.redact },
+      secrets: { values: stringsIn(this.#secrets).filter(Boolean), redact: run.call.secrets.redact },
       signal: run.lifetime.signal,
-      options: run.options,
-      meta: run.meta,
+      options: run.call.options,
+      announce: (meta) => {
+        this.#replayed ||= meta.replayed === true;
+        run.sink.announce(meta);
+      },
       result,
       replayData: result === this.data ? undefined : this.data,
-      confirm: (data) => run.confirm(data),
-      start: () => run.start(),
+      confirm: (data) => run.sink.confirm(data),
+      start: () => run.sink.start(),
       advance: (ledger) => this.#advance(ledger, result),
       warn: ({ code, message, fields, failed }) => (failed ? ctx.fail : ctx.warn)(code, message, fields),
       warnOf({ code, template, options }) {
-        run.warn({ type: "warning", code, message: run.translate(template, options.values) });
-        run.failed++;
+        run.sink.warn({ type: "warning", code, message: run.call.translate(template, options.values) }, true);
       },
     };
   }
@@ -106,10 +108,11 @@ export class Binding {
     const run = this.#run;
     const { doneCount, steps } = ledger;
     // From here on, a signal must be answered with what was done.
-    run.host.overseer?.watch();
-    run.completed = (doneCount > 0 && this.#stepCompleted) || doneCount;
-    if (doneCount > 0) run.partialData ??= () => ({ ...result(ledger.report()), dryRun: run.options.dryRun === true });
-    if (steps.length > 1 && !run.meta.replayed) run.progress(this.#planned + doneCount, this.#planned + steps.length);
+    run.call.host.overseer?.watch();
+    run.sink.count((doneCount > 0 && this.#stepCompleted) || doneCount);
+    if (doneCount > 0)
+      run.sink.applied(() => ({ ...result(ledger.report()), dryRun: run.call.options.dryRun === true }));
+    if (steps.length > 1 && !this.#replayed) run.sink.progress(this.#planned + doneCount, this.#planned + steps.length);
   }
 
   #handlers(): Handlers {

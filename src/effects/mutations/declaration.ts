@@ -1,6 +1,6 @@
+import type { Awaitable, Declaration, Given, Parsed } from "../../authoring/declaration/declaration.ts";
+import type { Context } from "../../authoring/run/context.ts";
 import type { View } from "../../authoring/text/view.ts";
-import type { Context } from "../../authoring/tool/context.ts";
-import type { Awaitable, Declaration, Given, Parsed } from "../../authoring/tool/declaration.ts";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import type { Plan, Report, StepState, Steps } from "../operations/steps.ts";
 

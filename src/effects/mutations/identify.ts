@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
-import type { Command } from "../../authoring/tool/command.ts";
-import { demandProperty } from "../../authoring/tool/declaration-checks.ts";
+import { demandProperty } from "../../authoring/declaration/declaration-checks.ts";
+import type { Command } from "../../authoring/declaration/model.ts";
 import { digestContent, digestIdentity, realPath } from "../operations/identity.ts";
 import type { Header } from "../operations/store.ts";
 import type { Binding } from "./binding.ts";

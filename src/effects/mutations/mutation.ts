@@ -1,6 +1,7 @@
-import { type Command, type CommandShape, defineCommand } from "../../authoring/tool/command.ts";
-import type { Schema } from "../../authoring/tool/declaration.ts";
-import { demand } from "../../authoring/tool/declaration-checks.ts";
+import { defineCommand } from "../../authoring/declaration/command.ts";
+import type { Schema } from "../../authoring/declaration/declaration.ts";
+import { demand } from "../../authoring/declaration/declaration-checks.ts";
+import type { Command, CommandShape } from "../../authoring/declaration/model.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { STEP_ERRORS } from "../operations/error-codes.ts";
 import type { AnyMutation, MutationDeclaration } from "./declaration.ts";

@@ -1,7 +1,6 @@
-import type { Command } from "../../authoring/tool/command.ts";
-import type { Context } from "../../authoring/tool/context.ts";
-import { demand } from "../../authoring/tool/declaration-checks.ts";
-import type { Run } from "../../authoring/tool/run.ts";
+import { demand } from "../../authoring/declaration/declaration-checks.ts";
+import type { Run } from "../../authoring/declaration/model.ts";
+import type { Context } from "../../authoring/run/context.ts";
 import { realPath } from "../operations/identity.ts";
 import type { Notice } from "../operations/ledger.ts";
 import { assertSameInput, begin, findInterrupted, isOver, loadPhases, replay, resume } from "../operations/perform.ts";
@@ -29,10 +28,10 @@ function resourcesOf(binding: Binding, input: unknown): string[] {
 }
 
 export function runMutation(input: unknown, ctx: Context, run: Run): Promise<unknown> {
-  const { path, plainInput } = run;
-  const command = run.command as Command;
-  const key = run.options.operationId;
-  run.meta.operationId = key;
+  const { command, manifest, plainInput } = run.call;
+  const { path } = manifest;
+  const key = run.call.options.operationId;
+  run.sink.announce({ operationId: key });
 
   return withState(run, async (state) => {
     const { store } = state;
@@ -53,7 +52,7 @@ export function runMutation(input: unknown, ctx: Context, run: Run): Promise<unk
       return begin(attempt, header, () => draftPlan(binding, input));
     }
 
-    run.meta.operationId = operation.id;
+    run.sink.announce({ operationId: operation.id });
     assertSameInput(operation, identity);
     if (isOver(operation, false)) {
       const { forward } = await loadPhases(attempt, operation);

@@ -1,7 +1,7 @@
 // The state that a run works with, and the folder that a saved operation works in.
 
-import type { Host } from "../../authoring/tool/host.ts";
-import type { Run } from "../../authoring/tool/run.ts";
+import type { Run } from "../../authoring/declaration/model.ts";
+import type { Host } from "../../authoring/run/host.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { Operation, Store } from "../operations/store.ts";
 import { openStore, stateFolder } from "../stores/open.ts";
@@ -38,12 +38,12 @@ function crashable(store: Store, { atBoundary, env }: TestHost): Pick<RunState, 
 
 /** Runs `work` with the tool's store. Losing hold of the store stops the run, programs that it started included. */
 export async function withState<Result>(run: Run, work: (state: RunState) => Promise<Result>): Promise<Result> {
-  const folder = stateFolder(run.toolName, run.host.env);
-  const store = await openStore(run.toolName, run.host.env);
-  const stop = (): void => run.cancel(store.lost.reason);
+  const folder = stateFolder(run.call.tool.name, run.call.host.env);
+  const store = await openStore(run.call.tool.name, run.call.host.env);
+  const stop = (): void => run.lifetime.cancel(store.lost.reason);
   store.lost.addEventListener("abort", stop);
   try {
-    return await work({ ...crashable(store, run.host), folder });
+    return await work({ ...crashable(store, run.call.host), folder });
   } finally {
     store.lost.removeEventListener("abort", stop);
     await store.close();
@@ -60,7 +60,7 @@ export async function inFolderOf<Result>(
   if (folder === undefined || folder === here) return work();
   try {
     // A server's other calls share the working folder.
-    if (!run.host.overseer && !("atBoundary" in run.host)) throw new Error("The working folder is shared.");
+    if (!run.call.host.overseer && !("atBoundary" in run.call.host)) throw new Error("The working folder is shared.");
     process.chdir(folder);
   } catch (cause) {
     throw failure(

@@ -42,6 +42,6 @@ export async function approve(attempt: Attempt, ledger: Ledger, due: (index: num
   }
   // The real run finds this out by writing.
   if (dryRun) await attempt.store.assertUsable();
-  attempt.meta.planDigest = ledger.head.digest;
+  attempt.announce({ planDigest: ledger.head.digest });
   attempt.signal.throwIfAborted();
 }

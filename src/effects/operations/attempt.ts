@@ -1,3 +1,4 @@
+import type { Meta } from "../../foundations/contract/envelope.ts";
 import type { Ledger, Notice, SavedFailure } from "./ledger.ts";
 import type { Secrets } from "./pages.ts";
 import type { Report, StepState } from "./steps.ts";
@@ -36,7 +37,8 @@ export interface Attempt {
   secrets: Secrets;
   signal: AbortSignal;
   options: { dryRun?: boolean; expectPlan?: string; yes?: boolean; operationId?: string };
-  meta: { operationId?: string; planDigest?: string; replayed?: boolean; suggestions?: string[][] };
+  /** Adds to the envelope's `meta`. An `undefined` takes a key out. */
+  announce(meta: Meta): void;
   result(report: Report<unknown, unknown, unknown>): unknown;
   /** What a replay of the operation's key will give, if that is not this run's own data. */
   replayData?: ((report: Report<unknown, unknown, unknown>) => unknown) | undefined;

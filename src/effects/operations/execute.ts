@@ -1,11 +1,12 @@
 // From a phase that this run holds to the data or the error that the caller gets.
+
+import { findUnplain } from "../../foundations/codec/plain-data.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Phase } from "./checks.ts";
 import { commandFor } from "./failures.ts";
 import { type Entry, type Ledger, reviveFailure, type SavedFailure } from "./ledger.ts";
 import type { PageCodec } from "./pages.ts";
-import { findUnplain } from "./plain-data.ts";
 import { StepRunner } from "./step-runner.ts";
 import type { Operation, State } from "./store.ts";
 
@@ -53,7 +54,7 @@ function stateAfter({ ledger, undoing }: Phase, failures: readonly SavedFailure[
 }
 
 export function suggestResuming(attempt: Attempt, { id, undoing }: Phase): void {
-  attempt.meta.suggestions = [commandFor(attempt.toolName, undoing ? "undo" : "resume", id)];
+  attempt.announce({ suggestions: [commandFor(attempt.toolName, undoing ? "undo" : "resume", id)] });
 }
 
 /** Runs the due steps. `fresh` is the operation if this run began it, in which case a refusal gives its key back. */
@@ -85,8 +86,8 @@ export async function execute(
   const failures = ledger.failures();
   if (fresh && onlyRefused(ledger, failures)) {
     await store.remove([fresh]);
-    delete attempt.meta.suggestions;
-    if (attempt.options.operationId === undefined) delete attempt.meta.operationId;
+    attempt.announce({ suggestions: undefined });
+    if (attempt.options.operationId === undefined) attempt.announce({ operationId: undefined });
     return conclude(attempt, ledger, () => undefined);
   }
   // The steps are recorded first, so that a fault in the author's `result` cannot leave one of them in doubt.
@@ -99,6 +100,6 @@ export async function execute(
   const storable = kept !== undefined && findUnplain(kept) === undefined;
   await store.finish(codec.encode(storable ? [["result", kept]] : []), stateAfter(phase, failures));
   boundary("after-finish");
-  if (failures.length === 0) delete attempt.meta.suggestions;
+  if (failures.length === 0) attempt.announce({ suggestions: undefined });
   return conclude(attempt, ledger, () => data);
 }

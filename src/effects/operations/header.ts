@@ -1,7 +1,7 @@
 // An operation's header with no secret in it.
 import { createHash } from "node:crypto";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import type { PageCodec, Secrets } from "./pages.ts";
-import { mapStrings } from "./plain-data.ts";
 import type { Header } from "./store.ts";
 
 /** Begins a resource that is kept only as its digest, because its name holds a secret. */

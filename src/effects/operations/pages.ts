@@ -1,9 +1,9 @@
 // Journal entries to stored text and back, with no secret in the text.
 import { scryptSync } from "node:crypto";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { stepFailure } from "./failures.ts";
 import { addUp, type Entry, type Ledger } from "./ledger.ts";
-import { mapStrings } from "./plain-data.ts";
 import type { Operation, Store } from "./store.ts";
 
 export interface Secrets {

@@ -52,7 +52,7 @@ export async function begin(
     await giveWay();
     throw inProgress(id ?? "");
   }
-  attempt.meta.operationId = operation.id;
+  attempt.announce({ operationId: operation.id });
   attempt.start();
   return execute(attempt, { ...phase, id: operation.id }, codec, ALL, operation);
 }
@@ -89,7 +89,7 @@ export async function loadPhases(
 export function replay(attempt: Attempt, phase: Phase, stored: unknown): unknown {
   const { ledger } = phase;
   const dryRun = attempt.options.dryRun === true;
-  Object.assign(attempt.meta, { planDigest: ledger.head.digest, replayed: true });
+  attempt.announce({ planDigest: ledger.head.digest, replayed: true });
   for (const notice of ledger.notices) attempt.warn(notice);
   repeatNotices(attempt, ledger, () => false);
   attempt.advance(ledger);

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
+import { findUnplain } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { addUp, type Entry, type Ledger, type Notice } from "./ledger.ts";
 import type { PageCodec } from "./pages.ts";
-import { findUnplain } from "./plain-data.ts";
 import type { Plan } from "./steps.ts";
 
 /** Keeps each page, and so each copy of it on the way to the store, small. */

@@ -1,10 +1,10 @@
+import { findUnplain } from "../../foundations/codec/plain-data.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import type { Attempt, Turn } from "./attempt.ts";
 import { createBreather } from "./breather.ts";
 import { conflict, findingOf, isStepFailure, type Phase, skipped, turnOf } from "./checks.ts";
 import { type Entry, type Ledger, type SavedFailure, type StepRecord, saveFailure } from "./ledger.ts";
 import type { PageCodec } from "./pages.ts";
-import { findUnplain } from "./plain-data.ts";
 import { assertPlain } from "./plan.ts";
 
 /** How many steps that can be checked share one durable intent. */

@@ -1,5 +1,10 @@
-import type { Cursor } from "./decode.ts";
 import { countPlain, specialBytes } from "./plain-bytes.ts";
+
+export interface Cursor {
+  bytes: Buffer;
+  words: DataView;
+  at: number;
+}
 
 /** Up to this length, one call with an argument for each byte is quicker than a call into Node.js. */
 const SHORT_STRING = 24;

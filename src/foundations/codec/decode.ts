@@ -1,17 +1,11 @@
 import type { Json } from "../contract/envelope.ts";
 import { LIMITS } from "../contract/limits.ts";
-import { asciiText, readString } from "./decode-string.ts";
+import { asciiText, type Cursor, readString } from "./decode-string.ts";
 import { isRounded } from "./parse.ts";
 
 // The pieces of the fast parser. Each reads the value that starts at `at` and leaves `cursor.at` after it. Undefined
 // means "not here": the text is wrong or merely unusual, and `parseJson` will say which. None of them passes a line
 // feed, and every string is a copy, so a value that is kept does not keep its chunk alive.
-
-export interface Cursor {
-  bytes: Buffer;
-  words: DataView;
-  at: number;
-}
 
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 

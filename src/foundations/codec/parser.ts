@@ -1,5 +1,6 @@
 import { LIMITS } from "../contract/limits.ts";
-import { type Cursor, readAny, readKey, readNumber } from "./decode.ts";
+import { readAny, readKey, readNumber } from "./decode.ts";
+import type { Cursor } from "./decode-string.ts";
 import { readString } from "./decode-string.ts";
 import { literal, Program, rulesOf } from "./program.ts";
 import { ANY, type ArrayForm, discriminator, type Literal, type ObjectForm, type Shape } from "./shape.ts";

@@ -3,7 +3,7 @@ import type { Json } from "../contract/envelope.ts";
 import type { ItemEvent } from "../contract/events.ts";
 import { LIMITS } from "../contract/limits.ts";
 import type { JsonSchema } from "../contract/manifest.ts";
-import type { Cursor } from "./decode.ts";
+import type { Cursor } from "./decode-string.ts";
 import { factsOf, isStandardSchema, toJsonSchema } from "./json-schema.ts";
 import { isObject } from "./keywords.ts";
 import { parseJson } from "./parse.ts";

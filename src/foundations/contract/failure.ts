@@ -14,6 +14,8 @@ export interface FailureOptions {
   suggestions?: string[][];
   /** The partial result or the report, for a code that exits 5 or is declared with `report`. */
   data?: unknown;
+  /** From a step: its effect may have happened, so it stays in flight. */
+  uncertain?: boolean;
   /** Shown only with `--debug`. */
   cause?: unknown;
 }

@@ -1,12 +1,12 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import type { Context } from "../../authoring/tool/context.ts";
 import { manifestProblem, readManifest } from "../../calling/client/manifest.ts";
 import { refusalOf } from "../../calling/client/results.ts";
 import { JsonError, parseJson } from "../../foundations/codec/parse.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
+import type { Context } from "../../index.ts";
 import { isRecord } from "../diff/schema/document.ts";
 import { LOCK_FORMAT } from "./lock-file.ts";
 

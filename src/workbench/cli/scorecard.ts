@@ -1,4 +1,4 @@
-import type { View } from "../../authoring/text/view.ts";
+import type { View } from "../../index.ts";
 import type { Finding, Report } from "../check/check.ts";
 
 type Shown = Omit<Finding, "run"> & { run?: string | undefined };

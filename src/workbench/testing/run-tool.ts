@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import type { Channel } from "../../authoring/tool/host.ts";
+import type { Channel } from "../../authoring/run/host.ts";
 import type { Tool } from "../../authoring/tool/tool.ts";
 import type { TestHost } from "../../effects/mutations/state.ts";
 import type { Envelope } from "../../foundations/contract/envelope.ts";

@@ -2,16 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import pLimit from "p-limit";
 import * as v from "valibot";
-import type { View } from "../../../authoring/text/view.ts";
-import { type Command, defineCommand } from "../../../authoring/tool/command.ts";
-import type { Context } from "../../../authoring/tool/context.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import type { Run } from "../../../authoring/tool/run.ts";
 import type { Backend } from "../../../calling/agents/backend.ts";
 import { adviceFor, HOST_NAMES, type HostConfig, hostConfig } from "../../../calling/agents/hosts.ts";
 import { settingsOf, wordsOf } from "../../../calling/agents/mcp-settings.ts";
 import { Toolbox } from "../../../calling/agents/toolbox.ts";
 import { connect } from "../../../calling/client/connect.ts";
+import { described } from "../../../foundations/codec/described.ts";
+import { type Command, type RawContext, raw } from "../../../index.ts";
 import { requiredCommandLine } from "../inputs.ts";
 import { MANIFEST_ERRORS } from "../manifest-source.ts";
 
@@ -44,9 +41,9 @@ function fromAnywhere([program = "", ...args]: string[], path = ""): string[] {
   return [found ?? absolute(program), ...args.map(absolute)];
 }
 
-async function run(given: unknown, ctx: Context<"DESCRIBE_FAILED">, run: Run): Promise<HostConfig | null> {
-  const { command, printConfig, ...flags } = given as v.InferOutput<typeof input>;
-  if (!printConfig && run.options.format !== "text") {
+async function run(given: v.InferOutput<typeof input>, ctx: RawContext<"DESCRIBE_FAILED">): Promise<HostConfig | null> {
+  const { command, printConfig, ...flags } = given;
+  if (!printConfig && ctx.format !== "text") {
     throw ctx.error("INVALID_ARGUMENTS", "The server has its own protocol, and takes no --format.");
   }
   const settings = settingsOf(flags);
@@ -66,35 +63,24 @@ async function run(given: unknown, ctx: Context<"DESCRIBE_FAILED">, run: Run): P
   if (printConfig) {
     const words = fromAnywhere(command, ctx.env.PATH);
     const config = hostConfig(printConfig, manifest, ["mcp", ...wordsOf(flags), "--", ...words]);
-    if (run.options.format === "text") ctx.log(adviceFor(config));
+    if (ctx.format === "text") ctx.log(adviceFor(config));
     return config;
   }
   const { serve } = await import("../../../calling/agents/mcp-server.ts");
-  run.takeOver();
-  const { host } = run;
-  await serve(manifest, toolbox, {
-    stdin: () => host.stdin(),
-    stdout: host.stdout,
-    stderr: host.stderr,
-    signal: ctx.signal,
-  });
+  await serve(manifest, toolbox, ctx.takeOver());
   return null;
 }
 
-const mcp: Command = defineCommand(
-  {
-    summary: "Serve any conforming tool over MCP on stdio",
-    description: "The paths in a printed configuration are absolute, because hosts start servers from anywhere.",
-    input,
-    positional: ["command"],
-    output: v.nullable(v.object({ file: v.string(), snippet: v.string(), env: v.array(v.string()) })),
-    errors: { DESCRIBE_FAILED: MANIFEST_ERRORS.DESCRIBE_FAILED },
-    examples: [
-      { args: ["--print-config", "cursor", "--", "node", "shelf.js"], summary: "Show Cursor's configuration" },
-    ],
-    text: ({ snippet }: HostConfig, view: View) => view.lines(snippet).join("\n"),
-  },
-  { effect: "read", run },
-);
+const mcp: Command = raw({
+  summary: "Serve any conforming tool over MCP on stdio",
+  description: "The paths in a printed configuration are absolute, because hosts start servers from anywhere.",
+  input,
+  positional: ["command"],
+  output: v.nullable(v.object({ file: v.string(), snippet: v.string(), env: v.array(v.string()) })),
+  errors: { DESCRIBE_FAILED: MANIFEST_ERRORS.DESCRIBE_FAILED },
+  examples: [{ args: ["--print-config", "cursor", "--", "node", "shelf.js"], summary: "Show Cursor's configuration" }],
+  text: ({ snippet }, view) => view.lines(snippet).join("\n"),
+  run,
+});
 
 export default mcp;

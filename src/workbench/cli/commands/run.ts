@@ -1,17 +1,14 @@
 import * as v from "valibot";
-import { readSource } from "../../../authoring/input/documents.ts";
-import { type Command, defineCommand } from "../../../authoring/tool/command.ts";
-import type { Context } from "../../../authoring/tool/context.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import type { Run } from "../../../authoring/tool/run.ts";
 import { flagValue, withFlags } from "../../../calling/client/argv.ts";
 import { CLIENT_ERRORS } from "../../../calling/client/errors.ts";
 import { makeRequest, operationOf, type Request } from "../../../calling/client/request.ts";
 import { refusalOf, refused } from "../../../calling/client/results.ts";
 import { runRequest, streamRequest } from "../../../calling/client/run.ts";
 import type { Result, RunOptions } from "../../../calling/client/types.ts";
+import { described } from "../../../foundations/codec/described.ts";
 import { Failure, failure } from "../../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
+import { type Command, type RawContext, raw } from "../../../index.ts";
 import { LEAST_EVIDENCE_BYTES, relayEvidence } from "../evidence-relay.ts";
 import { expectationsOf } from "../expectations.ts";
 import { requiredCommandLine } from "../inputs.ts";
@@ -36,7 +33,10 @@ const input = v.object({
 
 type Input = v.InferOutput<typeof input>;
 
-async function clientOptions(given: Input, ctx: Context, run: Run): Promise<RunOptions> {
+async function clientOptions(
+  given: Input,
+  ctx: RawContext<"MANIFEST_NOT_FOUND" | "INVALID_MANIFEST">,
+): Promise<RunOptions> {
   const assigned = given.env.find((name) => name.includes("="));
   if (assigned !== undefined) {
     throw failure("INVALID_ARGUMENTS", "--env takes the name of a variable, not its value.", {
@@ -50,49 +50,45 @@ async function clientOptions(given: Input, ctx: Context, run: Run): Promise<RunO
   return {
     ...expected,
     env: Object.fromEntries([...variables, ...given.env].map((name) => [name, ctx.env[name]])),
-    stdin: readsStdin ? await readSource(run, "-", "stdin") : undefined,
+    stdin: readsStdin ? await ctx.readStdin() : undefined,
     signal: ctx.signal,
-    timeout: Math.max(0, (run.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) + DEADLINE_MARGIN_MS,
+    timeout: Math.max(0, (ctx.deadline ?? Number.POSITIVE_INFINITY) - Date.now()) + DEADLINE_MARGIN_MS,
     retries: given.retries,
     audit: given.audit,
   };
 }
 
 /** Short lines are filled out, since this command writes what the contract asks of any tool. */
-async function relayEvents(request: Request, run: Run): Promise<Result> {
+async function relayEvents(request: Request, ctx: RawContext): Promise<Result> {
   const job = streamRequest(request);
   for await (const event of job) {
     if (event.type === "started") {
       const { schemaVersion = "1", operation = operationOf(request) } = event;
-      run.forward({ ...event, schemaVersion, operation } as typeof event);
+      ctx.forward({ ...event, schemaVersion, operation } as typeof event);
     } else if (event.type === "warning") {
-      run.forward({ ...event, message: event.message ?? event.code } as typeof event);
-    } else if (event.type === "completed") {
-      run.completed = event.completed;
-      run.failed = event.failed;
-    } else if (event.type === "item" || event.type === "progress") run.forward(event);
+      ctx.forward({ ...event, message: event.message ?? event.code } as typeof event);
+    } else if (event.type !== "stderr") ctx.forward(event);
   }
   return job.result;
 }
 
 /** `--max-output` goes to the tool, which alone can shorten the report of an effect, and is then enforced. */
-function capped(command: string[], options: RunOptions, { options: { format, maxOutput } }: Run): Request {
+function capped(command: string[], options: RunOptions, { format, maxOutput }: RawContext): Request {
   if (maxOutput === undefined) return makeRequest(command, options);
   const argv = withFlags(command, { "max-output": flagValue(command, "max-output") === undefined && `${maxOutput}` });
   const room = maxOutput + "\r\n".length;
   return makeRequest(argv, { ...options, ...(format === "ndjson" ? { maxLineBytes: room } : { maxBytes: room }) });
 }
 
-function relayResult(result: Result, run: Run): void {
+function relayResult(result: Result, ctx: RawContext): void {
   const { exitCode, stderr: _, ...envelope } = result;
   const refusal = refusalOf(result);
   if (!refusal) {
-    run.relay(envelope, exitCode);
+    ctx.relay(envelope, exitCode);
     return;
   }
   // Even when the answer is lost, these say what may have been done and how to find out.
-  run.meta.operationId = result.meta?.operationId;
-  if (result.data !== null) run.partialData = () => result.data;
+  ctx.mayHaveApplied({ operationId: result.meta?.operationId, data: result.data });
   // In a tool's envelope that code means exit 3, "nothing changed", which cannot be promised after the run.
   throw refusal.code === "UNSUPPORTED_SCHEMA_VERSION"
     ? failure("INVALID_OUTPUT", refusal.template, refusal.options)
@@ -102,47 +98,40 @@ function relayResult(result: Result, run: Run): void {
 const { START_FAILED, AUDIT_FAILED, CONTRACT_VIOLATION, INCOMPLETE_STREAM } = CLIENT_ERRORS;
 const { MANIFEST_NOT_FOUND, INVALID_MANIFEST } = MANIFEST_ERRORS;
 
-const command: Command = defineCommand(
-  {
-    summary: "Run a tool and validate its answer",
-    description:
-      "Gives the tool's own envelope or events and exits as it did, or fails with the rule that it broke. " +
-      "The tool gets a minimal environment. It does whatever its command line says: nothing is planned or approved.",
-    input,
-    positional: ["command"],
-    flags: { pick: { needs: ["evidence"] }, maxBytes: { needs: ["evidence"] } },
-    output: v.unknown(),
-    item: v.unknown(),
-    errors: { START_FAILED, AUDIT_FAILED, CONTRACT_VIOLATION, INCOMPLETE_STREAM, MANIFEST_NOT_FOUND, INVALID_MANIFEST },
-    timeout: "60s",
-    examples: [
-      { args: ["--", "sh", "count.sh"], summary: "Check one answer" },
-      { args: ["--evidence", "--pick", "files", "--", "sh", "count.sh"] },
-    ],
+const command: Command = raw({
+  summary: "Run a tool and validate its answer",
+  description:
+    "Gives the tool's own envelope or events and exits as it did, or fails with the rule that it broke. " +
+    "The tool gets a minimal environment. It does whatever its command line says: nothing is planned or approved.",
+  input,
+  positional: ["command"],
+  flags: { pick: { needs: ["evidence"] }, maxBytes: { needs: ["evidence"] } },
+  output: v.unknown(),
+  item: v.unknown(),
+  errors: { START_FAILED, AUDIT_FAILED, CONTRACT_VIOLATION, INCOMPLETE_STREAM, MANIFEST_NOT_FOUND, INVALID_MANIFEST },
+  timeout: "60s",
+  examples: [
+    { args: ["--", "sh", "count.sh"], summary: "Check one answer" },
+    { args: ["--evidence", "--pick", "files", "--", "sh", "count.sh"] },
+  ],
+  async run(given, ctx) {
+    if (!given.command[0]) throw failure("INVALID_ARGUMENTS", "Give a tool's command line after --.");
+    const options = await clientOptions(given, ctx);
+    if (given.evidence) {
+      // stderr is left out: a model that runs this reads both channels, and only stdout is bounded and labelled.
+      const result = await runRequest(makeRequest(given.command, options));
+      // The client calls every abort a cancellation, but the evidence must tell a deadline from Ctrl-C.
+      const { reason } = ctx.signal;
+      const answer = reason instanceof Failure ? refused(reason, result.operation, result) : result;
+      const pick = given.pick?.split(",").map((field) => field.trim());
+      return relayEvidence(answer, { pick, maxBytes: given.maxBytes, schema: options.output as JsonSchema }, ctx);
+    }
+    const stderr = new StderrRelay(ctx.log);
+    const request = capped(given.command, { ...options, onStderr: (line) => stderr.push(line) }, ctx);
+    const result = await (ctx.format === "ndjson" ? relayEvents(request, ctx) : runRequest(request));
+    stderr.end(result.error);
+    return relayResult(result, ctx);
   },
-  {
-    effect: "read",
-    holdsStart: true,
-    async run(parsed, ctx, run) {
-      const given = parsed as Input;
-      if (!given.command[0]) throw failure("INVALID_ARGUMENTS", "Give a tool's command line after --.");
-      const options = await clientOptions(given, ctx, run);
-      if (given.evidence) {
-        // stderr is left out: a model that runs this reads both channels, and only stdout is bounded and labelled.
-        const result = await runRequest(makeRequest(given.command, options));
-        // The client calls every abort a cancellation, but the evidence must tell a deadline from Ctrl-C.
-        const { reason } = ctx.signal;
-        const answer = reason instanceof Failure ? refused(reason, result.operation, result) : result;
-        const pick = given.pick?.split(",").map((field) => field.trim());
-        return relayEvidence(answer, { pick, maxBytes: given.maxBytes, schema: options.output as JsonSchema }, run);
-      }
-      const stderr = new StderrRelay(ctx.log);
-      const request = capped(given.command, { ...options, onStderr: (line) => stderr.push(line) }, run);
-      const result = await (run.options.format === "ndjson" ? relayEvents(request, run) : runRequest(request));
-      stderr.end(result.error);
-      return relayResult(result, run);
-    },
-  },
-);
+});
 
 export default command;

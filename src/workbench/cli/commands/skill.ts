@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { GENERATED, renderSkill } from "../../../calling/agents/skill.ts";
 import { filePlan, fileSteps } from "../../../effects/files/index.ts";
-import { mutation } from "../../../effects/mutations/mutation.ts";
+import { mutation } from "../../../index.ts";
 import { toolCommandLine } from "../inputs.ts";
 import { loadManifest, MANIFEST_ERRORS, refuseTwoSources } from "../manifest-source.ts";
 

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import * as v from "valibot";
-import type { Command } from "../../../authoring/tool/command.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import { parseDuration } from "../../../foundations/contract/quantities.ts";
-import { inProgress } from "../../operations/failures.ts";
-import { inParts } from "../../operations/plan.ts";
-import type { Operation, Store } from "../../operations/store.ts";
-import { vaultOf } from "../../stores/open.ts";
-import { type DeclareMutation, mutation } from "../mutation.ts";
-import { withState } from "../state.ts";
+import type { Command } from "../../authoring/declaration/model.ts";
+import { described } from "../../foundations/codec/described.ts";
+import { parseDuration } from "../../foundations/contract/quantities.ts";
+import { type DeclareMutation, mutation } from "../mutations/mutation.ts";
+import { withState } from "../mutations/state.ts";
+import { inProgress } from "../operations/failures.ts";
+import { inParts } from "../operations/plan.ts";
+import type { Operation, Store } from "../operations/store.ts";
+import { vaultOf } from "../stores/open.ts";
 import { count, everyOperation, type HasRun, isHousekeeping, LOOKUP_ERRORS, lookUp, withRun } from "./common.ts";
 
 interface Doomed extends Pick<Operation, "serial" | "holder" | "id"> {

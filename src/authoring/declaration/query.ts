@@ -1,6 +1,7 @@
-import { type Command, defineCommand } from "./command.ts";
+import { defineCommand } from "./command.ts";
 import type { Given, ListContext, ListDeclaration, QueryDeclaration, ReadOnly, Schema } from "./declaration.ts";
 import { demand } from "./declaration-checks.ts";
+import type { Command } from "./model.ts";
 
 type Expected<Output, Shown> = ReadOnly<Shown extends Schema ? Given<Output> & Given<Shown> : Given<Output>>;
 
@@ -50,7 +51,7 @@ export const list: DeclareList = (declaration) => {
     effect: "read",
     describe: (shape) => ({ ...shape, list: true }),
     async run(input, plainContext, run) {
-      const ctx = Object.assign(plainContext, { after: run.result?.page?.after }) as ListContext<string, unknown>;
+      const ctx = Object.assign(plainContext, { after: run.call.after }) as ListContext<string, unknown>;
       const items = (await declaration.run(input as never, ctx as never)) ?? [];
       demand(
         typeof items === "object" && (Symbol.iterator in items || Symbol.asyncIterator in items),

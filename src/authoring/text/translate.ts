@@ -1,12 +1,12 @@
 import { fill, type MessageValues } from "../../foundations/contract/failure.ts";
-import type { Host } from "./host.ts";
-import type { RunOptions } from "./options.ts";
+import type { Host } from "../run/host.ts";
+import type { RunOptions } from "../run/options.ts";
 
 type Catalogue = Readonly<Record<string, string>>;
 export type Translations = Readonly<Record<string, Catalogue | (() => Promise<{ default: Catalogue }>)>>;
 export type Translate = (message: string, values?: MessageValues) => string;
 
-const BUILT_IN: Translations = { es: () => import("../text/spanish.ts") };
+const BUILT_IN: Translations = { es: () => import("./spanish.ts") };
 
 /** The locale never reaches machine mode, where the same input must give the same bytes. */
 export async function loadTranslator(

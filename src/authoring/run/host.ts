@@ -1,4 +1,8 @@
-import type { Run } from "./run.ts";
+import type { Lifetime } from "./lifetime.ts";
+import type { RunOptions } from "./options.ts";
+import type { Secrets } from "./secrets.ts";
+
+export type GuardLevel = "light" | "watchdog" | "supervisor";
 
 export interface Channel {
   /** Synchronous and complete: it blocks while the reader is slow. The bytes may be reused once it returns. */
@@ -22,9 +26,41 @@ export interface Host {
   overseer?: Overseer;
 }
 
+/** What a protocol is served on. */
+export type Stdio = Pick<Host, "stdin" | "stdout" | "stderr"> & { signal: AbortSignal };
+
+export type Cause = "CANCELLED" | "TIMEOUT" | "INTERNAL";
+
+/** Endings written out in advance, for a watchdog or a supervisor to deliver if the run's own thread never can. */
+export interface LastWords extends Record<Cause, string> {
+  /** They go to stdout, not to stderr. */
+  machine: boolean;
+  /** The `started` line, for a stream that has not begun. */
+  opening: string;
+}
+
+export interface OverseenOutput {
+  /** The handler has stdout to itself. */
+  readonly takenOver: boolean;
+  /** Writes the events that are waiting for their batch. */
+  flush(): void;
+  /** Takes anything drawn in place off the terminal. */
+  clear(): void;
+  lastWords(): LastWords;
+}
+
+/** A run, as the guard sees it. */
+export interface Overseen {
+  readonly host: Host;
+  readonly options: Readonly<Pick<RunOptions, "format" | "quiet">>;
+  readonly secrets: Secrets;
+  readonly lifetime: Lifetime;
+  readonly output: OverseenOutput;
+}
+
 /** @internal Told of each stage of a run, so that it can keep the contract if the run cannot. */
 export interface Overseer {
-  begin(run: Run): void;
+  begin(run: Overseen): void;
   /** The command and its deadline are known, and the author's code is about to run. */
   executing(): void;
   /** The input has been read, so every secret is known. */

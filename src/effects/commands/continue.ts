@@ -1,19 +1,20 @@
 // The commands that act on a saved operation. Its key is theirs, so repeating one of them does no harm.
 import * as v from "valibot";
-import { type Command, defineCommand } from "../../../authoring/tool/command.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import type { Run } from "../../../authoring/tool/run.ts";
-import { Failure, failure } from "../../../foundations/contract/failure.ts";
-import type { Attempt } from "../../operations/attempt.ts";
-import { STEP_ERRORS } from "../../operations/error-codes.ts";
-import type { Notice } from "../../operations/ledger.ts";
-import { assertSameInput, isOver, loadPhases, replay, resume } from "../../operations/perform.ts";
-import { NOT_IN_DOUBT, settle } from "../../operations/settle.ts";
-import type { Operation } from "../../operations/store.ts";
-import { undo } from "../../operations/undo.ts";
-import { type AnyReport, Binding, labelOf } from "../binding.ts";
-import { type Call, identify } from "../identify.ts";
-import { inFolderOf, withState } from "../state.ts";
+import { defineCommand } from "../../authoring/declaration/command.ts";
+import type { Command, Run } from "../../authoring/declaration/model.ts";
+import { withinCommand } from "../../authoring/tool/execute.ts";
+import { described } from "../../foundations/codec/described.ts";
+import { Failure, failure } from "../../foundations/contract/failure.ts";
+import { type AnyReport, Binding, labelOf } from "../mutations/binding.ts";
+import { type Call, identify } from "../mutations/identify.ts";
+import { inFolderOf, withState } from "../mutations/state.ts";
+import type { Attempt } from "../operations/attempt.ts";
+import { STEP_ERRORS } from "../operations/error-codes.ts";
+import type { Notice } from "../operations/ledger.ts";
+import { assertSameInput, isOver, loadPhases, replay, resume } from "../operations/perform.ts";
+import { NOT_IN_DOUBT, settle } from "../operations/settle.ts";
+import type { Operation } from "../operations/store.ts";
+import { undo } from "../operations/undo.ts";
 import { count, LOOKUP_ERRORS, lookUp, operationId } from "./common.ts";
 import { savedInput, secretNotKept } from "./saved-input.ts";
 
@@ -40,11 +41,11 @@ interface Saved {
 function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
   return withState(run, async (state) => {
     const operation = await lookUp(state.store, id);
-    run.meta.operationId = id;
+    run.sink.announce({ operationId: id });
     const path = operation.header.command;
-    const { plainInput, missing } = await savedInput(run, operation);
+    const { plainInput, missing } = await savedInput(run.call, operation);
     return inFolderOf(run, operation, () =>
-      run.within(path, plainInput, (command, input, ctx) => {
+      withinCommand(run, path, plainInput, (command, input, ctx) => {
         const binding = new Binding(
           run,
           state,
@@ -156,7 +157,7 @@ export const settleOperation: Command = defineCommand(
       const verdict = { index: step - 1, done: as === "done", outcome: parseOutcome(outcome) };
       return onSaved(run, id, async ({ operation, attempt }) => {
         const settled = await settle(attempt, operation, verdict);
-        return { dryRun: run.options.dryRun === true, id, step: attempt.handlers.label(settled), as };
+        return { dryRun: run.call.options.dryRun === true, id, step: attempt.handlers.label(settled), as };
       });
     },
   },

@@ -1,10 +1,9 @@
 import * as v from "valibot";
-import type { Command } from "../../../authoring/tool/command.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import type { Run } from "../../../authoring/tool/run.ts";
-import { Failure } from "../../../foundations/contract/failure.ts";
-import { STATE_ERRORS } from "../../operations/error-codes.ts";
-import type { Operation, Store } from "../../operations/store.ts";
+import type { Command, Run } from "../../authoring/declaration/model.ts";
+import { described } from "../../foundations/codec/described.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
+import { STATE_ERRORS } from "../operations/error-codes.ts";
+import type { Operation, Store } from "../operations/store.ts";
 
 export const LOOKUP_ERRORS = {
   OPERATION_NOT_FOUND: { exit: 3, retryable: false, summary: "No operation has that key" },

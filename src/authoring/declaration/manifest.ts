@@ -5,8 +5,7 @@ import {
   type JsonSchema,
   type Manifest,
 } from "../../foundations/contract/manifest.ts";
-import type { Command } from "./command.ts";
-import type { ToolSettings } from "./tool.ts";
+import type { Command, ToolSettings } from "./model.ts";
 import { everythingBelow, type Placed } from "./tree.ts";
 
 export function secretVariable(toolName: string, property: string, schema: JsonSchema): string {

@@ -1,7 +1,8 @@
-import { type Group, group } from "../../authoring/tool/tree.ts";
-import { resumeOperation, settleOperation, undoOperation } from "./commands/continue.ts";
-import { listOperations, showOperation } from "./commands/inspect.ts";
-import { pruneOperations } from "./commands/prune.ts";
+import type { Group } from "../../authoring/declaration/model.ts";
+import { group } from "../../authoring/declaration/tree.ts";
+import { resumeOperation, settleOperation, undoOperation } from "./continue.ts";
+import { listOperations, showOperation } from "./inspect.ts";
+import { pruneOperations } from "./prune.ts";
 
 const operations: Group = group({
   summary: "Inspect, resume, undo and forget what this tool has done",

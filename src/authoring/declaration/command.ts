@@ -1,50 +1,10 @@
 import { toJsonSchema } from "../../foundations/codec/json-schema.ts";
-import type { CommandManifest, Effect, JsonSchema } from "../../foundations/contract/manifest.ts";
+import type { Effect, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
-import type { View } from "../text/view.ts";
-import type { Context } from "./context.ts";
-import type { Declaration, FlagOptions, Schema } from "./declaration.ts";
+import type { AnyDeclaration, Schema } from "./declaration.ts";
 import { checkShape, DeclarationError } from "./declaration-checks.ts";
 import { markFlags, markTrusted } from "./marks.ts";
-import type { Run } from "./run.ts";
-
-/** A command's manifest before it has a place in a tool. */
-export type CommandShape = Omit<CommandManifest, "path" | "operation">;
-
-/** A declaration of any kind, with its inferred types forgotten. */
-export interface AnyDeclaration extends Omit<Declaration<Schema, never, never, string>, "positional" | "flags"> {
-  positional?: readonly string[];
-  flags?: Record<string, FlagOptions | undefined>;
-  output?: Schema;
-  item?: Schema;
-  started?: Schema;
-  textFields?: Schema;
-  key?(item: never): string;
-  text?(data: never, view: View): string;
-}
-
-/** What one kind of command adds to the common way through. */
-export interface Behaviour {
-  effect: Effect;
-  describe?(shape: CommandShape): CommandShape;
-  /** `started` waits for `run.start()` or the first other event, so that it can carry the operation id. */
-  holdsStart?: boolean;
-  /** Gives the data for a validated input, or throws. */
-  run(input: unknown, ctx: Context, run: Run): unknown;
-}
-
-export type AnyMiddleware = (ctx: Context, next: (additions?: object) => Promise<unknown>) => Promise<unknown>;
-
-export interface Command {
-  readonly kind: "command";
-  readonly declaration: AnyDeclaration;
-  readonly behaviour: Behaviour;
-  readonly effect: Effect;
-  readonly shape: CommandShape;
-  /** The input properties that belong to the command's scope, and their schema. */
-  readonly options?: { schema: Schema; properties: string[] };
-  readonly middleware: readonly AnyMiddleware[];
-}
+import type { Behaviour, Command, CommandShape } from "./model.ts";
 
 function mapValues<From, To>(record: Record<string, From>, map: (value: From, key: string) => To): Record<string, To> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));

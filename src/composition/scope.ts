@@ -1,12 +1,13 @@
-import { type DeclareMutation, mutation } from "../../effects/mutations/mutation.ts";
-import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
-import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import { type AnyDeclaration, type AnyMiddleware, type Command, describeSchema } from "./command.ts";
-import type { Context } from "./context.ts";
-import type { FlagsOptions, Parsed, Schema } from "./declaration.ts";
-import { checkShape, demand } from "./declaration-checks.ts";
-import { markFlags } from "./marks.ts";
-import { type DeclareList, type DeclareQuery, list, query } from "./query.ts";
+import { describeSchema } from "../authoring/declaration/command.ts";
+import type { AnyDeclaration, FlagsOptions, Parsed, Schema } from "../authoring/declaration/declaration.ts";
+import { checkShape, demand } from "../authoring/declaration/declaration-checks.ts";
+import { markFlags } from "../authoring/declaration/marks.ts";
+import type { AnyMiddleware, Command } from "../authoring/declaration/model.ts";
+import { type DeclareList, type DeclareQuery, list, query } from "../authoring/declaration/query.ts";
+import type { Context } from "../authoring/run/context.ts";
+import { type DeclareMutation, mutation } from "../effects/mutations/mutation.ts";
+import type { ErrorDeclaration } from "../foundations/contract/exit-codes.ts";
+import type { JsonSchema } from "../foundations/contract/manifest.ts";
 
 declare const added: unique symbol;
 

@@ -1,8 +1,8 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import type { Example } from "../../foundations/contract/manifest.ts";
+import type { Context } from "../run/context.ts";
 import type { View } from "../text/view.ts";
-import type { Context } from "./context.ts";
 
 export type Schema = StandardSchemaV1;
 /** What a handler receives for an input schema, and what a text view receives for an output schema. */
@@ -112,4 +112,16 @@ export interface ListDeclaration<Input, Item, Returned, Code extends string, Sha
     // biome-ignore lint/suspicious/noConfusingVoidType: a handler that emits returns nothing
   ): Awaitable<void | Iterable<Returned>> | AsyncIterable<Returned>;
   text?(data: { items: Parsed<Item>[] }, view: View): string;
+}
+
+/** A declaration of any kind, with its inferred types forgotten. */
+export interface AnyDeclaration extends Omit<Declaration<Schema, never, never, string>, "positional" | "flags"> {
+  positional?: readonly string[];
+  flags?: Record<string, FlagOptions | undefined>;
+  output?: Schema;
+  item?: Schema;
+  started?: Schema;
+  textFields?: Schema;
+  key?(item: never): string;
+  text?(data: never, view: View): string;
 }

@@ -1,6 +1,6 @@
 import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
 import { flagName, flagsOf, standardFlagsOf } from "../../foundations/contract/flags.ts";
-import type { CommandShape } from "./command.ts";
+import type { CommandShape } from "./model.ts";
 
 /** A mistake in the author's declaration, thrown as soon as the command or tool is defined. */
 export class DeclarationError extends TypeError {

@@ -1,16 +1,16 @@
 import * as v from "valibot";
-import type { Command } from "../../../authoring/tool/command.ts";
-import { described } from "../../../authoring/tool/described.ts";
-import { findCommand } from "../../../authoring/tool/execute.ts";
-import { type DeclareList, type DeclareQuery, list, query } from "../../../authoring/tool/query.ts";
-import { fill } from "../../../foundations/contract/failure.ts";
-import { STATE_ERRORS } from "../../operations/error-codes.ts";
-import type { Ledger } from "../../operations/ledger.ts";
-import { PageCodec, readJournal } from "../../operations/pages.ts";
-import { mapStrings } from "../../operations/plain-data.ts";
-import { labelOf } from "../binding.ts";
-import type { AnyMutation } from "../declaration.ts";
-import { withState } from "../state.ts";
+import type { Command } from "../../authoring/declaration/model.ts";
+import { type DeclareList, type DeclareQuery, list, query } from "../../authoring/declaration/query.ts";
+import { findCommand } from "../../authoring/declaration/tree.ts";
+import { described } from "../../foundations/codec/described.ts";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
+import { fill } from "../../foundations/contract/failure.ts";
+import { labelOf } from "../mutations/binding.ts";
+import type { AnyMutation } from "../mutations/declaration.ts";
+import { withState } from "../mutations/state.ts";
+import { STATE_ERRORS } from "../operations/error-codes.ts";
+import type { Ledger } from "../operations/ledger.ts";
+import { PageCodec, readJournal } from "../operations/pages.ts";
 import {
   count,
   everyOperation,
@@ -86,7 +86,7 @@ export const showOperation: Command = withRun(
         const codec = new PageCodec(identity);
         const [forward, undo] = await readJournal(store, operation, codec);
         // The history outlives the commands that made it.
-        const found = await findCommand(run, command).catch(() => undefined);
+        const found = await findCommand(run.call.tool, command).catch(() => undefined);
         const declaration = (found?.command.declaration ?? {}) as AnyMutation;
         return {
           ...(await summarise(store, operation)),

@@ -1,15 +1,15 @@
 // A saved operation's input, with the secrets that the journal left out of it taken from the environment.
 
-import { gatherInput } from "../../../authoring/input/gather.ts";
-import { findCommand } from "../../../authoring/tool/execute.ts";
-import { describeCommand } from "../../../authoring/tool/manifest.ts";
-import type { Run } from "../../../authoring/tool/run.ts";
-import { escapeRegExp, MASK } from "../../../authoring/tool/secrets.ts";
-import type { Json } from "../../../foundations/contract/envelope.ts";
-import { type Failure, failure } from "../../../foundations/contract/failure.ts";
-import { PageCodec } from "../../operations/pages.ts";
-import { mapStrings, stringsIn } from "../../operations/plain-data.ts";
-import type { Operation } from "../../operations/store.ts";
+import { describeCommand } from "../../authoring/declaration/manifest.ts";
+import type { Call } from "../../authoring/declaration/model.ts";
+import { findCommand } from "../../authoring/declaration/tree.ts";
+import { gatherInput } from "../../authoring/input/gather.ts";
+import { escapeRegExp, MASK } from "../../authoring/run/secrets.ts";
+import { mapStrings, stringsIn } from "../../foundations/codec/plain-data.ts";
+import type { Json } from "../../foundations/contract/envelope.ts";
+import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import { PageCodec } from "../operations/pages.ts";
+import type { Operation } from "../operations/store.ts";
 
 export interface SavedInput {
   plainInput: Record<string, Json>;
@@ -31,22 +31,22 @@ function fillsIn(given: string, kept: unknown): boolean {
   return new RegExp(`^${kept.split(MASK).map(escapeRegExp).join(".+")}$`).test(given);
 }
 
-export async function savedInput(run: Run, operation: Operation): Promise<SavedInput> {
+export async function savedInput(call: Call, operation: Operation): Promise<SavedInput> {
   const { command: path, input, identity, redacted = [] } = operation.header;
-  const { command } = await findCommand(run, path);
-  const manifest = describeCommand(run.toolName, path, command);
+  const { command } = await findCommand(call.tool, path);
+  const manifest = describeCommand(call.tool.name, path, command);
   const properties = manifest.input.properties ?? {};
   // A secret that is required and absent is asked for later, once.
   const lenient = { ...manifest, input: { ...manifest.input, required: [] } };
-  const gathered = await gatherInput(run, lenient, input, { onlySecrets: true });
+  const gathered = await gatherInput(call, lenient, input, { onlySecrets: true });
   const secrets = Object.keys(properties).filter((name) => properties[name]?.["x-secret"]);
   const values = stringsIn(secrets.map((name) => gathered.values[name])).filter(Boolean);
-  const codec = new PageCodec(identity, { values, redact: run.redact });
+  const codec = new PageCodec(identity, { values, redact: call.secrets.redact });
   const plainInput = mapStrings(input, codec.untagSecrets) as Record<string, Json>;
 
   const missing: string[] = [];
   for (const name of redacted) {
-    const given = run.host.env[properties[name]?.["x-env"] ?? ""];
+    const given = call.host.env[properties[name]?.["x-env"] ?? ""];
     if (given && fillsIn(given, plainInput[name])) plainInput[name] = given;
     else if (command.options?.properties.includes(name)) throw secretNotKept(operation, name);
     else missing.push(name);

@@ -1,4 +1,6 @@
-import type { Ending } from "../output/outcome.ts";
+import { type Failure, failure } from "../../foundations/contract/failure.ts";
+
+export type Ending = { data: unknown; failure?: undefined } | { failure: Failure };
 
 /** How long a stopped handler and then its clean-ups may take, together. */
 export const GRACE_MS = 2000;
@@ -11,13 +13,14 @@ interface Hooks {
 
 /** Decides when a run is over: when its work settles or is stopped, and its clean-ups have run or had their time. */
 export class Lifetime {
-  /** The first ending wins. */
-  ending: Ending | undefined;
-  /** Why the work was stopped from outside. */
-  stopReason: Error | undefined;
-  finished = false;
   /** A stop at this moment is sure to reach the handler as a throw. */
   unwinds = false;
+  /** The first ending wins. */
+  #ending: Ending | undefined;
+  #stopReason: Error | undefined;
+  #finished = false;
+  #deadline: number | undefined;
+  readonly #began = Date.now();
   readonly #hooks: Hooks;
   readonly #cleanUps: (() => unknown)[] = [];
   readonly #timers: NodeJS.Timeout[] = [];
@@ -29,9 +32,28 @@ export class Lifetime {
     this.#hooks = hooks;
   }
 
+  /** The work has settled or been stopped. Its clean-ups may still be running. */
+  get stopped(): boolean {
+    return this.#ending !== undefined;
+  }
+
+  /** Why the work was stopped from outside. */
+  get stopReason(): Error | undefined {
+    return this.#stopReason;
+  }
+
+  get finished(): boolean {
+    return this.#finished;
+  }
+
+  /** When the run must end, as `Date.now()` counts. */
+  get deadline(): number | undefined {
+    return this.#deadline;
+  }
+
   get signal(): AbortSignal {
     this.#controller ??= new AbortController();
-    if (this.stopReason) this.#controller.abort(this.stopReason);
+    if (this.#stopReason) this.#controller.abort(this.#stopReason);
     return this.#controller.signal;
   }
 
@@ -51,6 +73,28 @@ export class Lifetime {
     return timer;
   }
 
+  /** The time counts from the start of the run. */
+  setDeadline(ms: number): NodeJS.Timeout {
+    this.#deadline = this.#began + ms;
+    return this.after(this.#deadline - Date.now(), () => this.cancel(this.timedOut()));
+  }
+
+  timedOut(): Failure {
+    const seconds = ((this.#deadline ?? 0) - this.#began) / 1000;
+    return failure("TIMEOUT", "The run did not finish within {seconds} s.", {
+      values: { seconds },
+      hint: "Allow more time with --timeout.",
+    });
+  }
+
+  cancel(reason: Failure): void {
+    this.stop({ failure: reason }, reason);
+  }
+
+  throwIfStopped(): void {
+    if (this.#stopReason) throw this.#stopReason;
+  }
+
   #beginGrace(): void {
     if (this.#graceEnds !== Number.POSITIVE_INFINITY) return;
     this.#graceEnds = Date.now() + GRACE_MS;
@@ -58,9 +102,9 @@ export class Lifetime {
   }
 
   stop(ending: Ending, reason: Error): void {
-    if (this.ending) return;
-    this.ending = ending;
-    this.stopReason = reason;
+    if (this.#ending) return;
+    this.#ending = ending;
+    this.#stopReason = reason;
     this.#controller?.abort(reason);
     if (!this.listening) return void this.#close();
     this.#beginGrace();
@@ -68,12 +112,12 @@ export class Lifetime {
   }
 
   settle(ending: Ending): void {
-    this.ending ??= ending;
+    this.#ending ??= ending;
     void this.#close();
   }
 
   async #close(): Promise<void> {
-    if (this.#closing || this.finished) return;
+    if (this.#closing || this.#finished) return;
     this.#closing = true;
     if (this.#cleanUps.length > 0) this.#beginGrace();
     // The caller may be in the middle of an emit or a write, which must unwind first.
@@ -90,13 +134,13 @@ export class Lifetime {
 
   /** For a thread that is stuck, where no timer or promise will ever run. */
   finishIfOverdue(): void {
-    const nothingToWaitFor = this.stopReason && !this.listening && this.#cleanUps.length === 0;
+    const nothingToWaitFor = this.#stopReason && !this.listening && this.#cleanUps.length === 0;
     if (nothingToWaitFor || Date.now() > this.#graceEnds - (this.#closing ? 0 : GRACE_MS / 2)) this.finishNow();
   }
 
   /** Ends without waiting. Clean-ups that have not run are started, and get no further than their first `await`. */
   finishNow(): void {
-    if (this.finished || !this.ending) return;
+    if (this.#finished || !this.#ending) return;
     for (let cleanUp = this.#cleanUps.pop(); cleanUp; cleanUp = this.#cleanUps.pop()) {
       try {
         Promise.resolve(cleanUp()).catch(() => {});
@@ -104,8 +148,8 @@ export class Lifetime {
         this.#hooks.cleanUpFailed(thrown);
       }
     }
-    this.finished = true;
+    this.#finished = true;
     for (const timer of this.#timers) clearTimeout(timer);
-    this.#hooks.finish(this.ending);
+    this.#hooks.finish(this.#ending);
   }
 }

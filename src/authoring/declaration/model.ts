@@ -1,0 +1,120 @@
+// What a tool is made of, and what its commands are given when they run. The two refer to each other.
+
+import type { Envelope, Json } from "../../foundations/contract/envelope.ts";
+import type { CommandManifest, Effect, Manifest } from "../../foundations/contract/manifest.ts";
+import type { Context } from "../run/context.ts";
+import type { GuardLevel, Host, Stdio } from "../run/host.ts";
+import type { Lifetime } from "../run/lifetime.ts";
+import type { CallOptions, RunOptions } from "../run/options.ts";
+import type { Secrets } from "../run/secrets.ts";
+import type { Sink } from "../run/sink.ts";
+import type { Translate, Translations } from "../text/translate.ts";
+import type { AnyDeclaration, Schema } from "./declaration.ts";
+
+/** A command's manifest before it has a place in a tool. */
+export type CommandShape = Omit<CommandManifest, "path" | "operation">;
+
+/** What one kind of command adds to the common way through. */
+export interface Behaviour {
+  effect: Effect;
+  describe?(shape: CommandShape): CommandShape;
+  /** `started` waits for `sink.start()` or the first other event, so that it can carry the operation id. */
+  holdsStart?: boolean;
+  /** Gives the data for a validated input, or throws. */
+  run(input: unknown, ctx: Context, run: Run): unknown;
+}
+
+export type AnyMiddleware = (ctx: Context, next: (additions?: object) => Promise<unknown>) => Promise<unknown>;
+
+export interface Command {
+  readonly kind: "command";
+  readonly declaration: AnyDeclaration;
+  readonly behaviour: Behaviour;
+  readonly effect: Effect;
+  readonly shape: CommandShape;
+  /** The input properties that belong to the command's scope, and their schema. */
+  readonly options?: { schema: Schema; properties: string[] };
+  readonly middleware: readonly AnyMiddleware[];
+}
+
+export interface Group {
+  readonly kind: "group";
+  readonly summary?: string;
+  readonly commands: Commands;
+}
+
+export type TreeNode = Command | Group;
+export type LoadedBranch = Command | Group | Commands | { readonly root: TreeNode };
+/** A command, several under one word, another tool, or a function that loads one of them when it is needed. */
+export type Branch = LoadedBranch | (() => Promise<LoadedBranch | { default: LoadedBranch }>);
+
+export interface Commands {
+  readonly [word: string]: Branch;
+}
+
+export interface ToolIdentity {
+  name: string;
+  version: string;
+  summary?: string;
+  /** Variables that handlers read themselves. A client passes on only those that the manifest declares. */
+  env?: readonly string[];
+  /** A JSON file in the working folder that supplies defaults. It also turns on `--config FILE`. */
+  config?: string;
+  /** Each language's messages, keyed by the English text. */
+  translations?: Translations;
+  /** What ends a run whose handler is stuck or whose process crashes. */
+  guard?: GuardLevel;
+}
+
+export interface CallResult {
+  envelope: Envelope;
+  exitCode: number;
+}
+
+/** A tool as a server sees it. */
+export interface ServedTool {
+  manifest(): Promise<Manifest>;
+  call(path: readonly string[], input: Record<string, unknown>, options: CallOptions): Promise<CallResult>;
+}
+
+/** What every tool has that this wing cannot make. `src/composition` supplies it. */
+export interface Extensions {
+  /** The `operations` commands, for a tool with effects. */
+  operations: Branch;
+  /** The text of `--llms`. */
+  guide(manifest: Manifest): Promise<string>;
+  /** `--mcp`. It resolves when the client leaves. */
+  serveMcp(tool: ServedTool, args: string[], stdio: Stdio): Promise<void>;
+}
+
+export interface ToolSettings extends ToolIdentity {
+  root: TreeNode;
+  extensions: Extensions;
+}
+
+/** What is known of a call before its command is. Nothing changes it: a stage that learns more makes a new one. */
+export interface Invocation {
+  readonly tool: ToolSettings;
+  readonly host: Host;
+  readonly options: Readonly<RunOptions>;
+  readonly translate: Translate;
+  readonly secrets: Secrets;
+  /** True the first time only, because stdin can be read once. */
+  claimStdin(): boolean;
+}
+
+export interface Call extends Invocation {
+  readonly command: Command;
+  readonly manifest: CommandManifest;
+  /** The input before its schema's transforms, without secrets. It is empty until the input has been read. */
+  readonly plainInput: Readonly<Record<string, Json>>;
+  /** For a list with `key`: the key of the last item of the page before. */
+  readonly after?: string | undefined;
+}
+
+/** One execution: what was asked, where its events go, and when it is over. */
+export interface Run {
+  readonly call: Call;
+  readonly sink: Sink;
+  readonly lifetime: Lifetime;
+}

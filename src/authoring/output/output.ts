@@ -1,0 +1,206 @@
+import type { Envelope, Json, Meta } from "../../foundations/contract/envelope.ts";
+import type { ToolEvent, WarningEvent } from "../../foundations/contract/events.ts";
+import { EXIT } from "../../foundations/contract/exit-codes.ts";
+import type { Failure } from "../../foundations/contract/failure.ts";
+import type { Flag } from "../../foundations/contract/flags.ts";
+import type { Call } from "../declaration/model.ts";
+import { toFailure } from "../run/failures.ts";
+import type { LastWords, OverseenOutput } from "../run/host.ts";
+import type { Ending, Lifetime } from "../run/lifetime.ts";
+import type { Sink } from "../run/sink.ts";
+import type { Answer } from "./answer.ts";
+import { makePublic, sayLastWords } from "./errors.ts";
+import { EventStream } from "./event-stream.ts";
+import { lastWordsOf } from "./last-words.ts";
+import { conclude, envelopeOf, type Outcome, outcomeOf, startedEvent, type Tally } from "./outcome.ts";
+import { Page } from "./page.ts";
+import { debug, plainRenderer, type Renderer } from "./renderer.ts";
+import { Result } from "./result.ts";
+import { Stdout } from "./stdout.ts";
+import type { Subject } from "./subject.ts";
+import { Warnings } from "./warnings.ts";
+
+/** The sink of a run. It alone keeps count of what the run has said, and it writes the ending. */
+export class Output implements Sink, OverseenOutput {
+  #subject: Subject;
+  #renderer: Renderer;
+  #stream: EventStream | undefined;
+  #result: Result | undefined;
+  readonly #lifetime: Lifetime;
+  readonly #stdout: Stdout;
+  readonly #warnings = new Warnings();
+  readonly #meta: Meta = {};
+  #started = false;
+  #takenOver = false;
+  #progress = 0;
+  #completed: number | undefined;
+  #failed = 0;
+  #applied: (() => unknown) | undefined;
+  #relayed: Outcome | undefined;
+
+  constructor(subject: Subject, lifetime: Lifetime) {
+    const { host, options } = subject;
+    this.#subject = subject;
+    this.#lifetime = lifetime;
+    this.#stdout = new Stdout(host.stdout, (reason) => lifetime.cancel(reason));
+    this.#renderer = plainRenderer(subject);
+    if (options.format === "ndjson") this.#stream = new EventStream(this.#stdout, host.overseer);
+  }
+
+  /** Takes a fuller description of the call, which the ending will use. */
+  describe(subject: Subject): void {
+    if (subject.options.format !== this.#subject.options.format) this.#renderer = plainRenderer(subject);
+    this.#subject = subject;
+  }
+
+  async loadTextViews(): Promise<void> {
+    this.#renderer = (await import("./text-renderer.ts")).textRenderer(this.#subject, this.#stdout);
+  }
+
+  /** From here on, items and data are held to `answer`. It refuses a bad cursor. */
+  expect(call: Call, answer: Answer): Page | undefined {
+    const page = call.manifest.list ? new Page(call) : undefined;
+    this.#result = new Result(call, answer, page, this.#lifetime, this.#stream);
+    return page;
+  }
+
+  start(fields?: Record<string, Json>): void {
+    if (this.#started) return;
+    this.#started = true;
+    if (!this.#stream) return;
+    const head = startedEvent(this.#tally());
+    this.#stream.event({ ...head, ...fields, ...head });
+    if (!this.#lifetime.finished) this.#stream.flush();
+  }
+
+  readonly item = (item: unknown): void | Promise<void> => {
+    if (!this.#started) this.start();
+    return this.#result?.emit(item);
+  };
+
+  progress(completed: number, total?: number): void {
+    if (this.#lifetime.stopped || !(completed >= this.#progress && completed <= Number.MAX_SAFE_INTEGER)) return;
+    this.#progress = Math.floor(completed);
+    const known = total !== undefined && total >= 0 && total <= Number.MAX_SAFE_INTEGER;
+    const whole = known ? Math.max(Math.ceil(total), this.#progress) : undefined;
+    this.start();
+    this.#stream?.progress(this.#progress, whole);
+    this.#renderer.progress?.(this.#progress, whole, this.#subject);
+    this.#subject.options.onProgress?.(this.#progress, whole);
+  }
+
+  warn(event: WarningEvent, failed = false): void {
+    // A handler that catches the throw from `emit` and reports it has not failed: the rest belongs to the next page.
+    if (this.#lifetime.finished || (this.#result?.nextCursor !== undefined && event.code !== "CLEANUP_FAILED")) return;
+    if (failed) this.#failed++;
+    const message = makePublic(event.message ?? "", this.#subject);
+    this.start();
+    this.#stream?.event({ ...event, message });
+    const line = `${event.code}: ${message}`;
+    if (this.#warnings.keep(line)) this.#renderer.note(line, "warning");
+  }
+
+  log(line: string): void {
+    this.#renderer.note(this.#subject.secrets.redact(line), "log");
+  }
+
+  announce(meta: Meta): void {
+    Object.assign(this.#meta, meta);
+  }
+
+  count(completed: number): void {
+    this.#completed = completed;
+  }
+
+  applied(data: () => unknown): void {
+    this.#applied ??= data;
+  }
+
+  async confirm(data: unknown): Promise<boolean | undefined> {
+    if (!this.#renderer.confirm || !this.#subject.host.interactive) return undefined;
+    const shown = envelopeOf(conclude(this.#tally(), { data })).data;
+    return this.#renderer.confirm(shown, this.#subject, this.#lifetime.signal);
+  }
+
+  async ask(flag: Flag): Promise<string | undefined> {
+    if (!this.#renderer.ask || !this.#subject.host.interactive) return undefined;
+    return this.#renderer.ask(flag, this.#lifetime.signal);
+  }
+
+  forward(event: ToolEvent): void {
+    if (event.type === "completed") [this.#completed, this.#failed] = [event.completed, event.failed];
+    if (event.type === "completed" || event.type === "failed" || (event.type === "started" && this.#started)) return;
+    if (event.type === "started") this.#started = true;
+    else this.start();
+    this.#stream?.event(event);
+  }
+
+  relay(envelope: Envelope, exitCode: number): void {
+    this.#relayed = outcomeOf(envelope, exitCode);
+  }
+
+  takeOver(): (chunk: string | Uint8Array) => void {
+    this.#takenOver = true;
+    this.#stream = undefined;
+    return (chunk) => this.#stdout.write(chunk);
+  }
+
+  get takenOver(): boolean {
+    return this.#takenOver;
+  }
+
+  flush(): void {
+    this.#stream?.flush();
+  }
+
+  clear(): void {
+    this.#renderer.clear?.();
+  }
+
+  lastWords(): LastWords {
+    return lastWordsOf(this.#tally(), this.#stream !== undefined, this.#lifetime.timedOut());
+  }
+
+  #tally(): Tally {
+    const subject = this.#subject;
+    const warnings = this.#warnings.lines(subject.translate);
+    return { subject, result: this.#result, meta: this.#meta, warnings, failed: this.#failed, applied: this.#applied };
+  }
+
+  #write(outcome: Outcome): void {
+    if (this.#stream) {
+      this.#stream.end(outcome, this.#completed ?? (this.#result?.emitted || this.#progress), this.#failed);
+    } else if (this.#subject.options.format === "json" && !this.#takenOver) {
+      outcome.envelope.text("\n");
+      this.#stdout.write(outcome.envelope.view());
+    }
+    if (this.#stdout.readerGone || (this.#takenOver && !outcome.error)) this.clear();
+    else this.#renderer.end(outcome, this.#subject);
+  }
+
+  /** Writes the ending. It is synchronous, because exit hooks call it. */
+  finish(ending: Ending): Outcome {
+    const { host, secrets, translate } = this.#subject;
+    const outcome = (!ending.failure && this.#relayed) || conclude(this.#tally(), ending);
+    try {
+      if (ending.failure) debug(this.#subject, ending.failure.cause ?? ending.failure);
+      const rest = this.#warnings.rest(translate);
+      if (rest) this.#renderer.note(rest, "warning");
+      this.start();
+    } catch {
+      // Losing a note must not cost the envelope.
+    }
+    const lostBefore = this.#stdout.lost;
+    let lost: Failure | undefined;
+    try {
+      this.#write(outcome);
+      if (!lostBefore) lost = this.#stdout.lost;
+    } catch (thrown) {
+      lost = toFailure(thrown, secrets.redact);
+    }
+    if (!lost) return outcome;
+    if (this.#stdout.readerGone) return { ...outcome, exit: lost.exit };
+    sayLastWords(host.stderr, lost);
+    return { ...outcome, exit: this.#applied ? EXIT.partial : lost.exit };
+  }
+}
