@@ -3,16 +3,14 @@ import { once } from "node:events";
 import { constants } from "node:os";
 import { hold, release, startGuardian } from "./custody.ts";
 import { endTree } from "./tree.ts";
+import { type Surroundings, underWaiter } from "./waiter.ts";
 
 /** After a program exits, its descendants may hold its pipes for ever. This is how much longer they are read. */
 const DRAIN = { ms: 250, bytes: 8 * 1024 * 1024 };
 /** A little more than the two seconds in which a Sobre tool cleans up and writes its envelope. */
 const GRACE_MS = 2200;
 
-interface ChildOptions {
-  cwd?: string | undefined;
-  /** The whole environment. */
-  env: Readonly<Record<string, string | undefined>>;
+interface ChildOptions extends Surroundings {
   /** Written to stdin, which is then closed. `null` leaves it open and silent. */
   input?: string | Uint8Array | null | undefined;
   onStdout(chunk: Buffer): void;
@@ -22,10 +20,17 @@ interface ChildOptions {
 export interface Exit {
   /** 128 + n if signal n ended it. */
   exitCode: number;
+  /** The signal that `exitCode` stands for, if that has a name. */
   signal: NodeJS.Signals | null;
 }
 
-/** A running program that leads its own process group. */
+function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
+  const exitCode = code ?? 128 + (signal ? constants.signals[signal] : 0);
+  const names = Object.keys(constants.signals) as NodeJS.Signals[];
+  return { exitCode, signal: names.find((name) => 128 + constants.signals[name] === exitCode) ?? null };
+}
+
+/** A running program in a process group of its own. `process` leads the group, and may be a shell that waits for it. */
 export class Child {
   readonly process: ChildProcessWithoutNullStreams;
   /** The program has exited and its output has been handed over. What it left running is being ended. Never rejects. */
@@ -35,11 +40,15 @@ export class Child {
   #pauses = 0;
   #ending: Promise<void> | undefined;
 
-  /** Starts a program without a shell. Rejects with the system's error (`ENOENT`, `EACCES`…) if it cannot. */
-  static async start([program = "", ...args]: readonly string[], options: ChildOptions): Promise<Child> {
+  /** No shell reads the arguments. Rejects with the system's error (`ENOENT`, `EACCES`…) if the program cannot start. */
+  static async start(argv: readonly string[], options: ChildOptions): Promise<Child> {
+    const { cwd, env } = options;
+    const windows = process.platform === "win32";
+    // npm installs programs on Windows as .cmd files, which only cmd.exe runs, with a quoting of its own.
+    const launch = windows ? ((await import("cross-spawn")).default as typeof spawn) : spawn;
+    const [program = "", ...args] = underWaiter(argv, options);
     startGuardian();
-    const detached = process.platform !== "win32";
-    const spawned = spawn(program, args, { cwd: options.cwd, env: options.env, detached, windowsHide: true });
+    const spawned = launch(program, args, { cwd, env, detached: !windows, windowsHide: true });
     if (spawned.pid === undefined) throw (await once(spawned, "error"))[0];
     return new Child(spawned, spawned.pid, options);
   }
@@ -54,10 +63,11 @@ export class Child {
     spawned.stdout.on("data", options.onStdout);
     spawned.stderr.on("data", options.onStderr);
     this.done = new Promise((resolve) => {
-      spawned.once("exit", (code, signal) => {
-        const exitCode = code ?? 128 + (signal ? constants.signals[signal] : 0);
-        this.#drain(() => resolve({ exitCode, signal }));
-      });
+      const exited = (code: number | null, signal: NodeJS.Signals | null): void => {
+        if (!this.#exited) this.#drain(() => resolve(exitOf(code, signal)));
+      };
+      // On Windows, a program that cmd.exe did not find gives an error in place of its exit.
+      spawned.once("exit", exited).on("error", () => spawned.exitCode !== null && exited(spawned.exitCode, null));
     });
   }
 
@@ -95,6 +105,8 @@ export class Child {
   #drain(finished: () => void): void {
     const { stdout, stderr } = this.process;
     this.#exited = true;
+    // Windows has no groups to end, and may give the id to another process from now on.
+    if (process.platform === "win32") this.#ending ??= Promise.resolve(release(this.#pid));
     this.#flow();
     const close = (): void => {
       stdout.destroy();
