@@ -1,4 +1,4 @@
-import { holdEarlyOutput } from "./authoring/guard/early-output.ts";
+import { guardUntilMain } from "./authoring/guard/on-import.ts";
 
 export type { Command } from "./authoring/declaration/model.ts";
 export { list, query } from "./authoring/declaration/query.ts";
@@ -17,4 +17,4 @@ export type { Envelope, EnvelopeError, Json, Meta } from "./foundations/contract
 export type { ToolEvent } from "./foundations/contract/events.ts";
 export type { CommandManifest, JsonSchema, Manifest } from "./foundations/contract/manifest.ts";
 
-holdEarlyOutput();
+guardUntilMain();

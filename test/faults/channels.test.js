@@ -94,7 +94,7 @@ test("a program that imports sobre and never calls main keeps its output, in ord
     ["; process.exit()", "1\n2\n"],
   ]) {
     const { stdout } = await start(
-      [process.execPath, "--input-type=module", "-e", `import fs from "node:fs"; ${script}${tail}`],
+      [process.execPath, "--input-type=module", "-e", `import fs from "node:fs"; ${script}${tail}`, "--", "--json"],
       { cwd: root },
     ).done;
     assert.equal(stdout, expected);

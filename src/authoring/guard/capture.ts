@@ -1,8 +1,6 @@
 import type { Writable } from "node:stream";
-import { nativeLayer, writingOwnOutput } from "./descriptors.ts";
-
-/** Takes what anything in the process writes to descriptor 1 or 2. */
-export type Receiver = (fd: 1 | 2, chunk: Buffer) => void;
+import { nativeLayer, ON_NODE, streamsMayExist } from "./node-internals.ts";
+import { type Receiver, shared } from "./shared-state.ts";
 
 type Undo = () => void;
 
@@ -35,12 +33,16 @@ function captureStream(name: "stdout" | "stderr", receive: Receiver, undo: Undo[
       replace(stream, "_writev", { value: null, writable: true }),
       replace(stream, "_final", { value: (done: () => void) => done(), writable: true }),
     );
+    if (!ON_NODE) {
+      // Bun's own `write` goes straight to the descriptor.
+      const { write: value } = process.getBuiltinModule("node:stream").Writable.prototype;
+      undo.push(replace(stream, "write", { value, writable: true }));
+    }
     return stream;
   };
   undo.push(replace(process, name, { get }));
   // Creating a stream costs milliseconds, so it waits for its first use, unless one may be in use already.
-  const loaded = (process as { moduleLoadList?: string[] }).moduleLoadList;
-  if (loaded?.some((module) => module === "NativeModule net" || module.endsWith("sync_write_stream")) !== false) get();
+  if (streamsMayExist()) get();
 }
 
 function captureFileWrites(receive: Receiver, undo: Undo[]): void {
@@ -59,7 +61,7 @@ function captureFileWrites(receive: Receiver, undo: Undo[]): void {
     if (!original) continue;
     const value = (...args: unknown[]): unknown => {
       const fd = STDOUT_PATHS.includes(args[0]) ? 1 : args[0];
-      if (writingOwnOutput || (fd !== 1 && fd !== 2)) return Reflect.apply(original, fs, args);
+      if (shared.writing || (fd !== 1 && fd !== 2)) return Reflect.apply(original, fs, args);
       const chunk = contentOf(args);
       receive(fd, chunk);
       const request = args.at(-1) as { oncomplete?(error: null, written: number): void } | undefined;
@@ -70,12 +72,21 @@ function captureFileWrites(receive: Receiver, undo: Undo[]): void {
   }
 }
 
+/** Only Node.js prints the console through the streams. */
+function captureConsole(undo: Undo[]): void {
+  const streamed = new (process.getBuiltinModule("node:console").Console)(process.stdout, process.stderr);
+  for (const [name, value] of Object.entries(streamed)) {
+    if (typeof value === "function") undo.push(replace(console, name as keyof Console, { value, writable: true }));
+  }
+}
+
 /** Sends every write to stdout and stderr to `receive` instead, until the result is called. */
 export function captureOutput(receive: Receiver): Undo {
   const undo: Undo[] = [];
   captureStream("stdout", receive, undo);
   captureStream("stderr", receive, undo);
   captureFileWrites(receive, undo);
+  if (!ON_NODE) captureConsole(undo);
   return () => {
     for (const step of undo.reverse()) step();
   };

@@ -1,4 +1,5 @@
-import { nativeLayer } from "./descriptors.ts";
+import { descendantsOf } from "../../foundations/process/table.ts";
+import { nativeLayer } from "./node-internals.ts";
 
 /** One descriptor of a child, as `child_process` hands it to the native layer. */
 interface Stdio {
@@ -8,6 +9,7 @@ interface Stdio {
 }
 
 interface ChildHandle {
+  pid: number;
   spawn(...args: unknown[]): number;
   kill(signal: number): void;
   hasRef(): boolean;
@@ -43,6 +45,7 @@ function guardSpawnSync(policy: ChildPolicy): void {
   if (!spawn) return;
   layer.spawn = (given) => {
     const options = given as { stdio: Stdio[]; timeout?: number; killSignal?: number };
+    if (!Array.isArray(options?.stdio)) return spawn(given);
     const inherited = redirect(options.stdio, policy);
     const filter = policy.filter();
     if (filter) for (const index of inherited) options.stdio[index] = { type: "pipe", readable: false, writable: true };
@@ -59,16 +62,17 @@ function guardSpawnSync(policy: ChildPolicy): void {
   };
 }
 
-/** Keeps the children that an author starts without `ctx.exec` off stdout. The result ends those still running. */
+/** Keeps the children that an author starts without `ctx.exec` off stdout. The result ends their trees. */
 export function guardChildren(policy: ChildPolicy): () => void {
   guardSpawnSync(policy);
   let children: ChildHandle[] = [];
-  const prototype = nativeLayer<{ Process: { prototype: ChildHandle } }>("process_wrap")?.Process.prototype;
-  if (!prototype) return () => {};
+  const prototype = nativeLayer<{ Process: { prototype: ChildHandle } }>("process_wrap")?.Process?.prototype;
+  if (!prototype?.spawn) return () => {};
   const { spawn } = prototype;
   prototype.spawn = function (this: ChildHandle, ...args: unknown[]): number {
     // Node.js 20 passes one object of options; later releases pass them one by one.
     const stdio = (args.length === 1 ? (args[0] as { stdio: Stdio[] }).stdio : args[4]) as Stdio[];
+    if (!Array.isArray(stdio)) return spawn.apply(this, args);
     const inherited = redirect(stdio, policy);
     const filter = policy.filter();
     const Pipe = filter && nativeLayer<{ Pipe: new (kind: number) => object }>("pipe_wrap")?.Pipe;
@@ -92,6 +96,16 @@ export function guardChildren(policy: ChildPolicy): () => void {
   };
   return () => {
     // A child that was unreferenced was meant to outlive us, and one that has ended has no reference either.
-    for (const child of children) if (child.hasRef()) child.kill(SIGTERM);
+    const running = children.filter((child) => child.hasRef());
+    // They are found first, because a process whose parent has ended can no longer be traced to us.
+    const descendants = descendantsOf(running.map(({ pid }) => pid));
+    for (const child of running) child.kill(SIGTERM);
+    for (const pid of descendants) {
+      try {
+        process.kill(pid, SIGTERM);
+      } catch {
+        // It has ended by itself.
+      }
+    }
   };
 }

@@ -1,18 +1,16 @@
 import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { visible } from "../../foundations/display/visible.ts";
+import { listenFor, SIGNALS, type StopSignal } from "../../foundations/process/signals.ts";
 import { cancellation, toFailure } from "../run/failures.ts";
 import type { Overseen } from "../run/host.ts";
 import { currentCall } from "./isolation.ts";
-import { SIGNALS } from "./watchdog.ts";
-
-/** One Ctrl-C reaches a tool twice when its parent, such as npx or a supervisor, passes it on as well. */
-const REPEAT_MS = 50;
+import { REPEAT_MS } from "./supervision.ts";
 
 const exitedEarly = (): Failure => failure("INTERNAL", "The command ended the process before it had a result.");
 
 /** Turns each way that a process can end by itself into an ending of the run. */
-export function catchEndings(run: Overseen): void {
+export function catchEndings(run: Overseen, onExit: () => void): void {
   const crash = (thrown: unknown): void => {
     const culprit = currentCall() ?? run;
     const reason = toFailure(thrown, culprit.secrets.redact);
@@ -31,6 +29,7 @@ export function catchEndings(run: Overseen): void {
     run.lifetime.settle({ data: undefined });
   });
   process.prependListener("exit", () => {
+    onExit();
     run.lifetime.cancel(exitedEarly());
     run.lifetime.finishNow();
   });
@@ -48,15 +47,23 @@ export function confineExits(server: Overseen): void {
   };
 }
 
-/** The first signal cancels the run, and a second one ends the grace period. */
-export function catchSignals(run: Overseen, onSignal: () => void): void {
-  let first: number | undefined;
-  for (const name of SIGNALS) {
-    process.on(name, () => {
-      onSignal();
-      run.lifetime.cancel(cancellation(SIGNAL_EXIT[name]));
-      first ??= Date.now();
-      if (Date.now() - first > REPEAT_MS) run.lifetime.finishNow();
-    });
+/**
+ * The first signal cancels the run, and a second one ends the grace period. `isSpared` may claim the first for the
+ * handler, and the count then starts with the next.
+ */
+export function catchSignals(run: Overseen, isSpared: () => boolean, onCancel: () => void): void {
+  let lastAt: number | undefined;
+  let cancelled = false;
+  function onSignal(name: StopSignal): void {
+    if (lastAt !== undefined && Date.now() - lastAt <= REPEAT_MS) return;
+    const spared = lastAt === undefined && isSpared();
+    lastAt = Date.now();
+    if (spared) return;
+    onCancel();
+    run.lifetime.cancel(cancellation(SIGNAL_EXIT[name]));
+    if (cancelled) run.lifetime.finishNow();
+    cancelled = true;
   }
+  // Deno does not tell a listener which signal it has heard.
+  for (const name of SIGNALS) listenFor(name, () => onSignal(name));
 }

@@ -1,24 +1,25 @@
 import { failure } from "../../foundations/contract/failure.ts";
+import { leaveSignalsAlone } from "../../foundations/process/signals.ts";
 import { cancellation } from "../run/failures.ts";
 import type { Overseen, Overseer } from "../run/host.ts";
 import { redirectStdoutPaths } from "./capture.ts";
 import { guardChildren } from "./children.ts";
-import { writeFully, writingOwnOutput } from "./descriptors.ts";
+import { writeFully } from "./descriptors.ts";
 import { claimOutput } from "./early-output.ts";
 import { catchEndings, catchSignals, confineExits } from "./endings.ts";
-import { avoidExitDeadlock } from "./exit-deadlock.ts";
+import { exitWith } from "./exit.ts";
 import { currentCall, startIsolating } from "./isolation.ts";
+import { shared } from "./shared-state.ts";
 import { emptyDescriptorZero, withholdStdin } from "./stdin.ts";
 import { StrayOutput } from "./stray-output.ts";
-import type { Report } from "./supervisor.ts";
+import type { Lines, Report, Stance } from "./supervision.ts";
 import { Watchdog } from "./watchdog.ts";
-
-export const SUPERVISED = { stdoutFd: 3, reportFd: 4 } as const;
 
 export interface OverseerSettings {
   /** Start the watchdog before the author's code runs, and not only when that first waits for something. */
   eager: boolean;
-  supervisorPid: number | undefined;
+  /** Present under a supervisor. */
+  lines: Lines | undefined;
   /** An argument says that stdin is to be read. */
   stdinRequested: boolean;
 }
@@ -26,7 +27,11 @@ export interface OverseerSettings {
 /** Owns the process for one run: its output, its signals, its children and its exit code. */
 export class ProcessOverseer implements Overseer {
   readonly #settings: OverseerSettings;
-  readonly #watchdog = new Watchdog();
+  readonly #watchdog = new Watchdog({
+    interrupted: (signal) => this.#interrupted(signal),
+    // A listener with nobody behind it would stop a signal from ending a stuck process.
+    deaf: () => void (this.#settings.lines || leaveSignalsAlone()),
+  });
   #run!: Overseen;
   #stray!: StrayOutput;
   #endChildren: () => void = () => {};
@@ -34,6 +39,8 @@ export class ProcessOverseer implements Overseer {
   #stdinWithheld = false;
   #wroteStdout = false;
   #interrupting = false;
+  #exiting = false;
+  #onFirstSignal: (() => void) | undefined;
   #batches = 0;
   #firstWait: NodeJS.Immediate | undefined;
 
@@ -46,22 +53,32 @@ export class ProcessOverseer implements Overseer {
     if (chunk.length === 0) return;
     this.watch();
     if (this.#stage === "watched") this.#watchdog.waitUntilListening();
-    this.#watchdog.set("writing", 1);
+    const first = fd !== 2 && !this.#wroteStdout;
+    this.#wroteStdout ||= first;
+    this.#declare("writing", 1);
     try {
+      if (first) this.#declare("wroteStdout", 1);
       writeFully(fd, chunk);
     } catch (error) {
       if (fd !== 2) throw error;
     } finally {
-      this.#watchdog.set("writing", 0);
+      this.#declare("writing", 0);
     }
-    if (fd === 2 || this.#wroteStdout) return;
-    this.#wroteStdout = true;
-    this.#watchdog.set("wroteStdout", 1);
-    this.#report(() => ({ wroteStdout: true }));
   };
 
   #report(report: () => Report): void {
-    if (this.#settings.supervisorPid) writeFully(SUPERVISED.reportFd, `${JSON.stringify(report())}\n`);
+    const { lines } = this.#settings;
+    try {
+      if (lines) writeFully(lines.reportFd, `${JSON.stringify(report())}\n`);
+    } catch {
+      // The supervisor has been killed, and this process is about to be.
+    }
+  }
+
+  /** Tells those who may have to end the run from outside. */
+  #declare(stance: Stance, value: number): void {
+    this.#watchdog.set(stance, value);
+    this.#report(() => ({ [stance]: value }));
   }
 
   begin(run: Overseen): void {
@@ -69,7 +86,9 @@ export class ProcessOverseer implements Overseer {
     this.#stray = new StrayOutput(run, (chunk) => this.write(2, chunk));
     claimOutput((_, chunk) => this.#stray.receive(chunk));
     redirectStdoutPaths();
-    catchEndings(run);
+    catchEndings(run, () => {
+      this.#exiting = true;
+    });
     this.#report(() => ({ lastWords: run.output.lastWords() }));
     this.#endChildren = guardChildren({
       withholdsStdin: () => this.#stdinWithheld,
@@ -80,9 +99,7 @@ export class ProcessOverseer implements Overseer {
           ? Math.min(Math.max(1, run.lifetime.deadline - Date.now() + 2), 2 ** 31 - 1)
           : undefined;
       },
-      unblocked: () => {
-        if (run.lifetime.deadline && Date.now() >= run.lifetime.deadline) run.lifetime.cancel(run.lifetime.timedOut());
-      },
+      unblocked: () => run.lifetime.cancelIfLate(),
     });
     if (run.options.format === "text" || this.#settings.stdinRequested) return;
     this.#withholdStdin();
@@ -103,8 +120,9 @@ export class ProcessOverseer implements Overseer {
 
   executing(): void {
     this.#stage = "executing";
-    this.#report(() => ({ lastWords: this.#run.output.lastWords() }));
-    if (this.#settings.eager || this.#run.lifetime.deadline !== undefined) this.watch();
+    const { deadline } = this.#run.lifetime;
+    this.#report(() => ({ lastWords: this.#run.output.lastWords(), deadline }));
+    if (this.#settings.eager || deadline !== undefined) this.watch();
     else this.#firstWait = setImmediate(() => this.watch());
   }
 
@@ -112,7 +130,9 @@ export class ProcessOverseer implements Overseer {
     this.#stray.release();
   }
 
-  serving(): void {
+  serving({ onSignal }: { onSignal?: (() => void) | undefined } = {}): void {
+    this.#onFirstSignal = onSignal;
+    if (onSignal) this.#declare("sparesFirstSignal", 1);
     startIsolating();
     confineExits(this.#run);
     this.#withholdStdin();
@@ -120,30 +140,29 @@ export class ProcessOverseer implements Overseer {
     this.handling();
   }
 
-  /** Listeners and the watchdog come together: a listener alone would stop a signal from ending a stuck process. */
   watch(): void {
     if (this.#stage !== "executing") return;
     this.#stage = "watched";
-    const run = this.#run;
-    const { supervisorPid: pid } = this.#settings;
-    catchSignals(run, () => this.#watchdog.set("heard", 1));
-    if (run.lifetime.deadline !== undefined)
-      run.lifetime.after(run.lifetime.deadline - Date.now(), () => this.#watchdog.set("heard", 1)).unref();
-    if (process.permission?.has("worker") === false) return;
-    const supervisor = pid === undefined ? undefined : { pid, fd: SUPERVISED.reportFd };
-    this.#watchdog.start({ deadline: run.lifetime.deadline, lastWords: run.output.lastWords(), supervisor }, (signal) =>
-      this.#interrupted(signal),
-    );
+    const { lifetime, output } = this.#run;
+    const { deadline } = lifetime;
+    const heard = (): void => this.#watchdog.set("heard", 1);
+    const isSpared = (): boolean => {
+      this.#onFirstSignal?.();
+      return this.#onFirstSignal !== undefined;
+    };
+    catchSignals(this.#run, isSpared, heard);
+    if (deadline !== undefined) lifetime.after(deadline - Date.now(), heard).unref();
+    this.#watchdog.start({ deadline, lastWords: this.#settings.lines ? undefined : output.lastWords() });
   }
 
   /** Gives false if it could do nothing for a signal, so that the watchdog knows to lose patience. */
   #interrupted(signal: number): boolean {
     const run = this.#run;
-    if (writingOwnOutput || this.#stage === "ending" || this.#interrupting) return signal === 0;
+    if (shared.writing || this.#stage === "ending" || this.#interrupting) return signal === 0;
     this.#interrupting = true;
     run.output.flush();
     if (signal) run.lifetime.cancel(cancellation(128 + signal));
-    else if (run.lifetime.deadline && Date.now() >= run.lifetime.deadline) run.lifetime.cancel(run.lifetime.timedOut());
+    else run.lifetime.cancelIfLate();
     run.lifetime.finishIfOverdue();
     this.#interrupting = false;
     return true;
@@ -160,24 +179,17 @@ export class ProcessOverseer implements Overseer {
 
   ending(): void {
     this.#stage = "ending";
-    this.#watchdog.set("ending", 1);
+    this.#declare("ending", 1);
     this.#stray.drain();
     if (this.#run.lifetime.stopReason) this.#endChildren();
   }
 
   ended(exitCode: number): void {
     this.#report(() => ({ exitCode }));
-    // Exit listeners may print, or set a code of their own. This is the step that Node.js takes after them.
-    const node = process as unknown as { reallyExit(code: number): never; _exiting: boolean };
-    const { reallyExit } = node;
-    node.reallyExit = (): never => {
+    exitWith(exitCode, this.#exiting, () => {
       this.#stray.drain();
       // Node.js would announce that it waits for the debugger, which is only the watchdog's interrupt.
       if (this.#interrupting) process.getBuiltinModule("node:fs").closeSync(2);
-      avoidExitDeadlock();
-      return reallyExit.call(process, exitCode);
-    };
-    // Called from an exit listener, a second exit would skip the listeners that follow.
-    if (!node._exiting) process.exit(exitCode);
+    });
   }
 }

@@ -1,55 +1,71 @@
+// Runs this same program again as a child, and ends the run for it if it cannot. It uses public interfaces only.
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { EXIT, SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
-import type { Cause, LastWords } from "../run/host.ts";
+import { startGuardian, tellGuardian } from "../../foundations/process/guardian.ts";
+import { SIGNALS } from "../../foundations/process/signals.ts";
+import type { Cause } from "../run/host.ts";
 import { writeFully } from "./descriptors.ts";
-import { SIGNALS } from "./watchdog.ts";
+import { PATIENCE_MS, REPEAT_MS, type Report, SUPERVISOR_VARIABLE } from "./supervision.ts";
 
-/** What a supervised run tells its supervisor, a line of JSON at a time. */
-export interface Report {
-  lastWords?: LastWords;
-  wroteStdout?: boolean;
-  cause?: Cause;
-  exitCode?: number;
+const POLL_MS = 50;
+
+/** Gives an object that always holds the latest of each thing that the child has reported. */
+function follow(reports: Readable): Report {
+  const latest: Report = {};
+  let rest = "";
+  reports.setEncoding("utf8").on("data", (text: string) => {
+    const lines = (rest + text).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) Object.assign(latest, JSON.parse(line));
+  });
+  return latest;
 }
 
-/**
- * Runs this same program again as a child whose descriptor 1 is stderr and whose descriptor 3 is stdout, and writes the
- * ending if the child dies without one.
- */
-export function supervise(variable: string): Promise<never> {
-  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
-    stdio: [0, 2, 2, 1, "pipe"],
-    env: { ...process.env, [variable]: String(process.pid) },
+function speakFor({ lastWords, wroteStdout, writing }: Report, cause: Cause): void {
+  // After half a line, or behind a reader that has stalled, more words would help nobody.
+  if (!lastWords || writing) return;
+  writeFully(lastWords.machine ? 1 : 2, (wroteStdout ? "" : lastWords.opening) + lastWords[cause]);
+}
+
+/** With `movesStdout`, the child gets the usual descriptors and moves stdout aside by itself. */
+export function supervise(args: readonly string[], movesStdout: boolean): Promise<never> {
+  startGuardian();
+  const child = spawn(process.execPath, args, {
+    stdio: movesStdout ? [0, 1, 2, "pipe"] : [0, 2, 2, "pipe", 1],
+    env: { ...process.env, [SUPERVISOR_VARIABLE]: String(process.pid) },
   });
-  let signalExit: number | undefined;
+  if (child.pid) tellGuardian([child.pid]);
+  const report = follow(child.stdio[3] as Readable);
+
+  let firstSignalAt: number | undefined;
+  let stop: { cause: Cause; exitCode: number; killAt: number } | undefined;
   for (const name of SIGNALS) {
     process.on(name, () => {
-      signalExit ??= SIGNAL_EXIT[name];
       child.kill(name);
+      firstSignalAt ??= Date.now();
+      if (report.sparesFirstSignal && Date.now() - firstSignalAt <= REPEAT_MS) return;
+      stop ??= { cause: "CANCELLED", exitCode: SIGNAL_EXIT[name], killAt: Date.now() + PATIENCE_MS };
     });
   }
-  let reports = "";
-  (child.stdio[4] as Readable).setEncoding("utf8").on("data", (text) => {
-    reports += text;
-  });
+
+  let busyAt = 0;
+  setInterval(() => {
+    // A deadline waits for a slow reader, who is owed the ending. A signal does not.
+    if (report.writing || report.ending) busyAt = Date.now();
+    const late = report.deadline !== undefined && Date.now() > Math.max(report.deadline, busyAt) + PATIENCE_MS;
+    if (late) stop ??= { cause: "TIMEOUT", exitCode: EXIT.failed, killAt: 0 };
+    if (stop && Date.now() > stop.killAt) child.kill("SIGKILL");
+  }, POLL_MS);
+
   return new Promise(() => {
     child.on("close", () => {
-      const report: Report = Object.assign(
-        {},
-        ...reports
-          .split("\n")
-          .slice(0, -1)
-          .map((line) => JSON.parse(line)),
-      );
-      const { lastWords, exitCode } = report;
-      process.exitCode = exitCode ?? signalExit ?? EXIT.failed;
+      tellGuardian([]);
       try {
-        if (exitCode !== undefined || !lastWords) return;
-        const ending = lastWords[signalExit ? "CANCELLED" : (report.cause ?? "INTERNAL")];
-        writeFully(lastWords.machine ? 1 : 2, (report.wroteStdout ? "" : lastWords.opening) + ending);
+        if (report.exitCode === undefined) speakFor(report, stop?.cause ?? "INTERNAL");
       } finally {
-        process.exit();
+        // The child's own code counts only if it has reported one: that of a killed process can be 0.
+        process.exit(report.exitCode ?? stop?.exitCode ?? EXIT.failed);
       }
     });
   });

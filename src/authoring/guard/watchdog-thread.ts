@@ -1,7 +1,18 @@
 import type { LastWords } from "../run/host.ts";
+import type { hearSignalsInWorker } from "./node-internals.ts";
 
 /** The places in the memory that the main thread and the watchdog share. */
-export const SLOT = { ready: 0, heard: 1, batch: 2, writing: 3, wroteStdout: 4, answered: 5, ending: 6 } as const;
+export const SLOT = {
+  /** 0 while the thread starts, then 1 if it hears signals and -1 if it cannot. */
+  hearing: 0,
+  heard: 1,
+  batch: 2,
+  writing: 3,
+  wroteStdout: 4,
+  answered: 5,
+  ending: 6,
+  sparesFirstSignal: 7,
+} as const;
 
 export interface WatchdogData {
   shared: Int32Array;
@@ -10,56 +21,47 @@ export interface WatchdogData {
   deadline: number | undefined;
   /** How long the main thread may ignore interrupts before the process is killed. */
   patienceMs: number;
-  lastWords: LastWords;
-  /** The supervisor's process id and the descriptor that reaches it. */
-  supervisor: { pid: number; fd: number } | undefined;
+  repeatMs: number;
+  /** What to write before killing the process. Absent when a supervisor does both. */
+  lastWords: LastWords | undefined;
 }
 
 /** Runs in a worker, from its source text, so it may use nothing from outside its own body. */
-export function watchdogThread(load: NodeJS.Require): void {
-  const { workerData } = load("node:worker_threads") as { workerData: WatchdogData };
-  const { shared, slot, signals, deadline, patienceMs, lastWords, supervisor } = workerData;
+export function watchdogThread(load: NodeJS.Require, hearSignals: typeof hearSignalsInWorker): void {
+  const { workerData, parentPort } = load("node:worker_threads") as typeof import("node:worker_threads");
+  const { shared, slot, signals, deadline, patienceMs, repeatMs, lastWords } = workerData as WatchdogData;
   const POLL_MS = 20;
   let signal = 0;
+  let firstSignalAt = 0;
   let dueSince = 0;
   let silentSince = 0;
   let batch = { id: 0, polls: 0 };
 
-  // Workers have no public way to hear a signal, and a stuck main thread never runs its own listeners.
-  const { Signal } = load("internal/test/binding").internalBinding("signal_wrap");
-  for (const number of signals) {
-    const listener = new Signal();
-    listener.onsignal = (): void => {
-      signal ||= number;
-    };
-    listener.start(number);
-  }
-
   /** The inspector runs code on the main thread even in the middle of a loop or a regular expression. */
   function interrupt(): void {
-    const session = new (load("node:inspector").Session)();
-    session.connectToMainThread();
-    session.post("Runtime.evaluate", { expression: `process[Symbol.for("sobre.interrupt")](${signal})` });
-    session.disconnect();
+    try {
+      const session = new (load("node:inspector").Session)();
+      session.connectToMainThread();
+      session.post("Runtime.evaluate", { expression: `process[Symbol.for("sobre.interrupt")](${signal})` });
+      session.disconnect();
+    } catch {
+      // Without an inspector the main thread never answers, as if it were in native code.
+    }
   }
 
-  /** The main thread is inside native code, where nothing reaches it. A worker cannot choose the exit code. */
-  function giveUp(): void {
-    const { writeSync } = load("node:fs");
-    const cause = signal ? "CANCELLED" : "TIMEOUT";
+  /** Nothing reaches the main thread. A worker cannot choose the exit code. */
+  function giveUp(words: LastWords): void {
     try {
-      if (supervisor) writeSync(supervisor.fd, `${JSON.stringify({ cause })}\n`);
-      else if (!shared[slot.writing] && !shared[slot.ending]) {
-        writeSync(lastWords.machine ? 1 : 2, (shared[slot.wroteStdout] ? "" : lastWords.opening) + lastWords[cause]);
-      }
+      if (shared[slot.writing] || shared[slot.ending]) return;
+      const ending = words[signal ? "CANCELLED" : "TIMEOUT"];
+      load("node:fs").writeSync(words.machine ? 1 : 2, (shared[slot.wroteStdout] ? "" : words.opening) + ending);
     } finally {
       process.kill(process.pid, "SIGKILL");
     }
   }
 
-  setInterval(() => {
+  function poll(): void {
     const now = Date.now();
-    if (supervisor && process.ppid !== supervisor.pid) process.kill(process.pid, "SIGKILL");
     const id = shared[slot.batch] as number;
     batch = { id, polls: id !== 0 && id === batch.id ? batch.polls + 1 : 0 };
     // A deadline waits for a slow reader, who is owed the ending. A signal does not.
@@ -76,8 +78,23 @@ export function watchdogThread(load: NodeJS.Require): void {
     if (answered || !silentSince) {
       silentSince = now;
       interrupt();
-    } else if (now - silentSince > patienceMs) giveUp();
-  }, POLL_MS);
-  Atomics.store(shared, slot.ready, 1);
-  Atomics.notify(shared, slot.ready);
+    } else if (lastWords && now - silentSince > patienceMs) giveUp(lastWords);
+  }
+
+  try {
+    hearSignals(load, signals, (number) => {
+      firstSignalAt ||= Date.now();
+      if (!shared[slot.sparesFirstSignal] || Date.now() - firstSignalAt > repeatMs) signal ||= number;
+    });
+    Atomics.store(shared, slot.hearing, 1);
+  } catch {
+    Atomics.store(shared, slot.hearing, -1);
+  }
+  Atomics.notify(shared, slot.hearing);
+  if (shared[slot.hearing] === -1) {
+    // The main thread must learn of this whether it is waiting or busy.
+    parentPort?.postMessage("deaf");
+    interrupt();
+  }
+  setInterval(poll, POLL_MS);
 }

@@ -65,8 +65,8 @@ export interface Overseer {
   executing(): void;
   /** The input has been read, so every secret is known. */
   handling(): void;
-  /** The run serves a protocol on stdin and stdout. */
-  serving(): void;
+  /** The run serves a protocol on stdin and stdout. With `onSignal`, the first signal only calls it. */
+  serving(options?: { onSignal?: (() => void) | undefined }): void;
   /** The handler has taken on something that a signal must not cut short unnoticed. */
   watch(): void;
   eventsWaiting(waiting: boolean): void;

@@ -91,6 +91,11 @@ export class Lifetime {
     this.stop({ failure: reason }, reason);
   }
 
+  /** Busy code keeps the deadline's timer from running. */
+  cancelIfLate(): void {
+    if (this.#deadline !== undefined && Date.now() >= this.#deadline) this.cancel(this.timedOut());
+  }
+
   throwIfStopped(): void {
     if (this.#stopReason) throw this.#stopReason;
   }

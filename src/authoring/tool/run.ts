@@ -2,6 +2,7 @@ import { fill } from "../../foundations/contract/failure.ts";
 import type { Invocation, ToolSettings } from "../declaration/model.ts";
 import type { Outcome } from "../output/outcome.ts";
 import { Output } from "../output/output.ts";
+import { watchExitCode } from "../run/exit-code.ts";
 import { cancellation, toFailure } from "../run/failures.ts";
 import type { Host, Overseen } from "../run/host.ts";
 import { type Ending, Lifetime } from "../run/lifetime.ts";
@@ -30,11 +31,13 @@ export function openRun(tool: ToolSettings, host: Host, options: RunOptions): Op
   const delivered = new Promise<Outcome>((resolve) => {
     deliver = resolve;
   });
+  const failureByExitCode = watchExitCode(host.overseer !== undefined);
   const lifetime: Lifetime = new Lifetime({
     finish(ending) {
       host.signal?.removeEventListener("abort", cancel);
       host.overseer?.ending();
-      const outcome = output.finish(ending);
+      const failure = failureByExitCode();
+      const outcome = output.finish(failure && !ending.failure ? { failure } : ending);
       host.overseer?.ended(outcome.exit);
       deliver(outcome);
     },
@@ -54,6 +57,7 @@ export function openRun(tool: ToolSettings, host: Host, options: RunOptions): Op
       )
       .then(async (ending) => {
         await host.overseer?.settled();
+        if (!ending.failure) lifetime.cancelIfLate();
         lifetime.settle(ending);
       });
     return delivered;

@@ -1,7 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
-import { hold, release, startGuardian } from "./custody.ts";
+import { hold, release } from "./custody.ts";
+import { startGuardian } from "./guardian.ts";
 import { endTree } from "./tree.ts";
 import { type Surroundings, underWaiter } from "./waiter.ts";
 

@@ -1,5 +1,4 @@
-import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+const { readdirSync, readFileSync } = process.getBuiltinModule("node:fs");
 
 interface ProcessRow {
   pid: number;
@@ -23,16 +22,25 @@ function linuxRow(pid: string): string {
   }
 }
 
+function rowsFromPs(): string[] {
+  const args = ["-A", "-o", "pid=", "-o", "state=", "-o", "ppid=", "-o", "pgid="];
+  return `${process.getBuiltinModule("node:child_process").spawnSync("/bin/ps", args).stdout}`.split("\n");
+}
+
 /** The processes that still run. A zombie answers `kill(pid, 0)` until it is reaped, so that call cannot tell. */
 export function runningProcesses(): ProcessRow[] {
-  const rows =
-    process.platform === "linux"
-      ? readdirSync("/proc").filter(Number).map(linuxRow)
-      : `${spawnSync("/bin/ps", ["-A", "-o", "pid=", "-o", "state=", "-o", "ppid=", "-o", "pgid="]).stdout}`.split(
-          "\n",
-        );
+  const rows = process.platform === "linux" ? readdirSync("/proc").filter(Number).map(linuxRow) : rowsFromPs();
   return rows.flatMap((row) => {
     const [pid, state = "Z", parent, group] = row.trim().split(/\s+/, 4);
     return /^[ZX]/.test(state) ? [] : { pid: Number(pid), parent: Number(parent), group: Number(group) };
   });
+}
+
+/** The children of these processes, their children, and so on. */
+export function descendantsOf(pids: readonly number[]): number[] {
+  if (pids.length === 0 || process.platform === "win32") return [];
+  const table = runningProcesses();
+  const found = new Set(pids);
+  for (const pid of found) for (const row of table) if (row.parent === pid) found.add(row.pid);
+  return [...found].slice(pids.length);
 }
