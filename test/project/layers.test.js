@@ -77,13 +77,11 @@ test("no files import each other in a cycle", () => {
 
 test("no folders import each other in a cycle", () => {
   // Each import counts between the two siblings, files or folders, at which its ends part.
-  const siblings = edges
-    .filter(([from]) => from !== "foundations/contract/flags.ts")
-    .map((ends) => {
-      const [from, to] = ends.map((path) => path.split("/"));
-      const depth = from.findIndex((name, index) => name !== to[index]) + 1;
-      return [from, to].map((names) => names.slice(0, depth).join("/"));
-    });
+  const siblings = edges.map((ends) => {
+    const [from, to] = ends.map((path) => path.split("/"));
+    const depth = from.findIndex((name, index) => name !== to[index]) + 1;
+    return [from, to].map((names) => names.slice(0, depth).join("/"));
+  });
   assert.deepEqual(cyclesIn(siblings), []);
 });
 

@@ -70,7 +70,7 @@ for (const [library, input] of Object.entries(inputs)) {
       [["d", "--tag", "--cache"], /--tag needs a value/],
       [["d", "--tag"], /--tag needs a value/],
       [["d", "--maxDepth", "1"], /Unknown flag --maxDepth. Did you mean --max-depth/],
-      [["d", "--dry-run"], /Unknown flag --dry-run/],
+      [["d", "--yes"], /Unknown flag --yes/],
       [["d", "--limit", "1"], /Unknown flag --limit/],
       [["d", "--timeout", "30"], /--timeout must be a time/],
       [["d", "--timeout", "0s"], /--timeout must be a time/],

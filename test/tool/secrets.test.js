@@ -57,12 +57,18 @@ test("a secret is redacted once trimmed, and as console.log prints it", async ()
   }
 });
 
-test("a secret's file is read as the declared type, must be UTF-8, and is never quoted", async (t) => {
-  const folder = scratch(t, { pin: "\ufeff4821\r\n", wide: Buffer.from("\ufeff4821", "utf16le") });
+test("a secret's file is read as the declared type, must be Unicode, and is never quoted", async (t) => {
+  const folder = scratch(t, {
+    pin: "\ufeff4821\r\n",
+    wide: Buffer.from("\ufeff4821\r\n", "utf16le"),
+    ansi: Buffer.from("48é", "latin1"),
+    bare: Buffer.from("4821", "utf16le"),
+  });
   const app = secretKey(z.number(), { run: ({ key }) => key === 4821 });
   const from = (name) => json(app, ["go", "--key-file", join(folder, name)]);
   assert.equal((await from("pin")).data, true);
-  assert.equal((await from("wide")).error.message, "--key-file must be UTF-8 text.");
+  assert.equal((await from("wide")).data, true);
+  for (const name of ["ansi", "bare"]) assert.equal((await from(name)).error.message, "--key-file must be UTF-8 text.");
   assert.equal((await from("hunter2")).error.message, '--key-file cannot read "…" (ENOENT).');
 });
 

@@ -1,5 +1,8 @@
 import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
-import { flagName, flagsOf, standardFlagsOf } from "../../foundations/contract/flags.ts";
+import { STANDARD_FLAGS, standardFlagsOf, type ToolFlags } from "../../foundations/contract/flags.ts";
+import type { JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
+import { flagFor, flagsOf, longName } from "../../foundations/flags/model.ts";
+import { entryOf } from "../../foundations/flags/spellings.ts";
 import type { CommandShape } from "./model.ts";
 
 /** A mistake in the author's declaration, thrown as soon as the command or tool is defined. */
@@ -19,31 +22,61 @@ export function demandProperty(name: string, where: string, properties: object |
   );
 }
 
+const LONG_NAME = /^[^\s=-][^\s=]*$/;
+
+function checkForm(property: string, schema: JsonSchema, input: JsonSchema): void {
+  const { "x-count": count, "x-variadic": variadic, "x-separator": separator, "x-implied": implied } = schema;
+  if (!count && !variadic && separator === undefined && implied === undefined) return;
+  const flag = flagFor(property, schema, input);
+  const where = `\`flags.${property}\``;
+  const isNumber = flag.types.includes("number") || flag.types.includes("integer");
+  const holdsSeveral = flag.repeatable || entryOf(flag) !== undefined;
+  demand(!count || (isNumber && !flag.repeatable), `${where} has \`count\`, so the input must be a number.`);
+  demand(!variadic || holdsSeveral, `${where} has \`variadic\`, so the input must be an array or a map.`);
+  demand(
+    separator === undefined || (separator && holdsSeveral),
+    `${where} needs an array or a map for its \`separator\`.`,
+  );
+  const forms = [count, variadic, implied !== undefined].filter(Boolean);
+  demand(forms.length < 2, `${where} can have only one of \`count\`, \`variadic\` and \`implied\`.`);
+}
+
 // A tool may declare hundreds of commands at start-up, so this reads no more of the schema than it must.
+function checkSpellings(shape: CommandShape, tool?: ToolFlags): void {
+  const standard = standardFlagsOf(shape, tool);
+  const isStandard = (word: string): boolean =>
+    standard.some(({ name, short }) => word === `--${name}` || word === `-${short}`);
+  const owners = new Map<string, string>();
+  for (const [property, schema] of Object.entries(shape.input.properties ?? {})) {
+    const name = longName(property, schema);
+    const { "x-short": short, "x-aliases": aliases = [], "x-long": long } = schema;
+    demand(
+      short === undefined || /^[A-Za-z\d?]$/.test(short),
+      `The short flag of "${property}" must be one letter or digit.`,
+    );
+    demand(
+      long === undefined || LONG_NAME.test(long),
+      `The long flag of "${property}" has no dashes before it, and no space or "=".`,
+    );
+    const isOnlyPositional = shape.positional.includes(property) && isStandard(`--${name}`);
+    const names = [...(isOnlyPositional ? [] : [schema["x-secret"] ? `${name}-file` : name]), ...aliases];
+    for (const word of [...names.map((one) => `--${one}`), ...(short ? [`-${short}`] : [])]) {
+      const owner = owners.get(word);
+      if (owner || isStandard(word)) {
+        const rival = owner ? `the input "${owner}"` : "a standard flag";
+        const advice = word === `--${name}` ? ` Give it another with \`flags: { ${property}: { long: "…" } }\`.` : "";
+        throw new DeclarationError(`The input "${property}" cannot be ${word}: that is ${rival}.${advice}`);
+      }
+      owners.set(word, property);
+    }
+  }
+}
+
 function checkFlags(shape: CommandShape): void {
   const { input, positional } = shape;
-  const standard = standardFlagsOf(shape, false);
-  const isStandard = (name: string): boolean => standard.some((flag) => flag.name === name || flag.short === name);
-  const owners = new Map<string, string>();
-  const claim = (property: string, dashes: string, name: string): void => {
-    const owner = owners.get(dashes + name);
-    const clashes = isStandard(name) && (dashes === "-") === (name.length === 1);
-    if (owner || clashes)
-      throw new DeclarationError(
-        `The input "${property}" cannot be ${dashes}${name}: that is ${owner ? `the input "${owner}"` : "a standard flag"}.`,
-      );
-    owners.set(dashes + name, property);
-  };
+  checkSpellings(shape);
   for (const [property, schema] of Object.entries(input.properties ?? {})) {
-    const name = flagName(property);
-    const short = schema["x-short"];
-    if (!(positional.includes(property) && isStandard(name)))
-      claim(property, "--", schema["x-secret"] ? `${name}-file` : name);
-    for (const alias of schema["x-aliases"] ?? []) claim(property, "--", alias);
-    if (short !== undefined) {
-      demand(/^[A-Za-z]$/.test(short), `The short flag of "${property}" must be one letter.`);
-      claim(property, "-", short);
-    }
+    checkForm(property, schema, input);
     for (const other of [...(schema["x-conflicts"] ?? []), ...(schema["x-needs"] ?? [])]) {
       demandProperty(other, `\`flags.${property}\``, input.properties);
     }
@@ -58,6 +91,33 @@ function checkFlags(shape: CommandShape): void {
       index < positional.length - 1 && flagsOf(input).find((flag) => flag.property === property)?.repeated;
     demand(!isArray, `The array "${property}" must be the last positional.`);
   });
+}
+
+/** A command that is loaded lazily meets its tool's `--config` and short forms only when it is run or described. */
+export function checkAgainstTool(shape: CommandShape, tool: ToolFlags): void {
+  if (tool.config !== undefined || tool.shortFlags) checkSpellings(shape, tool);
+}
+
+export function checkToolFlags({
+  config,
+  configSearch,
+  shortFlags = {},
+}: Pick<Manifest, "configSearch"> & ToolFlags): void {
+  demand(!configSearch || config, "`configSearch` needs the file's name in `config`.");
+  for (const place of configSearch ?? [])
+    demand(place === "parents" || place === "user", `\`configSearch\` has "parents" and "user", not "${place}".`);
+  const letters = Object.values({ help: "h", ...shortFlags });
+  for (const [name, letter] of Object.entries(shortFlags)) {
+    demand(
+      STANDARD_FLAGS.some((flag) => flag.name === name),
+      `\`shortFlags\` names "${name}", which is not a standard flag.`,
+    );
+    demand(/^[A-Za-z?]$/.test(letter), `The short form of --${name} must be one letter.`);
+    demand(
+      letters.indexOf(letter) === letters.lastIndexOf(letter),
+      `Two standard flags have the short form -${letter}.`,
+    );
+  }
 }
 
 function checkErrors(errors: CommandShape["errors"]): void {

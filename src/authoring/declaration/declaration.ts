@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Json } from "../../foundations/contract/envelope.ts";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import type { Example } from "../../foundations/contract/manifest.ts";
 import type { Context } from "../run/context.ts";
@@ -21,9 +22,23 @@ export type Awaitable<T> = T | Promise<T>;
 type Property<Input> = keyof Given<Input> & string;
 
 export interface FlagOptions<Name extends string = string> {
-  /** One letter. */
+  /** The flag without its dashes, where the input's name in kebab case is not wanted or is taken. */
+  long?: string;
+  /** One letter or digit. */
   short?: string;
   aliases?: readonly string[];
+  /** The value names files or folders: `~` is the home folder, and completions offer files. */
+  path?: boolean;
+  /** The number is how often the flag is given, as in `-vvv`. */
+  count?: boolean;
+  /** The value when the flag is given alone. Any other then follows `=`, as in `--color=never`. */
+  implied?: Json;
+  /** The flag takes every word up to the next flag. */
+  variadic?: boolean;
+  /** What stands between an array's values in one word, or between a map's key and its value. */
+  separator?: string;
+  /** Whether a config file that is found in a folder may set it: `true` even beside a secret, `false` never. */
+  fromFolder?: boolean;
   /** The environment variable that supplies the value when no flag does. */
   env?: string;
   /** The value comes from `env`, `--NAME-file` or `--input`, never from argv, and is redacted from all output. */

@@ -5,6 +5,7 @@ import {
   type JsonSchema,
   type Manifest,
 } from "../../foundations/contract/manifest.ts";
+import { checkAgainstTool } from "./declaration-checks.ts";
 import type { Command, ToolSettings } from "./model.ts";
 import { everythingBelow, type Placed } from "./tree.ts";
 
@@ -46,6 +47,9 @@ export async function describeTool(tool: ToolSettings, place: Placed): Promise<M
   const groups = all.flatMap(({ path, node }) =>
     node.kind === "group" && node.summary && path.length > 0 ? [{ path, summary: node.summary }] : [],
   );
+  const defaults = all.flatMap(({ path, node }) =>
+    node.kind === "group" && node.default ? [...path, node.default].join(" ") : [],
+  );
   const manifest: Manifest = {
     contract: CONTRACT_VERSION,
     name: tool.name,
@@ -53,10 +57,14 @@ export async function describeTool(tool: ToolSettings, place: Placed): Promise<M
     summary: tool.summary,
     env: tool.env && [...tool.env],
     config: tool.config,
+    configSearch: tool.configSearch,
+    shortFlags: tool.shortFlags,
     groups: groups.length > 0 ? groups : undefined,
-    commands: all.flatMap(({ path, node }) =>
-      node.kind === "command" ? [describeCommand(tool.name, path, node)] : [],
-    ),
+    commands: all.flatMap(({ path, node }) => {
+      if (node.kind !== "command") return [];
+      checkAgainstTool(node.shape, tool);
+      return { ...describeCommand(tool.name, path, node), default: defaults.includes(path.join(" ")) || undefined };
+    }),
   };
   // The copy drops the keys that were left undefined, and shares nothing with the declarations.
   return JSON.parse(JSON.stringify(manifest));

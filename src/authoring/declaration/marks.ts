@@ -1,30 +1,60 @@
-import { alternatives } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { alternatives, propertyNames } from "../../foundations/schema/parts.ts";
 import type { FlagOptions } from "./declaration.ts";
 import { demand, demandProperty } from "./declaration-checks.ts";
 import { markSecretHolders } from "./secret-inputs.ts";
 
+const MARKS: Record<keyof FlagOptions, string> = {
+  long: "x-long",
+  short: "x-short",
+  aliases: "x-aliases",
+  env: "x-env",
+  secret: "x-secret",
+  hidden: "x-hidden",
+  deprecated: "x-deprecation",
+  conflicts: "x-conflicts",
+  needs: "x-needs",
+  path: "x-path",
+  count: "x-count",
+  implied: "x-implied",
+  variadic: "x-variadic",
+  separator: "x-separator",
+  fromFolder: "x-from-folder",
+};
+
+function marksOf(property: string, flag: FlagOptions): JsonSchema {
+  // Plain JavaScript has no compiler to catch a misspelt `secret`.
+  for (const key in flag) demand(Object.hasOwn(MARKS, key), `\`flags.${property}\` has the unknown key "${key}".`);
+  const marks: JsonSchema = flag.deprecated ? { deprecated: true } : {};
+  for (const [key, mark] of Object.entries(MARKS)) {
+    const value = flag[key as keyof FlagOptions];
+    // `secret: false` must not take back a mark that the schema has.
+    if (value !== undefined && (value || key !== "secret")) marks[mark] = value;
+  }
+  return marks;
+}
+
+/** Lists the properties of all the branches of a union of objects, so that each has a flag. */
+function withBranchProperties(input: JsonSchema): JsonSchema {
+  const branches = input.anyOf || input.oneOf ? alternatives(input, input) : [];
+  if (branches.length === 0 || !branches.every(({ type }) => type === "object")) return input;
+  const names = propertyNames(input);
+  const properties = names.map((name) => {
+    const schemas = branches.flatMap<JsonSchema>((branch) => branch.properties?.[name] ?? []);
+    const { description } = schemas.find((schema) => schema.description) ?? {};
+    return [name, { anyOf: schemas, ...(description && { description }) }];
+  });
+  const required = names.filter((name) => branches.every((branch) => branch.required?.includes(name)));
+  return { type: "object", properties: Object.fromEntries(properties), required, ...input };
+}
+
 /** Writes what `flags` says into the input schema, so that the manifest alone describes the command line. */
-export function markFlags(input: JsonSchema, flags: Record<string, FlagOptions | undefined> | undefined): JsonSchema {
+export function markFlags(schema: JsonSchema, flags: Record<string, FlagOptions | undefined> | undefined): JsonSchema {
+  const input = withBranchProperties(schema);
   const properties = { ...input.properties };
   for (const [property, flag = {}] of Object.entries(flags ?? {})) {
     demandProperty(property, "`flags`", properties);
-    const { short, aliases, env, secret, hidden, deprecated, conflicts, needs, ...unknown } = flag;
-    // Plain JavaScript has no compiler to catch a misspelt `secret`.
-    for (const key in unknown) demand(false, `\`flags.${property}\` has the unknown key "${key}".`);
-    const marks = {
-      "x-short": short,
-      "x-aliases": aliases,
-      "x-env": env,
-      "x-secret": secret || undefined,
-      "x-hidden": hidden,
-      deprecated: deprecated ? true : undefined,
-      "x-deprecation": deprecated,
-      "x-conflicts": conflicts,
-      "x-needs": needs,
-    };
-    const given = Object.entries(marks).filter(([, value]) => value !== undefined);
-    properties[property] = { ...properties[property], ...Object.fromEntries(given) };
+    properties[property] = { ...properties[property], ...marksOf(property, flag) };
   }
   return markSecretHolders(flags ? { ...input, properties } : input);
 }

@@ -41,6 +41,8 @@ export interface Group {
   readonly kind: "group";
   readonly summary?: string;
   readonly commands: Commands;
+  /** The command that runs when none is named. */
+  readonly default?: string | undefined;
 }
 
 export type TreeNode = Command | Group;
@@ -60,6 +62,10 @@ export interface ToolIdentity {
   env?: readonly string[];
   /** A JSON file in the working folder that supplies defaults. It also turns on `--config FILE`. */
   config?: string;
+  /** Also look for that file in the folders above, and in the user's config folder. */
+  configSearch?: ("parents" | "user")[];
+  /** A letter for each standard flag that should have a short form, such as `{ quiet: "q", "dry-run": "n" }`. */
+  shortFlags?: Record<string, string>;
   /** Each language's messages, keyed by the English text. */
   translations?: Translations;
   /** What ends a run whose handler is stuck or whose process crashes. */

@@ -8,8 +8,13 @@ const isCommandName = (word: string): boolean =>
   /^[a-z\d][\w:-]*$/i.test(word) || new RegExp(UNICODE_NAME, "u").test(word);
 
 /** Puts commands under one word, with a summary for help. A plain object of commands does the same without one. */
-export function group(declaration: { summary?: string; commands: Commands }): Group {
+export function group(declaration: Omit<Group, "kind">): Group {
   const taken = Object.keys(declaration.commands);
+  const fallback = declaration.default;
+  demand(
+    fallback === undefined || taken.includes(fallback),
+    `\`default\` names "${fallback}", which is not a command.`,
+  );
   for (const [word, branch] of Object.entries(declaration.commands)) {
     demand(isCommandName(word), `The command name "${word}" may hold only letters, digits, "-", "_" and ":".`);
     const declared =
@@ -33,7 +38,9 @@ export function group(declaration: { summary?: string; commands: Commands }): Gr
 async function load(branch: Branch): Promise<TreeNode> {
   if (typeof branch !== "function") return loadedNode(branch) as TreeNode;
   const loaded = await branch();
-  return load("default" in loaded ? (loaded.default as LoadedBranch) : loaded);
+  // A group's `default` is a command's name.
+  const isModule = "default" in loaded && (loaded as Group).kind !== "group";
+  return load(isModule ? (loaded.default as LoadedBranch) : (loaded as LoadedBranch));
 }
 
 /** Gives nothing for a branch that is loaded lazily. */

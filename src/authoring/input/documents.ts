@@ -1,10 +1,14 @@
+// The files that input is read from: `--input`, config files and secrets' files.
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { JsonError, parseJson } from "../../foundations/codec/parse.ts";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
 import type { Invocation } from "../declaration/model.ts";
+import { parseDocument } from "./json.ts";
+import { expandHome } from "./paths.ts";
 import { usageError } from "./usage.ts";
 
 /** Reads a file, or stdin for `-`. It stops at the limit, because a pipe or a device may never end. */
@@ -32,32 +36,22 @@ export async function readSource(call: Invocation, path: string, label: string, 
   });
 }
 
-export function parseDocument(bytes: Uint8Array, label: string, maxDepth: number): Json {
-  try {
-    return parseJson(bytes, maxDepth);
-  } catch (error) {
-    if (!(error instanceof JsonError)) throw error;
-    if (error.kind !== "depth")
-      throw usageError("{flag} is not usable JSON: {reason}", { flag: label, reason: error.message });
-    throw failure("INPUT_TOO_LARGE", "{flag} is nested deeper than {limit} levels.", {
-      values: { flag: label, limit: LIMITS.inputDepth },
-    });
-  }
+async function readText(call: Invocation, path: string, label: string, shown: string): Promise<string> {
+  const bytes = await readSource(call, expandHome(path, label, call.host.env), label, shown);
+  const text = legacyHookDecode(bytes);
+  if (text.includes("\0") || (text.includes("\ufffd") && !isUtf8(bytes)))
+    throw usageError("{flag} must be UTF-8 text.", { flag: label }, "Save it as UTF-8.");
+  return text;
 }
 
-export const isObject = (value: unknown): value is Record<string, Json> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export async function readObject(call: Invocation, path: string, label: string): Promise<Record<string, Json>> {
-  const document = parseDocument(await readSource(call, path, label), label, LIMITS.inputDepth);
-  if (isObject(document)) return document;
+  const document = parseDocument(await readText(call, path, label, path), label, LIMITS.inputDepth);
+  if (isObject(document)) return document as Record<string, Json>;
   throw usageError("{flag} must hold one JSON object.", { flag: label });
 }
 
 /** Editors end a file with a newline, which is no part of the secret. */
 export async function readSecret(call: Invocation, path: string, label: string): Promise<string> {
   // The path is not quoted, because it may be the secret itself, given by mistake.
-  const bytes = await readSource(call, path, label, "…");
-  if (!isUtf8(bytes)) throw usageError("{flag} must be UTF-8 text.", { flag: label });
-  return new TextDecoder().decode(bytes).replace(/\r?\n$/, "");
+  return (await readText(call, path, label, "…")).replace(/\r?\n$/, "");
 }

@@ -5,6 +5,17 @@ import { usageError } from "./usage.ts";
 
 const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : Number.NaN);
 
+/** The flags that ask about the tool instead of running it. */
+export interface About {
+  help?: boolean;
+  version?: boolean;
+  describe?: boolean;
+  llms?: boolean;
+  completions?: "bash" | "zsh" | "fish";
+}
+
+export const ABOUT_FLAGS = ["help", "version", "describe", "llms", "completions"];
+
 /** Reads the values of the standard flags, except those that `glance` has read. */
 export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOptions> {
   const read = <Value>(name: string, parse: (text: string) => Value | undefined): Value | number | undefined =>

@@ -1,16 +1,19 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { failure } from "../../foundations/contract/failure.ts";
-import { flagsOf } from "../../foundations/contract/flags.ts";
-import type { Schema } from "../declaration/declaration.ts";
+import type { Flag } from "../../foundations/contract/flags.ts";
+import { flagsOf } from "../../foundations/flags/model.ts";
 import type { Command, Invocation } from "../declaration/model.ts";
 import { secretParts } from "../declaration/secret-inputs.ts";
-import { type Gathered, labelOf } from "./gather.ts";
+import type { Values } from "./layers.ts";
 
 export interface Validated {
   input: unknown;
   /** The options of the command's scope. */
   options: unknown;
 }
+
+/** What a message calls an input's value. */
+type Label = (flag: Flag) => string;
 
 const ISSUES_SHOWN = 10;
 const ISSUE_LENGTH = 300;
@@ -19,53 +22,51 @@ function describeIssue(
   call: Invocation,
   { shape }: Command,
   issue: StandardSchemaV1.Issue,
-  origins: Gathered["origins"],
-): { path: string; label: string; message: string } {
+): { flag: Flag | undefined; steps: string[]; message: string } {
   const steps = [...(issue.path ?? [])].map((step) => String(typeof step === "object" ? step.key : step));
   const flag = flagsOf(shape.input).find(({ property }) => property === steps[0]);
-  const label = flag
-    ? (origins.get(flag.property) ?? labelOf(shape, flag)) +
-      steps
-        .slice(1)
-        .map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`))
-        .join("")
-    : steps.join(".");
   // A library's message may quote a secret in part, which redaction would not recognise.
   const message = flag?.schema["x-secret"]
     ? call.translate("The secret does not have the form that it should.")
     : call.secrets.redact(call.translate(issue.message));
-  return {
-    path: steps.join("."),
-    label: label || "input",
-    message: message.length > ISSUE_LENGTH ? `${message.slice(0, ISSUE_LENGTH)}…` : message,
-  };
+  return { flag, steps, message: message.length > ISSUE_LENGTH ? `${message.slice(0, ISSUE_LENGTH)}…` : message };
 }
+
+/** Runs the schema of the command's own input, or of its scope's options. */
+async function runSchema(command: Command, values: Values, shared: boolean): Promise<StandardSchemaV1.Result<unknown>> {
+  const schema = shared ? command.options?.schema : command.declaration.input;
+  const value = Object.fromEntries(Object.entries(values).filter(([key]) => isShared(command, key) === shared));
+  return (await schema?.["~standard"].validate(value)) ?? { value };
+}
+
+export const isShared = ({ options }: Command, property: string): boolean =>
+  options?.properties.includes(property) ?? false;
 
 async function validate(
   call: Invocation,
   command: Command,
-  schema: Schema | undefined,
-  value: object,
-  origins: Gathered["origins"],
+  values: Values,
+  shared: boolean,
+  labelOf: Label,
 ): Promise<unknown> {
-  const result = (await schema?.["~standard"].validate(value)) ?? { value };
+  const { input } = command.shape;
+  const result = await runSchema(command, values, shared);
   if (!result.issues) {
     // A default or a transform may give a secret that no source held. Other results, such as a client, are no text.
-    for (const flag of flagsOf(command.shape.input)) {
-      if (!flag.schema["x-secret"]) continue;
-      const parts = secretParts(
-        (result.value as Gathered["values"])?.[flag.property],
-        flag.schema,
-        command.shape.input,
-      );
+    for (const { property, schema } of flagsOf(input).filter((flag) => flag.schema["x-secret"])) {
+      const parts = secretParts((result.value as Values)?.[property], schema, input);
       call.secrets.add(parts.flat().filter((part) => typeof part === "string"));
     }
     return result.value;
   }
-  const issues = result.issues.slice(0, ISSUES_SHOWN).map((issue) => describeIssue(call, command, issue, origins));
+  const issues = result.issues.slice(0, ISSUES_SHOWN).map((issue) => describeIssue(call, command, issue));
+  const problems = issues.map(({ flag, steps, message }) => {
+    const inner = steps.slice(1).map((step) => (/^\d+$/.test(step) ? `[${step}]` : `.${step}`));
+    return `${flag ? labelOf(flag) + inner.join("") : steps.join(".") || "input"}: ${message}`;
+  });
   throw failure("INVALID_ARGUMENTS", "{problems}", {
-    values: { problems: issues.map(({ label, message }) => `${label}: ${message}`).join("; ") },
-    details: { issues: issues.map(({ path, message }) => ({ path, message })) },
+    values: { problems: problems.join("; ") },
+    details: { issues: issues.map(({ steps, message }) => ({ path: steps.join("."), message })) },
     hint: "See --help.",
   });
 }
@@ -73,16 +74,22 @@ async function validate(
 export async function validateInput(
   call: Invocation,
   command: Command,
-  { values, origins }: Gathered,
+  values: Values,
+  labelOf: Label,
 ): Promise<Validated> {
-  if (!command.options) {
-    return { input: await validate(call, command, command.declaration.input, { ...values }, origins), options: {} };
-  }
-  const { properties, schema } = command.options;
-  const part = (shared: boolean): object =>
-    Object.fromEntries(Object.entries(values).filter(([key]) => properties.includes(key) === shared));
   return {
-    input: await validate(call, command, command.declaration.input, part(false), origins),
-    options: await validate(call, command, schema, part(true), origins),
+    input: await validate(call, command, values, false, labelOf),
+    options: command.options ? await validate(call, command, values, true, labelOf) : {},
   };
+}
+
+/** What is wrong with one input, if anything, while others may still be missing. */
+export async function problemWith(
+  call: Invocation,
+  command: Command,
+  values: Values,
+  { property }: Flag,
+): Promise<string | undefined> {
+  const { issues = [] } = await runSchema(command, values, isShared(command, property));
+  return issues.map((issue) => describeIssue(call, command, issue)).find(({ steps }) => steps[0] === property)?.message;
 }

@@ -1,19 +1,21 @@
+// Reads typed text as the type that a flag's schema declares. The text's own looks never decide: `007` stays a string.
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
+import { flagFor } from "../../foundations/flags/model.ts";
+import { looksLikeNumber } from "../../foundations/flags/words.ts";
+import { isObject, itemsOf } from "../../foundations/schema/keywords.ts";
 import { usageError } from "./usage.ts";
 
-const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const BOOLEANS = new Map([
   ...["true", "1", "yes", "on"].map((word) => [word, true] as const),
   ...["false", "0", "no", "off"].map((word) => [word, false] as const),
 ]);
 
-export const looksLikeNumber = (text: string): boolean => NUMBER.test(text);
+/** The boolean that a word spells, if any. */
+export const booleanIn = (text: string): boolean | undefined => BOOLEANS.get(text.toLowerCase());
 
-export const saysNo = (text: string): boolean => BOOLEANS.get(text.toLowerCase()) === false;
-
-export function readBoolean(text: string, label: string): boolean {
-  const value = BOOLEANS.get(text.toLowerCase());
+function readBoolean(text: string, label: string): boolean {
+  const value = booleanIn(text);
   if (value === undefined)
     throw usageError('{flag} must be true or false, not "{value}".', { flag: label, value: text });
   return value;
@@ -29,21 +31,40 @@ function readNumber(text: string, label: string): number {
   return value;
 }
 
-/** Reads text as the type that the schema declares. The text's own looks never decide: `007` stays a string. */
-export async function readValue(
-  text: string,
-  { types, choices }: Pick<Flag, "types" | "choices">,
-  label: string,
-): Promise<unknown> {
-  const chosen = choices?.find((choice) => String(choice) === text);
-  if (chosen !== undefined) return chosen;
-  const numeric = types.includes("number") || types.includes("integer");
-  if (types.length === 0 || types.includes("string")) {
-    const exact = numeric && String(Number(text)) === text && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
-    if (exact) return Number(text);
-    return types.includes("boolean") && (text === "true" || text === "false") ? text === "true" : text;
+export async function readJson(text: string, label: string): Promise<unknown> {
+  return (await import("./json.ts")).parseDocument(text, label, LIMITS.inputDepth - 1);
+}
+
+/** The JSON type of a text that is an array or an object in JSON. */
+export function structureIn(text: string): "array" | "object" | undefined {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    return Array.isArray(JSON.parse(text)) ? "array" : "object";
+  } catch {
+    return undefined;
   }
-  if (numeric && (looksLikeNumber(text) || types.length === 1)) return readNumber(text, label);
-  if (types.includes("boolean")) return readBoolean(text, label);
-  return (await import("./documents.ts")).parseDocument(Buffer.from(text), label, LIMITS.inputDepth - 1);
+}
+
+/** One value. Where the schema allows several types, text is the last reading tried. */
+export async function readValue(text: string, flag: Flag, label: string): Promise<unknown> {
+  const { types, literals, freeText } = flag;
+  const literal = literals.find((one) => String(one) === text);
+  if (literal !== undefined) return literal;
+  if (flag.nullable && !flag.repeated && !freeText && text === "null") return null;
+
+  const numeric = types.includes("number") || types.includes("integer");
+  const isExact = String(Number(text)) === text && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
+  if (numeric && (freeText ? isExact : looksLikeNumber(text))) return readNumber(text, label);
+  if (types.includes("boolean") && booleanIn(text) !== undefined) return booleanIn(text);
+  const structured = types.includes("object") || types.includes("array");
+  if (structured && types.includes(structureIn(text) ?? "")) return readJson(text, label);
+  if (freeText || types.includes("string")) return text;
+  if (structured) return readJson(text, label);
+  return numeric ? readNumber(text, label) : readBoolean(text, label);
+}
+
+/** How the value at an index of an array is read: each value of a tuple has a type of its own. */
+export function itemAt(flag: Flag, index: number): Flag {
+  const item = itemsOf(flag.schema).leading[index];
+  return isObject(item) ? { ...flagFor(flag.property, item, flag.root), repeated: true } : flag;
 }

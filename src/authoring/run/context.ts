@@ -19,6 +19,19 @@ export interface ExecResult {
   stderr: string;
 }
 
+/**
+ * Where an input's value came from. `caller` is a flag, `--input` or a call. `config` is a file of the user's own or one
+ * that they named, and `folder` one that was only found where they stand. `saved` is the input of a resumed operation.
+ */
+export type InputSource = "caller" | "variable" | "config" | "folder" | "question" | "saved" | "default";
+
+export interface Question {
+  /** What to ask, in place of the input's description. */
+  message?: string;
+  /** The answers to choose from, where only the handler knows them. They do not limit what a flag may give. */
+  choices?: readonly (string | number)[];
+}
+
 /** What a handler is given besides its input. */
 export interface Context<Code extends string = never, Item = never, Started = never> {
   /** Aborts on a signal, at the deadline, and when nobody wants more of the output. */
@@ -43,6 +56,12 @@ export interface Context<Code extends string = never, Item = never, Started = ne
    * the program cannot start (`ENOENT`…), the run is cancelled, or the kept stdout or one line passes 64 MiB.
    */
   exec(argv: readonly string[], options?: ExecOptions): Promise<ExecResult>;
+  /**
+   * Gives one input's value, and asks for it at a terminal if nothing gave it. Where nobody can be asked, it gives the
+   * default, or fails with the name of the flag.
+   */
+  ask<Value = string>(input: string, question?: Question): Promise<Value>;
+  sourceOf(input: string): InputSource;
   /** Redacts a value that the handler obtained itself from everything written from now on. */
   secret(value: string): void;
   /** Translates a message and fills its `{name}` places. */

@@ -70,15 +70,14 @@ function isYes(answer: string, { t }: View): boolean {
   return ["y", "yes", t("y"), t("yes")].some(same);
 }
 
-async function askYesOrNo(text: string, asker: Asker): Promise<boolean | undefined> {
-  const { view } = asker;
-  const answer = await readLine(`${question(text, asker)} ${view.dim(`[${view.t("y")}/N]`)} `, asker);
-  return answer === undefined ? undefined : isYes(answer, view);
-}
-
 /** Anything but a clear yes is a no. */
 export async function confirm(asker: Asker): Promise<boolean> {
-  return (await askYesOrNo(asker.view.t("Apply this plan?"), asker)) ?? false;
+  const { view } = asker;
+  const answer = await readLine(
+    `${question(view.t("Apply this plan?"), asker)} ${view.dim(`[${view.t("y")}/N]`)} `,
+    asker,
+  );
+  return isYes(answer ?? "", view);
 }
 
 async function choose(label: string, values: unknown[], asker: Asker): Promise<string | undefined> {
@@ -97,10 +96,26 @@ async function choose(label: string, values: unknown[], asker: Asker): Promise<s
   }
 }
 
-export async function ask(flag: Flag, asker: Asker): Promise<string | undefined> {
-  const { description, "x-secret": hidden = false } = flag.schema;
-  const label = description ? `${asker.view.t(description).replace(/\.$/, "")} (${flag.name})` : flag.name;
-  if (flag.toggle) return (await askYesOrNo(label, asker))?.toString();
+/** Nothing typed leaves the input to its default. */
+async function askSwitch(label: string, isOn: boolean, asker: Asker): Promise<string | undefined> {
+  const { t, dim } = asker.view;
+  const keys = isOn ? `[${t("y").toUpperCase()}/n]` : `[${t("y")}/N]`;
+  for (;;) {
+    const answer = (await readLine(`${question(label, asker)} ${dim(keys)} `, asker))?.trim();
+    if (!answer) return answer === undefined ? undefined : `${isOn}`;
+    if (isYes(answer, asker.view)) return "true";
+    if (/^no?$/i.test(answer)) return "false";
+  }
+}
+
+/** `problem` is what was wrong with the last answer. */
+export async function ask(flag: Flag & { problem?: string }, asker: Asker): Promise<string | undefined> {
+  const { view, host } = asker;
+  const { description, default: fallback, "x-secret": hidden = false } = flag.schema;
+  if (flag.problem) host.stderr.write(printable(`${view.red(visible(flag.problem))}\n`));
+  const name = description ? `${view.t(description).replace(/\.$/, "")} (${flag.name})` : flag.name;
+  if (flag.toggle) return askSwitch(name, fallback === true, asker);
+  const label = fallback === undefined ? name : `${name} [${valueText(fallback)}]`;
   if (flag.choices && !hidden) return choose(label, flag.choices, asker);
   return (await readLine(`${question(label, asker)}: `, asker, { hidden })) || undefined;
 }

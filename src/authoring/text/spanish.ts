@@ -1,9 +1,10 @@
 import effects from "./spanish/effects.ts";
 import help from "./spanish/help.ts";
+import input from "./spanish/input.ts";
 import runs from "./spanish/runs.ts";
 import screen from "./spanish/screen.ts";
 
 /** The built-in messages in Spanish, by their English text. */
-const spanish: Record<string, string> = { ...screen, ...help, ...runs, ...effects };
+const spanish: Record<string, string> = { ...screen, ...help, ...input, ...runs, ...effects };
 
 export default spanish;

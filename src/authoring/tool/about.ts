@@ -2,7 +2,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { describeTool } from "../declaration/manifest.ts";
 import type { Invocation, ServedTool } from "../declaration/model.ts";
 import { type Placed, rootOf } from "../declaration/tree.ts";
-import type { About } from "../input/arguments.ts";
+import type { About } from "../input/standard-options.ts";
 import type { Output } from "../output/output.ts";
 import type { Subject } from "../output/subject.ts";
 import { callCommand } from "./call.ts";

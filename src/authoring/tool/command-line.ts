@@ -1,37 +1,62 @@
 import { failure } from "../../foundations/contract/failure.ts";
+import { grammarOf } from "../../foundations/flags/spellings.ts";
+import { readWords, withLongStandardFlags } from "../../foundations/flags/words.ts";
+import { checkAgainstTool } from "../declaration/declaration-checks.ts";
+import { describeCommand } from "../declaration/manifest.ts";
 import type { Invocation, ToolSettings } from "../declaration/model.ts";
 import { commandsBelow } from "../declaration/tree.ts";
 import { parseArguments } from "../input/arguments.ts";
-import { glance } from "../input/glance.ts";
+import { glance, withCommonFlags } from "../input/glance.ts";
 import { route } from "../input/route.ts";
+import { ABOUT_FLAGS, readOptions } from "../input/standard-options.ts";
 import type { Host } from "../run/host.ts";
+import type { RunOptions } from "../run/options.ts";
 import { loadTranslator } from "../text/translate.ts";
 import { callOf, execute, noteSecretVariables } from "./execute.ts";
 import { type Frame, openRun } from "./run.ts";
 
-async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]): Promise<unknown> {
-  const { tool, host, options } = first;
-  const { output } = frame;
-  const { has } = glance(argv);
-  noteSecretVariables(first, tool.root);
-  const invocation = { ...first, translate: await loadTranslator(tool.translations, options, host.env) };
+/** Sets the run up to answer as `options` ask. */
+async function answering(first: Invocation, { output }: Frame, options: RunOptions): Promise<Invocation> {
+  const translate = await loadTranslator(first.tool.translations, options, first.host.env);
+  const invocation = { ...first, options, translate };
   output.describe(invocation);
-  if (has("mcp")) return (await import("./about.ts")).serveMcp(invocation, frame, argv);
   if (options.format === "text") await output.loadTextViews();
+  return invocation;
+}
+
+async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]): Promise<unknown> {
+  const { tool, host } = first;
+  const { output } = frame;
+  noteSecretVariables(first, tool.root);
+  const spelled = withCommonFlags(argv, tool);
+  if (glance(spelled).has("mcp")) {
+    const invocation = { ...first, translate: await loadTranslator(tool.translations, first.options, host.env) };
+    output.describe(invocation);
+    return (await import("./about.ts")).serveMcp(invocation, frame, spelled);
+  }
+  let invocation = await answering(first, frame, first.options);
 
   const { place, rest } = await route(tool, argv);
-  const call = place.node.kind === "command" ? callOf(invocation, place.path, place.node) : undefined;
+  const command = place.node.kind === "command" ? place.node : undefined;
+  const manifest = command && describeCommand(tool.name, place.path, command);
+  if (manifest) checkAgainstTool(manifest, tool);
+  const grammar = grammarOf(manifest, tool);
+  const words = readWords(rest, grammar);
+  // Only the command can tell whether the `q` of `-vq` is a flag, or the value of `-v`.
+  const { options, has } = glance(withLongStandardFlags(rest, words));
+  if (JSON.stringify(options) !== JSON.stringify(first.options)) invocation = await answering(first, frame, options);
+  const call = command && callOf(invocation, place.path, command);
   const subject = call ?? invocation;
   output.describe(subject);
   // Help is for someone whose command line is wrong, so it does not wait for the rest to parse.
   if (has("help")) return (await import("./about.ts")).answer(subject, output, place, { help: true });
 
-  const parsed = await parseArguments(tool, call?.manifest, rest);
-  const asked = { options: { ...options, ...parsed.options } };
-  if (Object.values(parsed.about).some(Boolean)) {
-    return (await import("./about.ts")).answer({ ...subject, ...asked }, output, place, parsed.about);
+  const { given, standard } = await parseArguments(words, grammar, manifest?.positional ?? []);
+  const asked = { options: { ...options, ...readOptions(standard) } };
+  if (ABOUT_FLAGS.some((name) => standard.get(name))) {
+    return (await import("./about.ts")).answer({ ...subject, ...asked }, output, place, Object.fromEntries(standard));
   }
-  if (call) return execute({ ...call, ...asked }, frame, parsed.given);
+  if (call) return execute({ ...call, ...asked }, frame, given);
 
   if (options.format === "text") host.stderr.write(await (await import("./about.ts")).helpText(subject, place));
   throw failure("INVALID_ARGUMENTS", "A command is needed: {commands}.", {
@@ -40,7 +65,7 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
 }
 
 export async function runCommandLine(tool: ToolSettings, argv: readonly string[], host: Host): Promise<number> {
-  const run = openRun(tool, host, glance(argv).options);
+  const run = openRun(tool, host, glance(withCommonFlags(argv, tool)).options);
   host.overseer?.begin(run);
   return (await run.perform((invocation, frame) => dispatch(invocation, frame, argv))).exit;
 }

@@ -5,6 +5,7 @@ import { Failure, failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import type { Schema } from "../declaration/declaration.ts";
 import type { Call, Command, Run } from "../declaration/model.ts";
+import type { Input } from "../input/read.ts";
 import { toOutputFailure } from "../output/errors.ts";
 import { writerFor } from "../output/result.ts";
 import { maxOutputOf } from "../output/subject.ts";
@@ -43,6 +44,7 @@ function checkedFields(
 export function createContext(
   { call, sink, lifetime }: Run,
   { shape, declaration }: Command,
+  { answerTo, sourceOf }: Pick<Input, "answerTo" | "sourceOf">,
 ): Context<string, unknown, unknown> {
   const { host, secrets, translate } = call;
   const { overseer } = host;
@@ -91,6 +93,8 @@ export function createContext(
       overseer?.watch();
       return (await import("./exec.ts")).exec(argv, options, lifetime.signal, host.env);
     },
+    ask: answerTo as Context["ask"],
+    sourceOf,
     secret: (value) => secrets.add(value),
     t: (message, values) => translate(message, values),
   };

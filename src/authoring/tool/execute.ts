@@ -3,8 +3,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { describeCommand, secretVariable } from "../declaration/manifest.ts";
 import type { Branch, Call, Command, Invocation, Run } from "../declaration/model.ts";
 import { findCommand, loadedNode } from "../declaration/tree.ts";
-import { gatherInput } from "../input/gather.ts";
-import { type Validated, validateInput } from "../input/validate.ts";
+import { type Input, readInput } from "../input/read.ts";
 import { chooseAnswer } from "../output/answer.ts";
 import type { Context } from "../run/context.ts";
 import { createContext } from "./create-context.ts";
@@ -32,16 +31,16 @@ export function noteSecretVariables(invocation: Invocation, branch: Branch): voi
 async function throughMiddleware<Data>(
   run: Run,
   command: Command,
-  { input, options }: Validated,
+  read: Input,
   body: (input: unknown, ctx: Context) => Data,
 ): Promise<Awaited<Data>> {
-  const ctx = Object.assign(createContext(run, command), { options });
+  const ctx = Object.assign(createContext(run, command, read), { options: read.options });
   let result: { data: Awaited<Data> } | undefined;
   const enter = async (index: number): Promise<void> => {
     const middleware = command.middleware[index];
     if (!middleware) {
       run.lifetime.throwIfStopped();
-      result = { data: await body(input, ctx) };
+      result = { data: await body(read.input, ctx) };
       return;
     }
     await middleware(ctx, (additions) => {
@@ -66,23 +65,22 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
   if (host.overseer) timer?.unref();
   host.overseer?.executing();
 
-  const gathered = await gatherInput(asked, manifest, given, { ask: (flag) => output.ask(flag) });
-  const options = gathered.dryRun ? { ...asked.options, dryRun: true } : asked.options;
-  const call: Call = { ...asked, options, plainInput: gathered.plain };
+  const read = await readInput(asked, { command, manifest, given, ask: (flag) => output.ask(flag) });
+  const options = read.dryRun ? { ...asked.options, dryRun: true } : asked.options;
+  const call: Call = { ...asked, options, plainInput: read.plain };
   output.describe(call);
-  const validated = await validateInput(call, command, gathered);
   const page = output.expect(call, await chooseAnswer(call));
   host.overseer?.handling();
 
   if (!behaviour.holdsStart) output.start();
-  for (const message of gathered.deprecations) {
-    const warn = (): void => output.warn({ type: "warning", code: "DEPRECATED", message });
+  for (const { code, message } of read.warnings) {
+    const warn = (): void => output.warn({ type: "warning", code, message });
     // A warning would send `started` before its fields are known.
     if (behaviour.holdsStart) lifetime.defer(warn);
     else warn();
   }
   const run: Run = { call: page?.after === undefined ? call : { ...call, after: page.after }, sink: output, lifetime };
-  return throughMiddleware(run, command, validated, (input, ctx) => behaviour.run(input, ctx, run));
+  return throughMiddleware(run, command, read, (input, ctx) => behaviour.run(input, ctx, run));
 }
 
 /** Runs `body` with another command's validated input and its middleware's context. */
@@ -95,7 +93,12 @@ export async function withinCommand<Data>(
   const { call, sink } = run;
   const { command } = await findCommand(call.tool, path);
   const manifest = describeCommand(call.tool.name, path, command);
-  const gathered = await gatherInput(call, manifest, plain, { onlySecrets: true, ask: (flag) => sink.ask(flag) });
-  const validated = await validateInput(call, command, gathered);
-  return throughMiddleware(run, command, validated, (input, ctx) => body(command, input, ctx));
+  const read = await readInput(call, {
+    command,
+    manifest,
+    given: plain,
+    onlySecrets: true,
+    ask: (flag) => sink.ask(flag),
+  });
+  return throughMiddleware(run, command, read, (input, ctx) => body(command, input, ctx));
 }

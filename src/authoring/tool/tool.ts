@@ -1,5 +1,6 @@
+import { standardFlagsOf } from "../../foundations/contract/flags.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
-import { demand } from "../declaration/declaration-checks.ts";
+import { checkToolFlags, demand } from "../declaration/declaration-checks.ts";
 import { describeTool } from "../declaration/manifest.ts";
 import type {
   CallResult,
@@ -18,7 +19,15 @@ import { callCommand } from "./call.ts";
 import { runCommandLine } from "./command-line.ts";
 
 export type ToolDeclaration = ToolIdentity &
-  ({ commands: Commands; command?: never } | { command: Command; commands?: never });
+  (
+    | {
+        commands: Commands;
+        /** The command that runs when none is named. */
+        default?: string;
+        command?: never;
+      }
+    | { command: Command; commands?: never; default?: never }
+  );
 
 export interface Tool {
   readonly name: string;
@@ -34,13 +43,21 @@ export interface Tool {
   manifest(): Promise<Manifest>;
 }
 
-export function createTool({ commands, command, ...identity }: ToolDeclaration, extensions: Extensions): Tool {
+export function createTool(
+  { commands, command, default: fallback, ...identity }: ToolDeclaration,
+  extensions: Extensions,
+): Tool {
   const { name, version, summary } = identity;
   demand(typeof name === "string" && /^[^\s.]+$/.test(name), "A tool needs a `name` without dots or spaces.");
   demand(typeof version === "string" && version, `The tool "${name}" needs a \`version\`.`);
   demand(!commands !== !command, `The tool "${name}" needs either \`commands\` or one \`command\`.`);
   demand(!command || command.kind === "command", "Declare `command` with `query`, `list` or `mutation`.");
-  const root = command ?? group({ summary, commands: commands ?? {} });
+  demand(
+    standardFlagsOf(command?.shape).some((flag) => flag.name === "version"),
+    'A tool that is one command keeps --version. Give the input another flag with `flags: { version: { long: "…" } }`.',
+  );
+  checkToolFlags(identity);
+  const root = command ?? group({ summary, commands: commands ?? {}, default: fallback });
   const settings: ToolSettings = { ...identity, root, extensions };
   const self: Tool = {
     name,

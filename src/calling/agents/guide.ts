@@ -1,7 +1,9 @@
 // What a model needs in order to run a tool from a shell: `TOOL --llms`, and the parts that a skill shares with it.
-import { type Flag, flagsOf } from "../../foundations/contract/flags.ts";
+import type { Flag } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
+import { flagsOf } from "../../foundations/flags/model.ts";
 import { fieldEntries } from "../../foundations/reference/fields.ts";
+import { pairUsage, valueUsage } from "../../foundations/reference/flags.ts";
 import { commandLine } from "../../foundations/reference/shell-words.ts";
 import { code, prose } from "./markdown.ts";
 import { sentence } from "./text.ts";
@@ -14,7 +16,7 @@ export const visibleFlags = ({ input }: CommandManifest): Flag[] =>
 export function usage(program: readonly string[], command: CommandManifest): string {
   const flags = visibleFlags(command);
   const optional = (flag: Flag, text: string): string =>
-    (flag.required ? text : `[${text}]`) + (flag.repeated ? "..." : "");
+    (flag.required ? text : `[${text}]`) + (flag.repeatable && !text.endsWith("...") ? "..." : "");
   const positionals = command.positional
     .flatMap((property) => flags.filter((flag) => flag.property === property))
     .map((flag) => optional(flag, flag.name.toUpperCase()));
@@ -22,10 +24,8 @@ export function usage(program: readonly string[], command: CommandManifest): str
     .filter(({ property }) => !command.positional.includes(property))
     .map((flag) => {
       const value = flag.choices?.join("|") ?? (flag.types.join("|") || "json").toUpperCase();
-      return optional(
-        flag,
-        flag.toggle ? `--${flag.schema.default === true ? "no-" : ""}${flag.name}` : `--${flag.name} ${value}`,
-      );
+      const negated = flag.toggle && flag.schema.default === true;
+      return optional(flag, `--${negated ? "no-" : ""}${flag.name}${valueUsage(flag, pairUsage(flag) ?? value)}`);
     });
   return [commandLine([...program, ...command.path]), ...positionals, ...options].join(" ");
 }

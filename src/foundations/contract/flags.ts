@@ -1,6 +1,4 @@
-import { fixedValues } from "../schema/keywords.ts";
-import { alternatives } from "../schema/parts.ts";
-import type { CommandManifest, JsonSchema } from "./manifest.ts";
+import type { CommandManifest, JsonSchema, Manifest } from "./manifest.ts";
 
 /** Input property `dryRun` is flag `--dry-run`. */
 export function flagName(property: string): string {
@@ -10,61 +8,37 @@ export function flagName(property: string): string {
     .toLowerCase();
 }
 
-export { alternatives };
-
-const jsonType = (value: unknown): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
-
-/** How one input property is spelled and read on a command line. */
+/** How one input property, or one member of it, is spelled and read on a command line. */
 export interface Flag {
   property: string;
   /** Without its dashes. A secret has no flag of this name, only `--NAME-file`. */
   name: string;
   schema: JsonSchema;
+  /** The input schema, which references point into. */
+  root: JsonSchema;
   required: boolean;
   /** The property is an array, and each use of the flag adds one value. */
   repeated: boolean;
+  /** The property may be an array, so the flag can be used more than once. */
+  repeatable: boolean;
+  nullable: boolean;
+  /** The schemas that one value may match, without `null`. */
+  options: JsonSchema[];
   /** The JSON types that one value may have, without `null`. Empty when anything goes. */
   types: string[];
+  /** The values that the schema names. */
+  literals: unknown[];
+  /** The literals, when there are no other values. */
   choices: unknown[] | undefined;
+  /** Text that the schema does not name can be a value. */
+  freeText: boolean;
   /** It takes no value, and `--no-NAME` turns it off. */
   toggle: boolean;
 }
 
-const knownFlags = new WeakMap<JsonSchema, readonly Flag[]>();
-
-export function flagsOf(input: JsonSchema): readonly Flag[] {
-  const flags = knownFlags.get(input) ?? readFlags(input);
-  knownFlags.set(input, flags);
-  return flags;
-}
-
-function readFlags(input: JsonSchema): Flag[] {
-  const withoutNull = (schema: JsonSchema | boolean | undefined): JsonSchema[] =>
-    alternatives(schema, input).filter((option) => option.type !== "null" && option.const !== null);
-  const typesOf = (option: JsonSchema): string[] => [option.type ?? fixedValues(option)?.map(jsonType) ?? []].flat();
-
-  return Object.entries(input.properties ?? {}).map(([property, schema]) => {
-    const options = withoutNull(schema);
-    const repeated = options.length > 0 && options.every((option) => typesOf(option).includes("array"));
-    const values = repeated ? options.flatMap((option) => withoutNull(option.items)) : options;
-    const types = [...new Set(values.flatMap(typesOf))].filter((type) => type !== "null");
-    const toggle = !repeated && types.length === 1 && types[0] === "boolean";
-    return {
-      property,
-      name: flagName(property),
-      schema,
-      required: (input.required?.includes(property) ?? false) && schema.default === undefined,
-      repeated,
-      types,
-      choices: !toggle && values.every(fixedValues) ? values.flatMap(fixedValues) : undefined,
-      toggle,
-    };
-  });
-}
-
 export interface StandardFlag {
   name: string;
-  short?: string;
+  short?: string | undefined;
   /** The placeholder for its value in help. A flag without one takes no value. */
   value?: string;
   choices?: string[];
@@ -100,10 +74,25 @@ export const STANDARD_FLAGS: readonly StandardFlag[] = [
   { name: "help", short: "h", summary: "Show help" },
 ];
 
+/** What a tool's manifest says about the flags of all its commands. */
+export type ToolFlags = Pick<Manifest, "config" | "shortFlags">;
+
+/** A command's own flag may take `--version` or `-h`: no program that calls a command relies on them. */
 export function standardFlagsOf(
-  command: Pick<CommandManifest, "effect" | "list"> | undefined,
-  hasConfig: boolean,
+  command: (Pick<CommandManifest, "effect" | "list"> & Partial<CommandManifest>) | undefined,
+  { config, shortFlags }: ToolFlags = {},
 ): StandardFlag[] {
-  const has = { list: command?.list, effect: command && command.effect !== "read", config: hasConfig };
-  return STANDARD_FLAGS.filter((flag) => !flag.only || has[flag.only]);
+  const has = { list: command?.list, effect: command && command.effect !== "read", config: config !== undefined };
+  const own = Object.entries(command?.input?.properties ?? {});
+  const takesHelp = own.some(([, schema]) => schema["x-short"] === "h");
+  const takesVersion = own.some(
+    ([property, schema]) =>
+      (schema["x-long"] ?? property) === "version" && !schema["x-secret"] && !command?.positional?.includes(property),
+  );
+  return STANDARD_FLAGS.filter(({ name, only }) => (!only || has[only]) && !(name === "version" && takesVersion)).map(
+    (flag) => {
+      const short = shortFlags?.[flag.name] ?? (takesHelp ? undefined : flag.short);
+      return short === flag.short ? flag : { ...flag, short };
+    },
+  );
 }

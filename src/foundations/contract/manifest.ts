@@ -24,7 +24,21 @@ export interface JsonSchema {
   "x-secret"?: boolean;
   /** A trailing array that holds a command line to run. It takes what follows `--`, and no model is offered it. */
   "x-command"?: boolean;
-  /** The rest describe an input property as a flag. A one-letter alias, without its dash. */
+  /** The rest describe an input property. Its strings name files or folders. */
+  "x-path"?: boolean;
+  /** Its flag, without the dashes, when that is not its name in kebab case. */
+  "x-long"?: string;
+  /** Each use of the flag adds one to its number. */
+  "x-count"?: boolean;
+  /** Its value when the flag is given without one. */
+  "x-implied"?: Json;
+  /** The flag takes every word up to the next flag. */
+  "x-variadic"?: boolean;
+  /** What stands between the values of an array in one word, or between a map's key and its value. */
+  "x-separator"?: string;
+  /** Whether a config file that was found from the working folder may set it: even beside a secret, or never. */
+  "x-from-folder"?: boolean;
+  /** A one-letter alias, without its dash. */
   "x-short"?: string;
   /** Other long names, without their dashes. */
   "x-aliases"?: string[];
@@ -72,6 +86,8 @@ export interface CommandManifest {
   earlier?: Record<string, { output: JsonSchema; item?: JsonSchema }>;
   /** Other names for the last word of the path. */
   aliases?: string[];
+  /** It also runs when the last word of its path is left out. */
+  default?: boolean;
   hidden?: boolean;
   /** What to use instead. */
   deprecated?: string;
@@ -93,4 +109,8 @@ export interface Manifest {
   env?: string[];
   /** The JSON file, looked for in the working folder, that supplies defaults unless `--config` names another. */
   config?: string;
+  /** Where else that file is looked for: in the folders above, and in the user's config folder. */
+  configSearch?: ("parents" | "user")[];
+  /** One letter for each standard flag that has a short form, by the flag's name without dashes. */
+  shortFlags?: Record<string, string>;
 }

@@ -43,3 +43,7 @@ export function topicAt(root: Topic, path: readonly string[]): Topic | undefined
 export function allTopics(topic: Topic): Topic[] {
   return [topic, ...[...topic.children.values()].flatMap(allTopics)];
 }
+
+/** The command that runs when none below a topic is named. */
+export const defaultOf = ({ children }: Topic): CommandManifest | undefined =>
+  [...children.values()].find(({ command }) => command?.default)?.command;

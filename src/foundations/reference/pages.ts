@@ -1,8 +1,8 @@
-import { STANDARD_FLAGS, standardFlagsOf } from "../contract/flags.ts";
+import { standardFlagsOf } from "../contract/flags.ts";
 import type { CommandManifest, Manifest } from "../contract/manifest.ts";
 import { fieldEntries } from "./fields.ts";
-import { flagUsage, inputEntry, inputsOf, isCommandLine, positionalTerm, standardEntry } from "./flags.ts";
-import type { Topic } from "./outline.ts";
+import { flagUsage, inputEntry, inputsOf, isCommandLine, positionalTerm, standardEntry, withMembers } from "./flags.ts";
+import { defaultOf, type Topic } from "./outline.ts";
 import type { Entry, Page, Section, Translate } from "./page.ts";
 import { commandLine } from "./shell-words.ts";
 
@@ -12,6 +12,7 @@ const EXAMPLES_OF_A_GROUP = 3;
 
 function commandEntry({ path, summary, command, children }: Topic, t: Translate): Entry {
   const notes = [
+    command?.default && t("default"),
     command?.effect === "destructive" && t("destructive"),
     command?.deprecated && t("deprecated: {advice}", { advice: t(command.deprecated) }),
   ];
@@ -43,6 +44,14 @@ function errorEntries({ errors = {} }: CommandManifest, t: Translate): Entry[] {
   }));
 }
 
+function configEntries({ name, config, configSearch = [] }: Manifest, t: Translate): Entry[] {
+  if (!config) return [];
+  const notes = configSearch.includes("parents") ? [t("the nearest, from the working folder up")] : [];
+  const here = { term: config, text: t("Defaults. Flags and environment variables come first."), notes };
+  const own = { term: `~/.config/${name}/${config}`, text: t("Your own defaults, for every folder.") };
+  return configSearch.includes("user") ? [here, own] : [here];
+}
+
 function outputSections({ output, item, list }: CommandManifest, t: Translate): Section[] {
   const sections: Section[] = [
     { heading: t("Output"), entries: list && item ? [] : fieldEntries(output, t) },
@@ -61,8 +70,8 @@ export function pageOf(manifest: Manifest, topic: Topic, t: Translate): Page {
   const isRoot = path.length === 0;
   const children = [...topic.children.values()];
   const { positionals = [], flags = [] } = command ? inputsOf(command) : {};
-  const standard = standardFlagsOf(command, manifest.config !== undefined);
-  const common = STANDARD_FLAGS.filter(({ name, only }) => !only && (isRoot || EVERYDAY_FLAGS.includes(name)));
+  const standard = standardFlagsOf(command, manifest);
+  const common = standard.filter(({ name, only }) => !only && (isRoot || EVERYDAY_FLAGS.includes(name)));
   const examplesOf = ({ path, examples = [] }: CommandManifest): NonNullable<Section["commands"]> =>
     examples.map(({ args, summary }) => ({
       line: commandLine([manifest.name, ...path, ...args]),
@@ -83,7 +92,7 @@ export function pageOf(manifest: Manifest, topic: Topic, t: Translate): Page {
     {
       heading: t("Options"),
       entries: [
-        ...flags.map((flag) => inputEntry(flag, false, t)),
+        ...flags.flatMap((flag) => withMembers(flag)).map((flag) => inputEntry(flag, false, t)),
         ...standard.filter(({ only }) => only).map((flag) => standardEntry(flag, t)),
       ],
     },
@@ -103,10 +112,7 @@ export function pageOf(manifest: Manifest, topic: Topic, t: Translate): Page {
     { heading: t("Environment"), entries: isRoot ? (manifest.env ?? []).map((term) => ({ term, text: "" })) : [] },
     {
       heading: t("Files"),
-      entries:
-        isRoot && manifest.config
-          ? [{ term: manifest.config, text: t("Defaults. Flags and environment variables come first.") }]
-          : [],
+      entries: isRoot ? configEntries(manifest, t) : [],
     },
     { heading: t("Exit codes"), repeated: !isRoot, entries: isRoot || command ? exitEntries(t) : [] },
   ];
@@ -120,7 +126,11 @@ export function pageOf(manifest: Manifest, topic: Topic, t: Translate): Page {
       `[${t("OPTIONS")}]`,
       ...trailing.map(positionalTerm),
     ],
-    (children.length > 0 || !command) && [commandLine(words), t("COMMAND"), `[${t("OPTIONS")}]`],
+    (children.length > 0 || !command) && [
+      commandLine(words),
+      defaultOf(topic) ? `[${t("COMMAND")}]` : t("COMMAND"),
+      `[${t("OPTIONS")}]`,
+    ],
   ];
   const paragraphs = [
     command?.deprecated && t("Deprecated: {advice}", { advice: t(command.deprecated) }),

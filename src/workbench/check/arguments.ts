@@ -1,6 +1,8 @@
 // Reads and rewrites an example's arguments.
-import { type Flag, flagsOf, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+import { type Flag, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { grammarOf, negationOf, type Spelling } from "../../foundations/flags/spellings.ts";
+import { readWords, type Typed } from "../../foundations/flags/words.ts";
 import { type Fields, parsed } from "./run.ts";
 
 const TAKES_VALUE = new Set(STANDARD_FLAGS.filter((flag) => flag.value).map((flag) => flag.name));
@@ -38,50 +40,52 @@ export interface Reading {
   input: Fields | undefined;
 }
 
-function spellings({ name, schema }: Flag): string[] {
-  const long = [name, ...(schema["x-aliases"] ?? [])].map((alias) => `--${alias}`);
-  return schema["x-short"] ? [...long, `-${schema["x-short"]}`] : long;
+/** The input that a flag without a value gives. */
+function bareValue({ flag, role }: Spelling, earlier: unknown): unknown {
+  if (role === "negation") return negationOf(flag);
+  if (flag.schema["x-count"]) return Number(earlier ?? 0) + 1;
+  return flag.schema["x-implied"] === undefined ? true : flag.schema["x-implied"];
 }
 
 export function readArguments(args: readonly string[], command: CommandManifest): Reading {
-  const flags = flagsOf(command.input);
+  const grammar = grammarOf(command);
+  const { flags, positionals } = readWords(args, grammar);
   const values: Given[] = [];
   const input: Fields = {};
   let understood = true;
-  let position = 0;
-  let flagsEnded = false;
 
-  const give = (property: string, index: number, prefix: string, positional: boolean): boolean => {
-    const flag = flags.find((candidate) => candidate.property === property);
-    const text = args[index]?.slice(prefix.length) ?? "";
+  const give = (property: string, flag: Flag | undefined, { text, index }: Typed, positional: boolean): void => {
     const value = !flag?.types.length || flag.types.includes("string") ? text : (parsed(text) ?? text);
+    // The tool alone knows what it makes of a word that it takes apart, or of a union.
+    const isMixed = flag && (flag.types.length > 1 || flag.repeated !== flag.repeatable || flag.schema["x-separator"]);
+    if (isMixed || (flag?.types.includes("object") && value === text)) understood = false;
     input[property] = flag?.repeated ? [...((input[property] as unknown[]) ?? []), value] : value;
+    const word = args[index] as string;
+    const prefix = word.slice(0, word.length - text.length);
     values.push({ property, flag, text, positional, replaced: (other) => args.with(index, prefix + other) });
-    return flag?.repeated ?? false;
   };
 
-  for (let index = 0; index < args.length; index++) {
-    const word = args[index] ?? "";
-    if (word === "--" && !flagsEnded) flagsEnded = true;
-    else if (flagsEnded || !/^-./.test(word)) {
-      const property = command.positional[position];
-      if (property === undefined) understood = false;
-      else if (!give(property, index, "", true)) position++;
-    } else {
-      const [spelling = ""] = word.split("=");
-      const flag = flags.find((candidate) => spellings(candidate).includes(spelling));
-      const negated = flags.find((candidate) => candidate.toggle && word === `--no-${candidate.name}`);
-      if (flag && word !== spelling) give(flag.property, index, `${spelling}=`, false);
-      else if (flag?.toggle) input[flag.property] = true;
-      else if (flag && index + 1 < args.length) give(flag.property, ++index, "", false);
-      else if (negated) input[negated.property] = false;
-      else {
-        understood = false;
-        const name = spelling.slice(2);
-        if (word === spelling && (TAKES_VALUE.has(name) || name.endsWith("-file"))) index++;
-      }
+  const unknownValues = new Set<number>();
+  for (const { label, spelling, values: typed, before } of flags) {
+    if (!spelling && before && (TAKES_VALUE.has(label.slice(2)) || label.endsWith("-file")))
+      unknownValues.add(before.index);
+    if (!spelling || ["standard", "secret file"].includes(spelling.role) || spelling.keys.length > 0) {
+      understood = false;
+      continue;
     }
+    const { flag } = spelling;
+    for (const one of typed) give(flag.property, flag, one, false);
+    if (typed.length === 0) input[flag.property] = bareValue(spelling, input[flag.property]);
   }
+  let position = 0;
+  for (const typed of positionals.filter(({ index }) => !unknownValues.has(index))) {
+    const property = command.positional[position];
+    const flag = grammar.own.find((one) => one.property === property);
+    if (property === undefined) understood = false;
+    else give(property, flag, typed, true);
+    if (!flag?.repeatable) position++;
+  }
+  values.sort((a, b) => Number(b.positional) - Number(a.positional));
   return { values, input: understood ? input : undefined };
 }
 

@@ -1,5 +1,5 @@
-import { flagsOf } from "../../foundations/contract/flags.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { flagsOf } from "../../foundations/flags/model.ts";
 import { nameOf, type Reading, readArguments, withoutFlags } from "./arguments.ts";
 import type { Conditions, Lab } from "./lab.ts";
 import { gaveData, outcome, type Run } from "./run.ts";

@@ -1,8 +1,11 @@
 // Finds out what the tool is, and which of its command lines can be run.
 import { readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { flagName, flagsOf } from "../../foundations/contract/flags.ts";
+import { flagName, type ToolFlags } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
+import { flagsOf } from "../../foundations/flags/model.ts";
+import { grammarOf } from "../../foundations/flags/spellings.ts";
+import { readWords, withLongStandardFlags } from "../../foundations/flags/words.ts";
 import { nameOf } from "./arguments.ts";
 
 import { SECRET_NAME } from "./environment.ts";
@@ -125,7 +128,10 @@ export async function discover(setting: Setting, supplied: Manifest | undefined)
     .map((command) => {
       const own = typed.slice(command.path.length);
       const examples = own.length > 0 ? [own] : command.examples.map(({ args }) => args);
-      const usable = examples.filter((args) => !unusable(args, command, setting));
+      // The checker takes out flags such as --yes by their long names.
+      const grammar = grammarOf(command, manifest as ToolFlags);
+      const spelled = examples.map((args) => withLongStandardFlags(args, readWords(args, grammar)));
+      const usable = spelled.filter((args) => !unusable(args, command, setting));
       return new Subject(setting, command.operation, command, usable);
     });
   return { setting, name, manifest, subjects, described, bare };

@@ -14,12 +14,12 @@ ${prefix}__kind() {
   local i
   kind=switch
   for i in "\${!flags[@]}"; do
-    if [[ \${flags[i]} == "$1" ]]; then kind=\${flag_kinds[i]}; fi
+    if [[ \${flags[i]} == "$1" ]]; then kind=\${flag_kinds[i]}; return; fi
   done
 }
 
 ${prefix}() {
-  local -a subcommands targets flags flag_kinds slots rest values typed
+  local -a subcommands targets flags flag_kinds slots rest values names typed
   local line=\${COMP_LINE:0:COMP_POINT} word kind=switch ended= position=0 count=0 lead= i
 
   # bash splits words at = and :, so those that touch are joined again.
@@ -52,18 +52,19 @@ ${prefix}() {
   if [[ $kind != switch ]]; then :
   elif [[ ! $ended && $current == --*=* ]]; then
     lead=\${current%%=*}=
-    ${prefix}__kind "\${current%%=*}"
+    ${prefix}__kind "$lead"
+    if [[ $kind == switch ]]; then ${prefix}__kind "\${current%%=*}"; fi
   elif [[ ! $ended && $current == -* ]]; then values=("\${flags[@]}")
   else
-    if [[ $position == 0 ]]; then values=("\${subcommands[@]}"); fi
     kind=\${slots[position]:-\${rest[0]}}
+    if [[ $position == 0 ]]; then names=("\${subcommands[@]}"); fi
   fi
   if [[ $kind == [0-9]* ]]; then ${prefix}__choices "$kind"; fi
   if [[ $kind != file ]]; then compopt +o default 2>/dev/null; fi
 
   # Not compgen -W, which would expand the words. bash replaces only $2, the end of the current word.
   COMPREPLY=()
-  for word in "\${values[@]}"; do
+  for word in "\${names[@]}" "\${values[@]}"; do
     if [[ $current != "$lead"[\\'\\"]* ]]; then
       printf -v word %s%q "$lead" "$word"
       if [[ $word == "$current"* ]]; then COMPREPLY+=("\${word#"\${current%"$2"}"}"); fi

@@ -59,7 +59,7 @@ function ${prefix}
     else if test -z "$ended"; and string match -q -- '--*=*' "$current"
         set -l name (string split -m 1 -f 1 -- = $current)
         set lead $name=
-        set found (contains -i -- $name $flags); and set kind $flag_kinds[$found]
+        set found (contains -i -- $lead $flags; or contains -i -- $name $flags); and set kind $flag_kinds[$found]
     else if test -z "$ended"; and string match -q -- '-*' "$current"
         for i in (seq (count $flags))
             printf '%s\\t%s\\n' $flags[$i] $flag_notes[$i]
@@ -68,6 +68,7 @@ function ${prefix}
         for i in (seq (count $subcommands))
             printf '%s\\t%s\\n' $subcommands[$i] $subcommand_notes[$i]
         end
+        set -q slots[1]; and set kind $slots[1]
     else
         set kind $slots[$position] $rest
         set kind $kind[1]

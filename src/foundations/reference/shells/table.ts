@@ -1,15 +1,17 @@
-import { type Flag, STANDARD_FLAGS, type StandardFlag, standardFlagsOf } from "../../contract/flags.ts";
+import { type Flag, type StandardFlag, standardFlagsOf } from "../../contract/flags.ts";
 import type { Manifest } from "../../contract/manifest.ts";
 import { visible } from "../../display/visible.ts";
-import { inputsOf, spellings, valueText } from "../flags.ts";
-import { allTopics, outline, type Topic } from "../outline.ts";
+import { spellingsOf, takenBy } from "../../flags/spellings.ts";
+import { holdsMark } from "../../schema/marks.ts";
+import { inputsOf, showsNegation, valueText, withMembers } from "../flags.ts";
+import { allTopics, defaultOf, outline, type Topic } from "../outline.ts";
 
 /** A shell's variables. Manifest text only ever stands in these, as quoted values; the code that reads them is fixed. */
 export type Variables = Record<string, string[]>;
 
 /**
  * What a flag or a positional takes is its kind: `switch` (no value), `file`, `other` (nothing to offer), or the
- * number of its list in `choices`.
+ * number of its list in `choices`. A flag whose value only ever follows `=` is a switch, and `--NAME=` has that kind.
  */
 export interface CompletionTable {
   tool: string;
@@ -56,20 +58,21 @@ export function completionTable(manifest: Manifest): CompletionTable {
     return `${lists.get(key)}`;
   }
 
-  function kindOf({ schema, toggle, choices, types }: Flag): string {
-    if (schema["x-secret"]) return "file";
-    if (toggle) return "switch";
-    if (choices) return listed(choices);
-    return types.length === 0 || types.includes("string") ? "file" : "other";
+  /** A command that marks its paths has said that its other texts are none. */
+  function valueKind({ schema, root, literals, freeText }: Flag): string {
+    if (schema["x-secret"] || schema["x-path"] || schema["x-command"]) return "file";
+    if (literals.length > 0) return listed(literals);
+    return freeText && !holdsMark(root, root, "x-path") ? "file" : "other";
   }
 
   function ownOffers(flag: Flag): Offer[] {
-    const negated = flag.toggle && flag.schema.default === true ? [`--no-${flag.name}`] : [];
-    return [...spellings(flag), ...negated].map((name) => ({
-      name,
-      value: kindOf(flag),
-      note: flag.schema.description,
-    }));
+    const note = flag.schema.description;
+    const takes = takenBy(flag);
+    const kind = takes === "nothing" || takes === "joined value" ? "switch" : valueKind(flag);
+    const offers = spellingsOf(flag).map((name) => ({ name, value: kind, note }));
+    if (takes === "joined value") offers.push({ name: `--${flag.name}=`, value: valueKind(flag), note });
+    if (showsNegation(flag)) offers.push({ name: `--no-${flag.name}`, value: "switch", note });
+    return offers;
   }
 
   function standardOffers({ name, short, value, choices, summary }: StandardFlag): Offer[] {
@@ -81,9 +84,10 @@ export function completionTable(manifest: Manifest): CompletionTable {
     }));
   }
 
-  function variables({ command, children }: Topic): Variables {
+  function variables(topic: Topic): Variables {
+    const { children, command = defaultOf(topic) } = topic;
     const { positionals = [], flags = [] } = command ? inputsOf(command) : {};
-    const standard = standardFlagsOf(command, manifest.config !== undefined).filter(({ only }) => only);
+    const standard = standardFlagsOf(command, manifest).filter(({ only }) => only);
     const subcommands = [...children].flatMap(([word, child]) =>
       [word, ...(child.command?.aliases ?? [])].map((name) => ({
         name,
@@ -94,16 +98,23 @@ export function completionTable(manifest: Manifest): CompletionTable {
     const last = positionals.at(-1);
     return {
       ...inParallel(subcommands, "subcommands", "targets", "subcommand_notes"),
-      ...flagVariables([...flags.flatMap(ownOffers), ...standard.flatMap(standardOffers)]),
-      slots: positionals.map(kindOf),
-      rest: [last?.repeated ? kindOf(last) : "other"],
+      ...flagVariables([
+        ...flags.flatMap((flag) => withMembers(flag)).flatMap(ownOffers),
+        ...standard.flatMap(standardOffers),
+      ]),
+      slots: positionals.map(valueKind),
+      rest: [last?.repeatable ? valueKind(last) : "other"],
     };
   }
 
   return {
     tool: visible(manifest.name),
     prefix: `_sobre_${manifest.name.replace(/[^A-Za-z0-9]/g, (other) => `_${other.charCodeAt(0).toString(16)}`)}`,
-    common: flagVariables(STANDARD_FLAGS.filter(({ only }) => !only).flatMap(standardOffers)),
+    common: flagVariables(
+      standardFlagsOf(undefined, manifest)
+        .filter(({ only }) => !only)
+        .flatMap(standardOffers),
+    ),
     topics: topics.map(variables),
     choices: [...lists.keys()].map((key) => ({ values: JSON.parse(key) })),
   };

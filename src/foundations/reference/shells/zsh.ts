@@ -29,7 +29,7 @@ ${prefix}() {
     found=\${subcommands[(Ie)$word]}
     if [[ $kind != switch ]]; then kind=switch
     elif [[ -z $ended && $word == -- ]]; then ended=1
-    elif [[ -z $ended && $word == -?* ]]; then kind=\${flag_kinds[\${flags[(Ie)$word]}]:-switch}
+    elif [[ -z $ended && $word == -?* ]]; then kind=\${flag_kinds[\${flags[(ie)$word]}]:-switch}
     elif ((position == 1 && found)); then ${prefix}__topic \${targets[found]}
     else position=$((position + 1))
     fi
@@ -37,15 +37,17 @@ ${prefix}() {
 
   if [[ $kind != switch ]]; then :
   elif [[ -z $ended && $PREFIX == --*=* ]]; then
-    word=\${PREFIX%%=*}
-    kind=\${flag_kinds[\${flags[(Ie)$word]}]}
+    word=\${PREFIX%%=*}=
+    ((\${flags[(Ie)$word]})) || word=\${word%=}
+    kind=\${flag_kinds[\${flags[(ie)$word]}]}
     compset -P 1 '*='
   elif [[ -z $ended && $PREFIX == -* ]]; then
     ${prefix}__describe option flags flag_notes
     return
   elif ((position == 1 && $#subcommands)); then
     ${prefix}__describe command subcommands subcommand_notes
-    return
+    (($#slots)) || return
+    kind=\${slots[1]}
   else kind=\${slots[position]:-\${rest[1]}}
   fi
 

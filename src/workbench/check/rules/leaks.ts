@@ -1,6 +1,7 @@
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
-import { type Flag, flagsOf } from "../../../foundations/contract/flags.ts";
+import type { Flag } from "../../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
+import { flagsOf } from "../../../foundations/flags/model.ts";
 import { apply, withApplication } from "../effects.ts";
 import { ENVIRONMENT_CANARY, SECRET_CANARY } from "../environment.ts";
 import { type Field, fieldsOf } from "../fields.ts";

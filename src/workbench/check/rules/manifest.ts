@@ -1,6 +1,6 @@
 import { compileValidator } from "../../../foundations/codec/validator.ts";
 import { BUILT_IN_ERRORS, type BuiltInCode, EXIT } from "../../../foundations/contract/exit-codes.ts";
-import { flagsOf } from "../../../foundations/contract/flags.ts";
+import { flagsOf } from "../../../foundations/flags/model.ts";
 import type { Rule } from "../rule.ts";
 import { outcome, parsed } from "../run.ts";
 import { envelopeProblem, manifestProblem } from "../schemas.ts";

@@ -2,7 +2,7 @@ import { cpSync, existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
-import { flagsOf } from "../../../foundations/contract/flags.ts";
+import { flagsOf } from "../../../foundations/flags/model.ts";
 import { type Given, isFreeText } from "../arguments.ts";
 import {
   apply,

@@ -1,5 +1,5 @@
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
-import { flagsOf } from "../../../foundations/contract/flags.ts";
+import { flagsOf } from "../../../foundations/flags/model.ts";
 import { expectSame } from "../comparison.ts";
 import { expectRefusal, unknownFlagRun } from "../probes.ts";
 import type { Rule } from "../rule.ts";
@@ -51,7 +51,7 @@ export const usageRules: Rule[] = [
         const { input, values } = example.reading;
         const given = values.filter((value) => value.positional);
         const declared = example.subject.manifest.positional.length;
-        if (!input || given.length !== declared || given.some(({ flag }) => !flag || flag.repeated)) {
+        if (!input || given.length !== declared || given.some(({ flag }) => !flag || flag.repeatable)) {
           skip("Every command could take one more argument.");
         }
         expectUsageError(await example.run({ args: [...example.args, "surplus"] }), "a surplus argument");

@@ -63,6 +63,7 @@ export default mutation({
     ),
   }),
   positional: ["entry"],
+  flags: { entry: { path: true }, out: { path: true } },
   output: v.object({
     entry: v.string(),
     out: v.string(),

@@ -71,6 +71,7 @@ export default query({
     "A tool with no manifest is taken to be one read-only command line.",
   input,
   positional: ["command"],
+  flags: { fixture: { path: true }, manifest: { path: true }, junit: { path: true } },
   output,
   trusted: ["findings.rule", "findings.fix"],
   errors: {

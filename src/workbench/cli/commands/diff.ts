@@ -21,6 +21,7 @@ export default query({
     command: v.optional(toolCommandLine),
   }),
   positional: ["old", "new", "command"],
+  flags: { old: { path: true }, new: { path: true } },
   output: v.object({
     findings: v.array(finding),
     blocked: v.pipe(v.array(v.string()), v.description("The operations that may break callers without a new version")),

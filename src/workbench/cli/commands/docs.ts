@@ -44,6 +44,7 @@ export default mutation({
     language: v.optional(v.pipe(v.picklist(["en", "es"]), v.description("The language of built-in texts")), "en"),
   }),
   positional: ["manifest", "command"],
+  flags: { manifest: { path: true }, out: { path: true } },
   paths: ["out"],
   contents: ["manifest"],
   lock: ({ out }) => ({ path: out }),

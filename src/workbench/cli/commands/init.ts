@@ -12,6 +12,7 @@ export default mutation({
     dir: v.pipe(v.string(), v.minLength(1), v.description("The project's folder, which also names the tool")),
   }),
   positional: ["dir"],
+  flags: { dir: { path: true } },
   paths: ["dir"],
   output: v.object({ dir: v.string(), name: v.string(), files: v.array(v.string()) }),
   examples: [{ args: ["notes"], summary: "Create a tool called notes in ./notes" }],

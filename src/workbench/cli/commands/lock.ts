@@ -13,6 +13,7 @@ export default mutation({
     command: toolCommandLine,
   }),
   positional: ["command"],
+  flags: { out: { path: true } },
   output: v.object({ path: v.string(), name: v.string(), version: v.string(), commands: v.number() }),
   errors: { ...MANIFEST_ERRORS, ...fileSteps.stepErrors },
   examples: [{ args: ["--", "node", "shelf.js"], summary: "Write shelf.lock.json" }],

@@ -29,6 +29,7 @@ export default mutation({
     out: v.optional(v.pipe(v.string(), v.minLength(1), v.description("Where to put the skill's folder")), "skills"),
   }),
   positional: ["manifest", "command"],
+  flags: { manifest: { path: true }, out: { path: true } },
   output: v.object({ name: v.string(), folder: v.string(), files: v.array(v.string()), removed: v.array(v.string()) }),
   errors: MANIFEST_ERRORS,
   examples: [{ args: ["--out", ".claude/skills", "--", "node", "shelf.js"], summary: "Write a skill for Claude Code" }],

@@ -11,6 +11,7 @@ export default query({
     command: v.optional(toolCommandLine),
   }),
   positional: ["manifest", "command"],
+  flags: { manifest: { path: true } },
   output: v.object({ source: v.pipe(v.string(), v.description("The module's text")) }),
   errors: MANIFEST_ERRORS,
   examples: [{ args: ["shelf-1.lock.json"], summary: "Write the module to stdout" }],

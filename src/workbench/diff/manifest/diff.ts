@@ -40,10 +40,15 @@ export function diffManifests(
     };
 
   const noteTool = noteFor(before.name, false);
-  const configs = ({ config }: Manifest): string[] => (config ? [config] : []);
+  const places = { parents: "in the folders above", user: "in the user's config folder" };
+  const configs = ({ config, configSearch = [] }: Manifest): string[] =>
+    config ? [config, ...configSearch.map((place) => `${config} ${places[place]}`)] : [];
+  const shorts = ({ shortFlags = {} }: Manifest): string[] =>
+    Object.entries(shortFlags).map(([name, letter]) => `-${letter} for --${name}`);
   if (before.name !== after.name) noteTool("tool-renamed", "name", { before: before.name, after: after.name });
   compareNames(noteTool, ["env-removed", "env-added"], "env", before.env, after.env);
   compareNames(noteTool, ["config-removed", "config-added"], "config", configs(before), configs(after));
+  compareNames(noteTool, ["alias-removed", "alias-added"], "shortFlags", shorts(before), shorts(after));
 
   const byAlias = after.commands.flatMap((command) =>
     (command.aliases ?? []).map((alias) => [keyOf([...command.path.slice(0, -1), alias]), command] as const),

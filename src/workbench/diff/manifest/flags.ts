@@ -1,23 +1,50 @@
-import { type Flag, flagsOf, standardFlagsOf } from "../../../foundations/contract/flags.ts";
-import type { CommandManifest } from "../../../foundations/contract/manifest.ts";
+import { isDeepStrictEqual } from "node:util";
+import { type Flag, standardFlagsOf } from "../../../foundations/contract/flags.ts";
+import type { CommandManifest, JsonSchema } from "../../../foundations/contract/manifest.ts";
+import { flagsOf } from "../../../foundations/flags/model.ts";
+import { spellingsOf, takenBy } from "../../../foundations/flags/spellings.ts";
 import { compareMark, compareNames, type Note, step } from "./changes.ts";
 
-const spellings = ({ schema }: Flag): string[] => [
-  ...(schema["x-short"] ? [`-${schema["x-short"]}`] : []),
-  ...(schema["x-aliases"] ?? []).map((alias) => `--${alias}`),
-];
+const spellings = (flag: Flag): string[] => spellingsOf({ ...flag, schema: { ...flag.schema, "x-secret": false } });
+
+/** Whether every way to write the earlier flag still means what it did. */
+function keepsForm(before: Flag, after: Flag): boolean {
+  const [was, is] = [before.schema, after.schema];
+  const [took, takes] = [takenBy(before), takenBy(after)];
+  return (
+    (took === takes || (took === "value" && takes === "optional value") || was["x-secret"] !== is["x-secret"]) &&
+    (after.repeatable || !before.repeatable) &&
+    before.repeated === after.repeated &&
+    Boolean(was["x-count"]) === Boolean(is["x-count"]) &&
+    was["x-separator"] === is["x-separator"] &&
+    isDeepStrictEqual(was["x-implied"], is["x-implied"])
+  );
+}
+
+function compareSpellings(note: Note, path: string, before: Flag, after: Flag): void {
+  const [was, is] = [spellings(before), spellings(after)];
+  const [lost, gained] = [`--${before.name}`, `--${after.name}`];
+  if (!is.includes(lost)) note("flag-removed", path, { name: lost });
+  if (!was.includes(gained)) note("flag-added", path, { name: gained });
+  const others = (names: string[]): string[] => names.filter((name) => name !== lost && name !== gained);
+  compareNames(note, ["alias-removed", "alias-added"], path, others(was), others(is));
+}
 
 function compareFlag(note: Note, path: string, before: Flag, after: Flag): void {
   const [was, is] = [before.schema, after.schema];
   const variables = (name: string | undefined): string[] => (name ? [name] : []);
-  compareNames(note, ["alias-removed", "alias-added"], path, spellings(before), spellings(after));
+  compareSpellings(note, path, before, after);
   compareNames(note, ["env-removed", "env-added"], path, variables(was["x-env"]), variables(is["x-env"]));
   compareNames(note, ["conflict-removed", "conflict-added"], path, was["x-conflicts"], is["x-conflicts"]);
   compareNames(note, ["need-removed", "need-added"], path, was["x-needs"], is["x-needs"]);
   compareMark(note, ["secret-changed", "secret-changed"], path, was["x-secret"], is["x-secret"]);
   compareMark(note, ["undeprecated", "deprecated"], path, was.deprecated, is.deprecated);
   compareMark(note, ["unhidden", "hidden"], path, was["x-hidden"], is["x-hidden"]);
-  if (before.toggle !== after.toggle || before.repeated !== after.repeated) note("flag-form-changed", path);
+  compareMark(note, ["path-unmarked", "path-marked"], path, was["x-path"], is["x-path"]);
+  const folderRights = ({ "x-from-folder": mark }: JsonSchema): number => (mark === undefined ? 1 : mark ? 2 : 0);
+  if (folderRights(is) !== folderRights(was))
+    note(folderRights(is) < folderRights(was) ? "folder-narrowed" : "folder-widened", path);
+  if (!keepsForm(before, after)) note("flag-form-changed", path);
 }
 
 /** Notes the changes to how a command line is spelled. What its values may be is the schemas' matter. */
@@ -34,6 +61,7 @@ export function compareCommandLines(note: Note, before: CommandManifest, after: 
     if (now) compareFlag(noteAmongKept, step("input", flag.property), flag, now);
   }
 
+  compareMark(note, ["default-command-removed", "default-command-added"], "default", before.default, after.default);
   for (let index = 0; index < Math.max(before.positional.length, after.positional.length); index++) {
     const [was, is, path] = [before.positional[index], after.positional[index], `positional[${index}]`];
     if (was === undefined) note("positional-added", path, { name: String(is) });
@@ -41,9 +69,9 @@ export function compareCommandLines(note: Note, before: CommandManifest, after: 
     else if (was !== is) note("positional-changed", path, { before: was, after: is });
   }
 
-  // A command that only reads refuses --dry-run and its kin, so losing every effect is not harmless.
+  // A command that only reads refuses --yes and its kin, so losing every effect is not harmless.
   const standard = ({ effect }: CommandManifest): string[] =>
-    standardFlagsOf({ effect }, false).map(({ name }) => `--${name}`);
+    standardFlagsOf({ effect }).map(({ name }) => `--${name}`);
   if (before.effect !== after.effect) {
     compareNames(note, ["flag-removed", "flag-added"], "effect", standard(before), standard(after));
   }

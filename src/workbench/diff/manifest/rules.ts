@@ -34,7 +34,16 @@ export const RULES = {
   "positional-removed": ["breaking", "The positional argument {name} was removed."],
   "positional-added": ["safe", "The positional argument {name} is new."],
   "positional-changed": ["breaking", "This position meant {before} and now means {after}."],
-  "flag-form-changed": ["breaking", "The flag changed between taking no value, one value and several."],
+  "flag-form-changed": [
+    "breaking",
+    "The flag changed between taking no value, one value and several, or in how it reads them.",
+  ],
+  "path-unmarked": ["breaking", "It is no longer marked as a path, so ~ no longer means the home folder."],
+  "path-marked": ["safe", "It is now marked as a path."],
+  "folder-narrowed": ["breaking", "A config file in the working folder can set it in fewer cases."],
+  "folder-widened": ["safe", "A config file in the working folder can set it in more cases."],
+  "default-command-removed": ["breaking", "The command no longer runs when none is named."],
+  "default-command-added": ["safe", "The command now runs when none is named."],
   "secret-changed": [
     "breaking",
     "A secret has only --NAME-file and any other input only --NAME, and this one changed.",

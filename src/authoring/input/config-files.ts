@@ -1,0 +1,60 @@
+// Where a tool's config files are.
+import { statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import type { Invocation } from "../declaration/model.ts";
+import { expandHome, homeFolder } from "./paths.ts";
+import { usageError } from "./usage.ts";
+
+export interface ConfigFile {
+  path: string;
+  /** Nobody named it: it is read only because of where the user stands. */
+  isFound: boolean;
+}
+
+function ownerOf(path: string): number | undefined {
+  try {
+    return statSync(path).uid;
+  } catch {
+    return undefined;
+  }
+}
+
+function userFile({ tool, host: { env } }: Invocation, name: string): string {
+  const chosen = process.platform === "win32" ? env.APPDATA : env.XDG_CONFIG_HOME;
+  // The XDG specification has a relative value ignored.
+  return join(chosen && isAbsolute(chosen) ? chosen : join(homeFolder(env), ".config"), tool.name, basename(name));
+}
+
+function inParents(name: string): string | undefined {
+  for (let folder = "."; resolve(folder) !== dirname(resolve(folder)); ) {
+    folder = join(folder, "..");
+    const path = join(folder, name);
+    const owner = ownerOf(path);
+    if (owner === undefined) continue;
+    if (owner === 0 || owner === (process.geteuid?.() ?? owner)) return path;
+    // Anyone can write to a folder such as /tmp, which is above the folders of all users.
+    throw usageError(
+      "{file} belongs to another user.",
+      { file: path },
+      "If you trust the file, name it with --config {file}.",
+    );
+  }
+  return undefined;
+}
+
+function nearestFile({ tool, options, host }: Invocation, name: string): ConfigFile | undefined {
+  if (options.config !== undefined) return { path: expandHome(options.config, "--config", host.env), isFound: false };
+  if (ownerOf(name) !== undefined) return { path: name, isFound: !isAbsolute(name) };
+  const path = tool.configSearch?.includes("parents") && !isAbsolute(name) ? inParents(name) : undefined;
+  return path === undefined ? undefined : { path, isFound: true };
+}
+
+/** The files that exist, the strongest first. */
+export function configFiles(call: Invocation): ConfigFile[] {
+  const name = expandHome(call.tool.config as string, "config", call.host.env);
+  const nearest = nearestFile(call, name);
+  const own = call.tool.configSearch?.includes("user") ? userFile(call, name) : undefined;
+  if (own === undefined || ownerOf(own) === undefined) return nearest ? [nearest] : [];
+  const usersOwn = { path: own, isFound: false };
+  return nearest && resolve(nearest.path) !== own ? [nearest, usersOwn] : [usersOwn];
+}
