@@ -22,7 +22,7 @@ function createPlace(t) {
 describe("the programs of a killed run", { skip: process.platform !== "linux", concurrency: true }, () => {
   test("are gone before its step is checked", async (t) => {
     const { die, run, log } = createPlace(t);
-    await die("trap '' TERM; kill -9 $PPID; sleep 0.9; echo first >> log");
+    await die("trap '' TERM; kill -9 $TOOL_PID; sleep 0.9; echo first >> log");
     assert.equal((await run(...GO)).code, 0);
     // Which of the two made it depends on whether the first was killed in time.
     assert.match(log(), /^(first|again)\n$/);
@@ -31,7 +31,7 @@ describe("the programs of a killed run", { skip: process.platform !== "linux", c
   test("hold up resuming and undo if one has escaped, until it ends", async (t) => {
     const { die, run, log, cwd } = createPlace(t);
     const escaped = "touch begun; while [ -e begun ] && [ ! -e release ]; do sleep 0.1; done; echo first >> log";
-    await die(`setsid sh -c '${escaped}' & until [ -e begun ]; do sleep 0.1; done; kill -9 $PPID`);
+    await die(`setsid sh -c '${escaped}' & until [ -e begun ]; do sleep 0.1; done; kill -9 $TOOL_PID`);
     for (const { code, error } of await Promise.all([run(...GO), run("operations", "undo", "k")])) {
       assert.deepEqual([code, error?.code, log()], [3, "OPERATION_IN_PROGRESS", false]);
     }

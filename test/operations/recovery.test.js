@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import Database from "libsql";
 import { afterStep, createWorld } from "./world.js";
 
 const KEY = ["--operation-id", "k"];
@@ -73,11 +73,15 @@ test("when a power cut takes the records that were not synced, their steps are c
       const { run, crash, dir, state, log } = createWorld(t);
       const names = Array.from({ length: 300 }, (_, index) => `n${index}`);
       await crash(afterStep(reached), "chain", dir, ...names, ...KEY);
-      const database = new Database(join(state, "operations.db"));
-      database.exec(`
-        DELETE FROM sobre_pages WHERE number > (SELECT max(number) - ${lost} FROM sobre_pages)
-        AND number > (SELECT max(number) FROM sobre_pages WHERE entries LIKE '%"intent"%')`);
-      database.close();
+      const tail = join(
+        state,
+        readdirSync(state).find((name) => name.endsWith(".tail")),
+      );
+      const bytes = readFileSync(tail);
+      const synced = bytes.indexOf("\n", bytes.lastIndexOf("intent")) + 1;
+      // The disk may have kept a later block and lost an earlier one.
+      const hole = Math.max(synced, bytes.length - lost * 37);
+      writeFileSync(tail, bytes.fill(0, hole, Math.min(bytes.length, hole + 512)));
       assert.equal((await run("operations", "resume", "k")).exit, 0);
       assert.deepEqual(
         log(),

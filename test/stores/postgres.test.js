@@ -34,7 +34,7 @@ describe("the PostgreSQL store", { skip: needs(programs, HOW_TO_GET_IT) }, () =>
   it("is refused if it is newer", async (t) => {
     const { run, dir, state, log } = await newWorld(t);
     await run("make", dir, "a");
-    await server.query("UPDATE sobre_format SET version = 2", state);
+    await server.query("UPDATE sobre_format SET version = 99", state);
     assert.deepEqual([(await run("make", dir, "b")).code, log()], ["STATE_UNSUPPORTED", ["+a"]]);
   });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { afterStep, createWorld, snapshot, worksBin } from "../operations/world.js";
@@ -41,8 +41,6 @@ describe("the SQLite store", () => {
     await start(["make", dir, "a", "b", "--operation-id", "k"], { env: { SOBRE_CRASH_AT: `${afterStep(1) + 1}` } })
       .done;
     await assertUntouched(2);
-    rmSync(join(state, "operations.db-shm"));
-    await assertUntouched(2);
     await run("operations", "resume", "k");
     assert.deepEqual(readdirSync(state), ["operations.db"]);
   });
@@ -66,7 +64,8 @@ describe("the SQLite store", () => {
     const { start, dir } = createWorld(t, join(parent, "a/b"));
     const env = { NODE_OPTIONS: `--require ${join(parent, "spy.cjs")}` };
     for (const name of ["x", "y"]) assert.equal((await start(["make", dir, name], { env }).done).code, 0);
-    assert.deepEqual(readFileSync(join(parent, "synced"), "utf8").trim().split("\n"), [parent, join(parent, "a")]);
+    const synced = new Set(readFileSync(join(parent, "synced"), "utf8").trim().split("\n"));
+    assert.deepEqual([...synced], [parent, join(parent, "a"), join(parent, "a/b")]);
   });
 
   const spoilers = {
@@ -82,7 +81,7 @@ describe("the SQLite store", () => {
     ],
     "has lost a table": ["STATE_DAMAGED", (state) => runSql(state, "DROP TABLE sobre_pages")],
     "has a garbled journal": ["STATE_DAMAGED", (state) => runSql(state, "UPDATE sobre_pages SET entries = '[['")],
-    "is newer": ["STATE_UNSUPPORTED", (state) => runSql(state, "UPDATE sobre_format SET version = 2")],
+    "is newer": ["STATE_UNSUPPORTED", (state) => runSql(state, "UPDATE sobre_format SET version = 99")],
   };
   for (const [name, [code, spoil]] of Object.entries(spoilers)) {
     it(`is refused and left alone if it ${name}`, async (t) => {
@@ -110,9 +109,9 @@ describe("the SQLite store", () => {
 
   it("stops when the journal cannot grow, and resumes to the same end", async (t) => {
     const { run, dir, state, log } = createWorld(t);
-    const names = Array.from({ length: 100 }, (_, index) => `n${index}`);
+    const names = Array.from({ length: 2500 }, (_, index) => `n${index}`);
     const args = ["chain", dir, ...names, "--operation-id", "k"];
-    const limited = ["bash", "-c", 'ulimit -f 200; exec "$@"', "-", process.execPath, worksBin, "--json", ...args];
+    const limited = ["bash", "-c", 'ulimit -f 320; exec "$@"', "-", process.execPath, worksBin, "--json", ...args];
     const full = await start(limited, { env: { SOBRE_STATE: state } }).done;
     assert.deepEqual([full.code, JSON.parse(full.stdout).error.code], [5, "STATE_LOST"]);
     assert.deepEqual([(await run(...args)).exit, log()], [0, names.map((name) => `+${name}`)]);

@@ -5,13 +5,18 @@ import type { Command, Run } from "../../authoring/declaration/model.ts";
 import { withinCommand } from "../../authoring/tool/execute.ts";
 import { described } from "../../foundations/codec/described.ts";
 import { Failure, failure } from "../../foundations/contract/failure.ts";
-import { type AnyReport, Binding, labelOf } from "../mutations/binding.ts";
-import { type Call, identify } from "../mutations/identify.ts";
-import { inFolderOf, withState } from "../mutations/state.ts";
-import type { Attempt } from "../operations/attempt.ts";
+import { Binding } from "../mutations/binding.ts";
+import { type AnyReport, labelOf } from "../mutations/data.ts";
+import { type CommandCall, identify } from "../mutations/identify.ts";
+import { changingState } from "../mutations/run-mutation.ts";
+import { inFolderOf } from "../mutations/state.ts";
+import { replay } from "../operations/ending.ts";
 import { STEP_ERRORS } from "../operations/error-codes.ts";
-import type { Notice } from "../operations/ledger.ts";
-import { assertSameInput, isOver, loadPhases, replay, resume } from "../operations/perform.ts";
+import { wasUndone } from "../operations/failures.ts";
+import { assertSameRequest } from "../operations/header.ts";
+import type { OperationRun } from "../operations/operation-run.ts";
+import { resume } from "../operations/perform.ts";
+import { loadPhases } from "../operations/saved.ts";
 import { NOT_IN_DOUBT, settle } from "../operations/settle.ts";
 import type { Operation } from "../operations/store.ts";
 import { undo } from "../operations/undo.ts";
@@ -25,21 +30,29 @@ const output = v.object({
   failed: count,
   steps: described(v.array(v.string()), "The steps that are done, or in a dry run would be"),
 });
+const MOST_LISTED = 10_000;
 const errors = { ...LOOKUP_ERRORS, ...STEP_ERRORS };
 const NOT_UNDOABLE = { exit: 3, retryable: false, summary: "The command has no undo" } as const;
 
 interface Saved {
   operation: Operation;
-  attempt: Attempt;
+  engine: OperationRun;
   binding: Binding;
-  call: Call;
+  call: CommandCall;
   missing: string[];
   stateFolder: string;
 }
 
+function assertSameTarget({ id, header }: Operation, target: string | undefined): void {
+  if (header.target === undefined || header.target === target) return;
+  throw failure("OPERATION_ID_REUSED", "Operation {id} acted on {target}, and this run would act elsewhere.", {
+    values: { id, target: header.target },
+  });
+}
+
 /** Runs `work` as the operation's own command would run: in its folder, with its input, inside its middleware. */
 function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
-  return withState(run, async (state) => {
+  return changingState(run, async (state) => {
     const operation = await lookUp(state.store, id);
     run.sink.announce({ operationId: id });
     const path = operation.header.command;
@@ -53,12 +66,17 @@ function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>)
           input,
           Object.assign(ctx, path[0] === "operations" && { run }),
         );
-        const attempt = binding.attempt(({ dryRun, done, failed }: AnyReport) => {
-          const steps = done.map(({ step }) => labelOf(binding.declaration, step));
+        assertSameTarget(operation, binding.target && run.call.secrets.redact(binding.target));
+        const engine = binding.operationRun(({ dryRun, done, failed }: AnyReport) => {
+          // A reviewer is shown every step.
+          const listed = dryRun ? done : done.slice(0, MOST_LISTED);
+          const cut = listed.length < done.length && [{ path: "data.steps", kept: listed.length, total: done.length }];
+          if (cut) run.sink.announce({ truncated: cut });
+          const steps = listed.map(({ step }) => labelOf(binding.declaration, step));
           return { dryRun, id, done: done.length, failed: failed.length, steps };
         });
         const call = { path, command, plainInput, input };
-        return work({ operation, attempt, binding, call, missing, stateFolder: state.folder });
+        return work({ operation, engine, binding, call, missing, stateFolder: state.folder });
       }),
     );
   });
@@ -76,18 +94,16 @@ export const resumeOperation: Command = defineCommand(
     effect: "destructive",
     holdsStart: true,
     run: (input, _ctx, run) =>
-      onSaved(
-        run,
-        (input as { id: string }).id,
-        async ({ operation, attempt, binding, call, missing, stateFolder }) => {
-          if (operation.state === "undoing") return resume(attempt, operation, true);
-          if (isOver(operation, true))
-            return replay(attempt, (await loadPhases(attempt, operation)).forward, undefined);
+      onSaved(run, (input as { id: string }).id, async ({ operation, engine, binding, call, missing, stateFolder }) => {
+        if (operation.state === "undone") throw wasUndone(operation.id);
+        if (operation.state === "completed")
+          return replay(engine, (await loadPhases(engine, operation)).forward, undefined);
+        if (operation.state !== "undoing") {
           if (missing[0] !== undefined) throw secretNotKept(operation, missing[0]);
-          assertSameInput(operation, (await identify(call, binding, stateFolder, attempt.signal)).identity);
-          return resume(attempt, operation, true);
-        },
-      ),
+          assertSameRequest(operation, (await identify(call, binding, stateFolder, engine.signal)).request);
+        }
+        return resume(engine, operation, "person");
+      }),
   },
 );
 
@@ -109,18 +125,13 @@ export const undoOperation: Command = defineCommand(
     holdsStart: true,
     run(input, _ctx, run) {
       const { id, skipConflicts } = input as v.InferOutput<typeof undoInput>;
-      return onSaved(run, id, ({ operation, attempt, binding }) => {
-        const { declaration } = binding;
-        if (!declaration.undo) {
+      return onSaved(run, id, ({ operation, engine, binding }) => {
+        if (!binding.declaration.undo) {
           throw new Failure("NOT_UNDOABLE", NOT_UNDOABLE, "The command of operation {id} has no undo.", {
             values: { id },
           });
         }
-        const notices: Notice[] = [];
-        const ctx = binding.planContext(notices);
-        const reverse = (step: unknown, outcome: unknown): unknown => declaration.undo?.(step, outcome, ctx);
-        const destructive = declaration.undoEffect === "destructive";
-        return undo(attempt, operation, { reverse, notices, destructive, skipConflicts });
+        return undo(engine, operation, skipConflicts);
       });
     },
   },
@@ -155,9 +166,9 @@ export const settleOperation: Command = defineCommand(
     run(input, _ctx, run) {
       const { id, step, as, outcome } = input as v.InferOutput<typeof settleInput>;
       const verdict = { index: step - 1, done: as === "done", outcome: parseOutcome(outcome) };
-      return onSaved(run, id, async ({ operation, attempt }) => {
-        const settled = await settle(attempt, operation, verdict);
-        return { dryRun: run.call.options.dryRun === true, id, step: attempt.handlers.label(settled), as };
+      return onSaved(run, id, async ({ operation, engine }) => {
+        const settled = await settle(engine, operation, verdict);
+        return { dryRun: run.call.options.dryRun === true, id, step: engine.handlers.label(settled), as };
       });
     },
   },

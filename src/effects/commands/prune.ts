@@ -2,12 +2,13 @@ import { rmSync } from "node:fs";
 import * as v from "valibot";
 import type { Command } from "../../authoring/declaration/model.ts";
 import { described } from "../../foundations/codec/described.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
 import { type DeclareMutation, mutation } from "../mutations/mutation.ts";
-import { withState } from "../mutations/state.ts";
+import { type RunState, withState } from "../mutations/state.ts";
 import { inProgress } from "../operations/failures.ts";
 import { inParts } from "../operations/plan.ts";
-import type { Operation, Store } from "../operations/store.ts";
+import type { Operation } from "../operations/store.ts";
 import { vaultOf } from "../stores/open.ts";
 import { count, everyOperation, type HasRun, isHousekeeping, LOOKUP_ERRORS, lookUp, withRun } from "./common.ts";
 
@@ -21,19 +22,38 @@ function doom(operation: Operation): Doomed {
   return { serial, holder, id, uid: header.uid, listed: !isHousekeeping(operation) };
 }
 
-async function choose(store: Store, ids: readonly string[], until: number): Promise<Doomed[]> {
+interface Choice {
+  ids: readonly string[];
+  until: number;
+  allUsers: boolean;
+}
+
+const NOT_YOURS = { exit: 3, retryable: false, summary: "The operation is another user's" } as const;
+
+/** Gives the operations to forget, and how many were spared only because they are not this user's. */
+async function choose({ store, owner }: RunState, { ids, until, allUsers }: Choice): Promise<[Doomed[], number]> {
   const chosen: Doomed[] = [];
   for (const id of new Set(ids)) {
     const operation = await lookUp(store, id);
+    if (!allUsers && (operation.header.owner ?? owner) !== owner) {
+      throw new Failure("NOT_YOURS", NOT_YOURS, "Operation {id} belongs to another user or machine.", {
+        values: { id },
+        hint: "Pass --all-users to prune it all the same.",
+      });
+    }
     if (await store.isAlive(operation.holder)) throw inProgress(id);
     if (operation.updatedAt <= until) chosen.push(doom(operation));
   }
-  if (ids.length > 0) return chosen;
+  if (ids.length > 0) return [chosen, 0];
+  let spared = 0;
   for await (const operation of everyOperation(store)) {
-    const ended = ["completed", "failed", "undone"].includes(operation.state);
-    if (ended && operation.updatedAt <= until) chosen.push(doom(operation));
+    if (!["completed", "failed", "undone"].includes(operation.state) || operation.updatedAt > until) continue;
+    // Format 1 recorded no owner, so on a shared store such an operation could be anyone's.
+    const isOwn = operation.header.owner === undefined ? !store.shared : operation.header.owner === owner;
+    if (isOwn || allUsers) chosen.push(doom(operation));
+    else if (!isHousekeeping(operation)) spared++;
   }
-  return chosen;
+  return [chosen, spared];
 }
 
 export const pruneOperations: Command = withRun(
@@ -43,18 +63,26 @@ export const pruneOperations: Command = withRun(
     input: v.object({
       ids: v.optional(described(v.array(v.string()), "Only these, even if they are unfinished"), []),
       olderThan: v.optional(described(v.string(), "Only those last changed this long ago, such as 30d")),
+      allUsers: v.optional(
+        described(v.boolean(), "Also those of other users and machines, who can then not undo them"),
+      ),
     }),
     positional: ["ids"],
     output: v.object({ pruned: count, ids: v.array(v.string()) }),
-    errors: LOOKUP_ERRORS,
+    errors: { ...LOOKUP_ERRORS, NOT_YOURS },
     examples: [{ args: ["--older-than", "30d"] }],
     paths: [],
     repeatable: true,
-    async plan({ ids, olderThan }, ctx) {
+    async plan({ ids, olderThan, allUsers = false }, ctx) {
       const age = olderThan === undefined ? Number.NEGATIVE_INFINITY : parseDuration(olderThan);
       if (age === undefined) throw ctx.error("INVALID_ARGUMENTS", "--older-than must be a time such as 30d or 12h.");
-      const chosen = await withState(ctx.run, ({ store }) => choose(store, ids, Date.now() - age));
-      return inParts(chosen).map((operations) => ({ operations }));
+      const choice = { ids, until: Date.now() - age, allUsers };
+      const [chosen, count] = await withState(ctx.run, (state) => choose(state, choice));
+      if (count > 0) {
+        const message = "The operations of other users and machines ({count}) are kept. --all-users prunes them too.";
+        ctx.warn("OTHERS_KEPT", ctx.t(message, { count }));
+      }
+      return [...inParts(chosen)].map((operations) => ({ operations }));
     },
     apply: ({ operations }: { operations: Doomed[] }, ctx) =>
       withState(ctx.run, async ({ store, folder }) => {

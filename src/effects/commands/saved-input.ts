@@ -8,6 +8,7 @@ import { escapeRegExp, MASK } from "../../authoring/run/secrets.ts";
 import { mapStrings, stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import { saltOf } from "../operations/header.ts";
 import { PageCodec } from "../operations/pages.ts";
 import type { Operation } from "../operations/store.ts";
 
@@ -32,7 +33,7 @@ function fillsIn(given: string, kept: unknown): boolean {
 }
 
 export async function savedInput(call: Call, operation: Operation): Promise<SavedInput> {
-  const { command: path, input, identity, redacted = [] } = operation.header;
+  const { command: path, input, redacted = [] } = operation.header;
   const { command } = await findCommand(call.tool, path);
   const manifest = describeCommand(call.tool.name, path, command);
   const properties = manifest.input.properties ?? {};
@@ -41,7 +42,7 @@ export async function savedInput(call: Call, operation: Operation): Promise<Save
   const gathered = await gatherInput(call, lenient, input, { onlySecrets: true });
   const secrets = Object.keys(properties).filter((name) => properties[name]?.["x-secret"]);
   const values = stringsIn(secrets.map((name) => gathered.values[name])).filter(Boolean);
-  const codec = new PageCodec(identity, { values, redact: call.secrets.redact });
+  const codec = new PageCodec(saltOf(operation.header), { values, redact: call.secrets.redact });
   const plainInput = mapStrings(input, codec.untagSecrets) as Record<string, Json>;
 
   const missing: string[] = [];

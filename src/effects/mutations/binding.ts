@@ -1,33 +1,38 @@
 // Joins an author's declaration and context to the engine, which knows neither.
 
+import { rmSync } from "node:fs";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
 import type { Context } from "../../authoring/run/context.ts";
 import { stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
-import type { Attempt, Handlers, Turn, Watch } from "../operations/attempt.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
+import type { Handlers, OperationRun, Turn, Watch } from "../operations/operation-run.ts";
+import type { OutputSecrets } from "../operations/pages.ts";
 import { STEP_VARIABLE } from "../operations/programs.ts";
-import type { Report } from "../operations/steps.ts";
 import { vaultOf } from "../stores/open.ts";
+import { type AnyReport, dataOf, fieldsOf, labelOf } from "./data.ts";
 import type { AnyMutation, PlanContext, StepContext } from "./declaration.ts";
+import { lostSecret, outcomesBefore, secretGone } from "./outcomes.ts";
+import { outputSecretsOf } from "./output-secrets.ts";
 import type { RunState } from "./state.ts";
 
-export type AnyReport = Report<unknown, unknown, unknown>;
-
-const LABEL_LENGTH = 200;
-
-export function labelOf({ label }: Pick<AnyMutation, "label">, step: unknown): string {
-  const text = label?.(step) ?? `${JSON.stringify(step)}`;
-  return text.length > LABEL_LENGTH ? `${text.slice(0, LABEL_LENGTH)}…` : text;
-}
-
-const fieldsOf = (value: unknown): object => (typeof value === "object" && value) || {};
+const TURN = Symbol("turn");
+/** One getter for all contexts: a new one for each step would give each its own hidden class. */
+const OUTCOMES: PropertyDescriptor = {
+  enumerable: true,
+  get(this: { [TURN]: Turn }) {
+    return outcomesBefore(this[TURN].ledger, this[TURN].index);
+  },
+};
 
 /** One command, with its validated input and its middleware's context, in one run. */
 export class Binding {
   readonly declaration: AnyMutation;
   /** The input and the options of its scope, by property. */
   readonly values: Record<string, unknown>;
+  /** Where a middleware said that the operation acts. */
+  readonly target: string | undefined;
+  readonly #outputSecrets: OutputSecrets | undefined;
   readonly #run: Run;
   readonly #state: RunState;
   readonly #ctx: Context;
@@ -42,9 +47,17 @@ export class Binding {
   #vault: string | undefined;
   #applying: { key: string; watch: Watch } | undefined;
 
-  constructor(run: Run, state: RunState, command: Command, input: unknown, ctx: Context & { options?: unknown }) {
+  constructor(
+    run: Run,
+    state: RunState,
+    command: Command,
+    input: unknown,
+    ctx: Context & { options?: unknown; operationTarget?: string },
+  ) {
     this.declaration = command.declaration as AnyMutation;
     this.values = { ...fieldsOf(input), ...fieldsOf(ctx.options) };
+    this.target = ctx.operationTarget;
+    this.#outputSecrets = outputSecretsOf(command);
     this.#run = run;
     this.#state = state;
     this.#ctx = ctx;
@@ -58,17 +71,17 @@ export class Binding {
     // Reading `signal` starts the watchdog, so it is left for a handler to do.
     this.#signal = { get: () => ctx.signal, enumerable: true };
     const shared = Object.keys(ctx).filter((key) => !["signal", "start", "emit"].includes(key));
-    this.#shared = Object.fromEntries(shared.map((key) => [key, ctx[key as keyof Context]]));
+    this.#shared = {
+      stateFolders: state.folders,
+      expectPlan: run.call.options.expectPlan,
+      ...Object.fromEntries(shared.map((key) => [key, ctx[key as keyof Context]])),
+    };
     const secrets = Object.entries(command.shape.input.properties ?? {}).filter(([, schema]) => schema["x-secret"]);
     this.#secrets = Object.fromEntries(secrets.map(([name]) => [name, this.values[name]]));
   }
 
   /** The command's own data. */
-  readonly data = (report: AnyReport): object => {
-    const { result, step } = this.declaration;
-    const parts = step ? [report.steps[0], report.done[0]?.outcome] : [report.facts];
-    return Object.assign({}, ...(result ? [result(report)] : parts.map(fieldsOf)), { dryRun: report.dryRun });
-  };
+  readonly data = (report: AnyReport): object => dataOf(this.declaration, report);
 
   planContext(notices: Notice[]): PlanContext<string> {
     return this.#context(notices, (completed, total) => {
@@ -77,7 +90,7 @@ export class Binding {
     });
   }
 
-  attempt(result: (report: AnyReport) => object = this.data): Attempt {
+  operationRun(result: (report: AnyReport) => object = this.data): OperationRun {
     const run = this.#run;
     const ctx = this.#ctx;
     return {
@@ -85,7 +98,11 @@ export class Binding {
       store: this.#state.store,
       boundary: this.#state.boundary,
       handlers: this.#handlers(),
-      secrets: { values: stringsIn(this.#secrets).filter(Boolean), redact: run.call.secrets.redact },
+      secrets: {
+        values: stringsIn(this.#secrets).filter(Boolean),
+        redact: run.call.secrets.redact,
+        outputs: this.#outputSecrets,
+      },
       signal: run.lifetime.signal,
       options: run.call.options,
       announce: (meta) => {
@@ -96,7 +113,12 @@ export class Binding {
       replayData: result === this.data ? undefined : this.data,
       confirm: (data) => run.sink.confirm(data),
       start: () => run.sink.start(),
-      advance: (ledger) => this.#advance(ledger, result),
+      advance: (ledger, data) => this.#advance(ledger, data ?? (() => result(ledger.report()))),
+      retract() {
+        run.sink.applied(undefined as never);
+        run.sink.count(0);
+      },
+      dropVault: (uid) => rmSync(vaultOf(this.#state.folder, uid), { recursive: true, force: true }),
       warn: ({ code, message, fields, failed }) => (failed ? ctx.fail : ctx.warn)(code, message, fields),
       warnOf({ code, template, options }) {
         run.sink.warn({ type: "warning", code, message: run.call.translate(template, options.values) }, true);
@@ -104,46 +126,65 @@ export class Binding {
     };
   }
 
-  #advance(ledger: Ledger, result: (report: AnyReport) => object): void {
+  #advance(ledger: Ledger, data: () => unknown): void {
     const run = this.#run;
     const { doneCount, steps } = ledger;
     // From here on, a signal must be answered with what was done.
     run.call.host.overseer?.watch();
     run.sink.count((doneCount > 0 && this.#stepCompleted) || doneCount);
-    if (doneCount > 0)
-      run.sink.applied(() => ({ ...result(ledger.report()), dryRun: run.call.options.dryRun === true }));
+    if (doneCount > 0) run.sink.applied(() => ({ ...(data() as object), dryRun: run.call.options.dryRun === true }));
     if (steps.length > 1 && !this.#replayed) run.sink.progress(this.#planned + doneCount, this.#planned + steps.length);
   }
 
   #handlers(): Handlers {
     const { declaration } = this;
+    const whole = (step: unknown): unknown => {
+      if (this.#outputSecrets && lostSecret(step)) throw secretGone();
+      return step;
+    };
     return {
       apply: async (step, turn, watch) => {
         this.#applying = { key: turn.key, watch };
         try {
-          return await declaration.apply(step, this.#stepContext(turn));
+          return await declaration.apply(whole(step), this.#stepContext(turn));
         } finally {
           this.#applying = undefined;
         }
       },
-      check: declaration.check && ((step, turn) => declaration.check?.(step, this.#stepContext(turn)) as never),
+      check: declaration.check && ((step, turn) => declaration.check?.(whole(step), this.#stepContext(turn)) as never),
       abandon: (step, turn) => declaration.abandon?.(step, this.#stepContext(turn)),
+      touches: declaration.touches && ((step) => declaration.touches?.(step) ?? {}),
+      stash: async (steps, uid) => {
+        const vault = vaultOf(this.#state.folder, uid);
+        for (const step of declaration.stash ? steps : []) await declaration.stash?.(step, { vault });
+      },
+      reverser: (notices) => {
+        const ctx = this.planContext(notices);
+        return (step, outcome) => declaration.undo?.(step, outcome, ctx);
+      },
+      undoDestroys: declaration.undoEffect === "destructive",
+      rollback: declaration.rollback === true,
       repeatable: declaration.repeatable === true,
       independent: declaration.independent === true,
       label: (step) => labelOf(declaration, step),
     };
   }
 
-  #stepContext({ uid, key, attempted, alone, notices }: Turn): StepContext<string> {
+  #stepContext(turn: Turn): StepContext<string> {
+    const { uid, key, attempted, ledger, notices } = turn;
     const progress = (completed: number, total?: number): void => {
-      if (!alone) return;
+      if (ledger.steps.length > 1) return;
       this.#stepCompleted = Math.floor(completed);
       this.#ctx.progress(this.#planned + completed, total && this.#planned + total);
     };
     this.#vault ??= vaultOf(this.#state.folder, uid);
     const secrets = this.#secrets as StepContext["secrets"];
     const { boundary } = this.#state;
-    return Object.assign(this.#context(notices, progress), { key, attempted, secrets, vault: this.#vault, boundary });
+    const own = { key, attempted, secrets, vault: this.#vault, boundary, [TURN]: turn };
+    const context = Object.assign(this.#context(notices, progress), own);
+    // A middleware may have given the name another meaning.
+    if (!("outcomes" in context)) Object.defineProperty(context, "outcomes", OUTCOMES);
+    return context as typeof context & Pick<StepContext, "outcomes">;
   }
 
   #context(notices: Notice[], progress: Context["progress"]): PlanContext<string> {

@@ -2,9 +2,15 @@ import type { Awaitable, Declaration, Given, Parsed } from "../../authoring/decl
 import type { Context } from "../../authoring/run/context.ts";
 import type { View } from "../../authoring/text/view.ts";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
-import type { Plan, Report, StepState, Steps } from "../operations/steps.ts";
+import type { Plan, Report, StepState, Steps, Touched } from "../operations/steps.ts";
 
-export type PlanContext<Code extends string = never> = Omit<Context<Code>, "start" | "emit">;
+export interface PlanContext<Code extends string = never>
+  extends Omit<Context<Code | "PLAN_CHANGED">, "start" | "emit"> {
+  /** The real paths of this run's state folder and of the folder where all tools have theirs. Never write in them. */
+  readonly stateFolders: readonly string[];
+  /** The digest that the caller gave with `--expect-plan`. */
+  readonly expectPlan: string | undefined;
+}
 
 /** What `apply` and `check` are given besides the step. */
 export interface StepContext<Code extends string = never> extends PlanContext<Code> {
@@ -12,6 +18,9 @@ export interface StepContext<Code extends string = never> extends PlanContext<Co
   readonly key: string;
   /** An earlier attempt may have begun this step. */
   readonly attempted: boolean;
+  /** What the earlier steps gave, by their place in the plan with its groups opened. They survive a resume. */
+  // biome-ignore lint/suspicious/noExplicitAny: their type is inferred from `apply`, so it cannot also be given to it
+  readonly outcomes: readonly any[];
   /** The secret inputs, by property. */
   readonly secrets: Readonly<Record<string, string | undefined>>;
   /** A folder for what undo will need. Make it when needed; it lasts until the operation is pruned. */
@@ -33,6 +42,10 @@ export interface StepHandlers<Step, Outcome = unknown, Code extends string = nev
   undo?(step: Step, outcome: NoInfer<Outcome>, ctx: PlanContext<Code> & Extra): Awaitable<Step | readonly Step[]>;
   /** Clears away what an interrupted `apply` left, when the step will not be finished: on undo, or on a conflict. */
   abandon?(step: Step, ctx: StepContext<Code> & Extra): unknown;
+  /** The files and folders that a step changes or relies on. They are locked from the first step to the last. */
+  touches?(step: Step): Touched;
+  /** Called for each step of an approved plan before it is journalled, to put what is large in the vault. */
+  stash?(step: Step, ctx: Pick<StepContext, "vault">): unknown;
   /** A run with no key resumes an interrupted operation that had the same input, instead of planning around it. */
   autoResume?: boolean;
   /** `destructive` makes `operations undo` ask for confirmation. */
@@ -92,6 +105,8 @@ export interface MutationDeclaration<
     input: Parsed<Input>,
     ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
   ): Resource | readonly Resource[];
+  /** A failure undoes the steps that are done. It needs `undo`. */
+  rollback?: boolean;
   /** Looks, changes nothing, and throws whatever would stop the run. Its warnings are replayed with the result. */
   plan?(
     input: Parsed<Input>,
@@ -101,6 +116,8 @@ export interface MutationDeclaration<
   step?(input: Parsed<Input>, ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra): Awaitable<Step>;
   /** Pure. The default data is the fields of the facts, or, with `step`, those of the step and then of its outcome. */
   result?(report: Report<Step, Outcome, Facts>): NoInfer<Omit<Given<Output>, "dryRun">>;
+  /** The counts of the `completed` event, where they are not those of the steps, as for one step that imports rows. */
+  counts?(data: NoInfer<Given<Output>>): { completed: number; failed?: number };
   text?(data: Parsed<Output> & { dryRun: boolean }, view: View): string;
 }
 

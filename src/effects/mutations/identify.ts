@@ -1,11 +1,12 @@
 import { isAbsolute } from "node:path";
 import { demandProperty } from "../../authoring/declaration/declaration-checks.ts";
 import type { Command } from "../../authoring/declaration/model.ts";
+import type { Request } from "../operations/header.ts";
 import { digestContent, digestIdentity, realPath } from "../operations/identity.ts";
-import type { Header } from "../operations/store.ts";
 import type { Binding } from "./binding.ts";
+import { computedDefaults, withoutComputed } from "./computed.ts";
 
-export interface Call {
+export interface CommandCall {
   path: readonly string[];
   command: Command;
   /** As the caller gave it, and as the schema parsed it. */
@@ -15,11 +16,11 @@ export interface Call {
 
 /** What a call's key stands for, and whether its steps depend on the working folder. */
 export async function identify(
-  { path, command, plainInput, input }: Call,
+  { path, command, plainInput, input }: CommandCall,
   binding: Binding,
   stateFolder: string,
   signal: AbortSignal,
-): Promise<Pick<Header, "identity" | "folder">> {
+): Promise<{ request: Request; folder: string | undefined }> {
   const { declaration, values } = binding;
   const { paths, contents = [] } = declaration;
   const declared = (typeof paths === "function" ? paths(input, binding.planContext([])) : paths) as
@@ -30,11 +31,12 @@ export async function identify(
   for (const name of contents) demandProperty(name, "`contents`", command.shape.input.properties);
   const pathsIn = (name: string): string[] => [values[name]].flat().filter((value) => typeof value === "string");
   const names = [...(declared ?? []), ...contents];
+  const computed = computedDefaults(command.shape.input, plainInput, values);
 
   // Spelling out a default, or another way to the same place, is the same input.
   const same: Record<string, unknown> = { ...plainInput };
   for (const [name, schema] of Object.entries(command.shape.input.properties ?? {})) {
-    if (schema["x-secret"]) continue;
+    if (schema["x-secret"] || (name in computed && plainInput[name] === undefined)) continue;
     if (names.includes(name) && pathsIn(name).length > 0) same[name] = pathsIn(name).map(realPath);
     else if (same[name] === undefined) same[name] = schema.default;
   }
@@ -44,8 +46,20 @@ export async function identify(
   for (const given of contents.flatMap(pathsIn)) digests.push(await digestContent(given, outputs, signal));
 
   const relative = !declared || names.flatMap(pathsIn).some((given) => !isAbsolute(given));
-  return {
-    identity: digestIdentity({ path, input: same, digests, folder: declared ? undefined : process.cwd() }),
-    folder: relative ? process.cwd() : undefined,
+  // A computed path is left out like any computed value, but may well start from the working folder.
+  const computedPaths = names.filter((name) => name in computed && plainInput[name] === undefined);
+  const folder = declared ? undefined : process.cwd();
+  const tied = computedPaths.length > 0 ? process.cwd() : folder;
+  const parts = { path, input: same, digests, folder: tied, target: binding.target };
+  // Format 1 counted the value that a computed default had.
+  const before = { ...same };
+  for (const name of Object.keys(computed))
+    before[name] ??= names.includes(name) ? pathsIn(name).map(realPath) : values[name];
+  const identities = [digestIdentity(parts), digestIdentity({ path, input: before, digests, folder })] as const;
+  const request = {
+    parts,
+    identities: binding.target === undefined ? identities : ([identities[0]] as const),
+    steady: withoutComputed(computed),
   };
+  return { request, folder: relative ? process.cwd() : undefined };
 }

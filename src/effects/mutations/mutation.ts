@@ -28,8 +28,10 @@ function withDryRun<Holder extends { output: JsonSchema }>(holder: Holder): Hold
 
 function describe(declaration: AnyMutation, shape: CommandShape): CommandShape {
   const { plan, step, apply, undo, effect = "write", stepErrors } = declaration;
+  demand(!("run" in declaration), "A mutation has no `run`. Give it `step` or `plan`, and `apply`.");
   demand(!plan !== !step, "A mutation needs either `plan` or `step`.");
   demand(typeof apply === "function", "A mutation needs `apply`.");
+  demand(undo || !declaration.rollback, "`rollback` needs `undo`.");
   demand(effect === "write" || effect === "destructive", '`effect` must be "write" or "destructive".');
   const earlier = shape.earlier && Object.entries(shape.earlier).map(([version, old]) => [version, withDryRun(old)]);
   return {

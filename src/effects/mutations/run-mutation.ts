@@ -1,14 +1,21 @@
 import { demand } from "../../authoring/declaration/declaration-checks.ts";
 import type { Run } from "../../authoring/declaration/model.ts";
 import type { Context } from "../../authoring/run/context.ts";
+import { toFailure } from "../../authoring/run/failures.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
+import { isFullDisk, retryableIfFull } from "../operations/full-disk.ts";
+import { assertSameRequest } from "../operations/header.ts";
 import { realPath } from "../operations/identity.ts";
+import { courseFor, findInterrupted } from "../operations/known-key.ts";
 import type { Notice } from "../operations/ledger.ts";
-import { assertSameInput, begin, findInterrupted, isOver, loadPhases, replay, resume } from "../operations/perform.ts";
+import { begin, type Proposal, resume } from "../operations/perform.ts";
 import type { Draft } from "../operations/plan.ts";
 import type { Plan } from "../operations/steps.ts";
 import { Binding } from "./binding.ts";
+import type { AnyMutation } from "./declaration.ts";
 import { identify } from "./identify.ts";
-import { inFolderOf, withState } from "./state.ts";
+import { clearOldSecrets } from "./old-secrets.ts";
+import { inFolderOf, type RunState, withState } from "./state.ts";
 
 async function draftPlan(binding: Binding, input: unknown): Promise<Draft> {
   const { declaration } = binding;
@@ -19,7 +26,7 @@ async function draftPlan(binding: Binding, input: unknown): Promise<Draft> {
   demand(plan && Array.isArray(plan.steps), "`plan` must return an array of steps, or an object with `steps`.");
   const destructive = plan.destructive ?? declaration.effect === "destructive";
   demand(!destructive || declaration.effect === "destructive", 'A destructive plan needs `effect: "destructive"`.');
-  return { steps: plan.steps, facts: plan.facts, destructive, notices };
+  return { ...plan, destructive, notices };
 }
 
 function resourcesOf(binding: Binding, input: unknown): string[] {
@@ -27,42 +34,69 @@ function resourcesOf(binding: Binding, input: unknown): string[] {
   return [...new Set(resources.map((resource) => (typeof resource === "string" ? resource : realPath(resource.path))))];
 }
 
-export function runMutation(input: unknown, ctx: Context, run: Run): Promise<unknown> {
-  const { command, manifest, plainInput } = run.call;
+async function perform(input: unknown, ctx: Context, run: Run, state: RunState): Promise<unknown> {
+  const { command, manifest, plainInput, options } = run.call;
   const { path } = manifest;
-  const key = run.call.options.operationId;
-  run.sink.announce({ operationId: key });
+  const key = options.operationId;
+  const binding = new Binding(run, state, command, input, ctx);
+  const engine = binding.operationRun();
+  const { request, folder } = await identify(
+    { path, command, plainInput, input },
+    binding,
+    state.folder,
+    engine.signal,
+  );
+  const propose = (): Proposal => {
+    const [resources, { target }, { owner }] = [resourcesOf(binding, input), binding, state];
+    const header = { command: path, input: plainInput, folder, target, resources, owner };
+    return { header, request, plan: () => draftPlan(binding, input) };
+  };
 
-  return withState(run, async (state) => {
-    const { store } = state;
-    const binding = new Binding(run, state, command, input, ctx);
-    const attempt = binding.attempt();
-    const { identity, folder } = await identify(
-      { path, command, plainInput, input },
-      binding,
-      state.folder,
-      attempt.signal,
-    );
-    const operation =
-      key === undefined
-        ? binding.declaration.autoResume && (await findInterrupted(store, identity))
-        : await store.find(key);
-    if (!operation) {
-      const header = { command: path, input: plainInput, identity, folder, resources: resourcesOf(binding, input) };
-      return begin(attempt, header, () => draftPlan(binding, input));
-    }
+  const operation =
+    key === undefined
+      ? binding.declaration.autoResume && (await findInterrupted(engine, request))
+      : await state.store.find(key);
+  if (!operation) return begin(engine, propose());
 
-    run.sink.announce({ operationId: operation.id });
-    assertSameInput(operation, identity);
-    if (isOver(operation, false)) {
-      const { forward } = await loadPhases(attempt, operation);
-      return replay(attempt, forward, forward.ledger.result);
-    }
-    if (key === undefined) {
-      const message =
-        "Operation {id} had the same input and was interrupted, so this run finishes it. Run again for anything new.";
-      ctx.warn("OPERATION_RESUMED", ctx.t(message, { id: operation.id }));
-    }
-    return inFolderOf(run, operation, () => resume(attempt, operation, false));
-  });
+  run.sink.announce({ operationId: operation.id });
+  assertSameRequest(operation, request);
+  const course = await courseFor(engine, operation);
+  if (course.next === "answer") return course.data;
+  if (course.next === "begin") return begin(engine, propose(), operation);
+  if (key === undefined) {
+    const message =
+      "Operation {id} had the same input and was interrupted, so this run finishes it. Run again for anything new.";
+    ctx.warn("OPERATION_RESUMED", ctx.t(message, { id: operation.id }));
+  }
+  return inFolderOf(run, operation, () => resume(engine, operation, "key"));
+}
+
+/** Runs a command that may change the state. */
+export async function changingState<Result>(run: Run, work: (state: RunState) => Promise<Result>): Promise<Result> {
+  const { tool, options, secrets } = run.call;
+  try {
+    return await withState(run, async (state) => {
+      if (!options.dryRun) await clearOldSecrets(state.store, tool);
+      return work(state);
+    });
+  } catch (error) {
+    throw isFullDisk(error) ? retryableIfFull(toFailure(error, secrets.redact)) : error;
+  }
+}
+
+export async function runMutation(input: unknown, ctx: Context, run: Run): Promise<unknown> {
+  run.sink.announce({ operationId: run.call.options.operationId });
+  const { counts } = run.call.command.declaration as AnyMutation;
+  const count = (data: unknown): void => {
+    const stated = data === undefined ? undefined : counts?.(data);
+    if (stated) run.sink.count(stated.completed);
+  };
+  try {
+    const data = await changingState(run, (state) => perform(input, ctx, run, state));
+    count(data);
+    return data;
+  } catch (error) {
+    if (error instanceof Failure && !run.call.command.shape.errors[error.code]?.report) count(error.options.data);
+    throw error;
+  }
 }

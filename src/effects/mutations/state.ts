@@ -1,10 +1,12 @@
 // The state that a run works with, and the folder that a saved operation works in.
 
+import { hostname, userInfo } from "node:os";
 import type { Run } from "../../authoring/declaration/model.ts";
 import type { Host } from "../../authoring/run/host.ts";
 import { failure } from "../../foundations/contract/failure.ts";
+import { realPath } from "../operations/identity.ts";
 import type { Operation, Store } from "../operations/store.ts";
-import { openStore, stateFolder } from "../stores/open.ts";
+import { openStore, stateFolder, stateRoot } from "../stores/open.ts";
 
 /** What `sobre/testing` adds to a host. */
 export interface TestHost extends Host {
@@ -15,6 +17,10 @@ export interface TestHost extends Host {
 export interface RunState {
   store: Store;
   folder: string;
+  /** The real paths of `folder` and of the default place of every tool's. */
+  folders: readonly string[];
+  /** Who this run is, as far as pruning cares. */
+  owner: string;
   boundary(name: string): void;
 }
 
@@ -38,12 +44,17 @@ function crashable(store: Store, { atBoundary, env }: TestHost): Pick<RunState, 
 
 /** Runs `work` with the tool's store. Losing hold of the store stops the run, programs that it started included. */
 export async function withState<Result>(run: Run, work: (state: RunState) => Promise<Result>): Promise<Result> {
-  const folder = stateFolder(run.call.tool.name, run.call.host.env);
-  const store = await openStore(run.call.tool.name, run.call.host.env);
+  const { tool, host } = run.call;
+  const folder = stateFolder(tool.name, host.env);
+  const store = await openStore(tool.name, host.env);
+  const user = `${process.getuid?.() ?? userInfo().username}`;
+  // On a shared store, the vaults of one user's operations are still in one folder of one machine.
+  const owner = store.shared ? `${user}@${hostname()}:${folder}` : user;
+  const folders = [...new Set([folder, stateRoot(host.env)].map(realPath))];
   const stop = (): void => run.lifetime.cancel(store.lost.reason);
   store.lost.addEventListener("abort", stop);
   try {
-    return await work({ ...crashable(store, run.call.host), folder });
+    return await work({ ...crashable(store, host), folder, folders, owner });
   } finally {
     store.lost.removeEventListener("abort", stop);
     await store.close();
@@ -60,7 +71,9 @@ export async function inFolderOf<Result>(
   if (folder === undefined || folder === here) return work();
   try {
     // A server's other calls share the working folder.
-    if (!run.call.host.overseer && !("atBoundary" in run.call.host)) throw new Error("The working folder is shared.");
+    const { host } = run.call;
+    if (!host.overseer && !("atBoundary" in host) && !("exclusive" in host && host.exclusive))
+      throw new Error("The working folder is shared.");
     process.chdir(folder);
   } catch (cause) {
     throw failure(

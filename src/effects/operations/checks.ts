@@ -1,8 +1,9 @@
 // Asking an author's `check` about steps, and what follows from its answers.
 import { Failure, failure } from "../../foundations/contract/failure.ts";
-import type { Attempt, Turn } from "./attempt.ts";
-import { commandFor, stepFailure } from "./failures.ts";
-import type { Entry, Ledger, SavedFailure } from "./ledger.ts";
+import { commandFor, isStateLost, stepFailure } from "./failures.ts";
+import type { JournalEntry, Ledger, SavedFailure } from "./ledger.ts";
+import type { OperationRun, Turn } from "./operation-run.ts";
+import type { PageCodec } from "./pages.ts";
 import { assertPlain } from "./plan.ts";
 import { outlastPrograms } from "./programs.ts";
 import type { StepState } from "./steps.ts";
@@ -11,6 +12,7 @@ import type { StepState } from "./steps.ts";
 export interface Phase {
   id: string;
   ledger: Ledger;
+  codec: PageCodec;
   /** The start of its steps' keys. */
   uid: string;
   undoing: boolean;
@@ -27,7 +29,8 @@ export function turnOf({ ledger, uid, undoing }: Phase, index: number, attempted
     uid,
     key: `${uid}-${undoing ? 1 : 0}-${index + 1}`,
     attempted,
-    alone: ledger.steps.length === 1,
+    ledger,
+    index,
     notices: [],
   };
 }
@@ -41,24 +44,25 @@ export function findingOf(answer: StepState): Finding {
   return finding;
 }
 
-export function conflict({ handlers }: Attempt, step: unknown, { message }: Finding): Failure {
+export function conflict({ handlers }: OperationRun, step: unknown, { message }: Finding): Failure {
   const values = { step: handlers.label(step), reason: message ?? "" };
   return message
     ? stepFailure("STEP_CONFLICT", "Did not run {step}: {reason}", { values })
     : stepFailure("STEP_CONFLICT", "Did not run {step}: what it rests on has changed.", { values });
 }
 
-export function skipped({ handlers }: Attempt, step: unknown, cause: SavedFailure): SavedFailure {
+export function skipped({ handlers }: OperationRun, step: unknown, cause: SavedFailure): SavedFailure {
   const template = "Did not run {step}, because a step that goes with it failed.";
   return { ...cause, code: "STEP_SKIPPED", template, options: { values: { step: handlers.label(step) } } };
 }
 
 /** Only a declared error, in a run that was not cut short, says for certain that a step took no effect. */
-export function isStepFailure({ signal }: Attempt, error: unknown): error is Failure {
-  return error instanceof Failure && error.code !== "INTERNAL" && error.code !== "STATE_LOST" && !signal.aborted;
+export function isStepFailure({ signal }: OperationRun, error: unknown): error is Failure {
+  if (!(error instanceof Failure) || signal.aborted) return false;
+  return error.code !== "INTERNAL" && !isStateLost(error) && !error.options.uncertain;
 }
 
-export function inDoubt({ toolName, handlers }: Attempt, { id, ledger }: Phase, index: number): Failure {
+export function inDoubt({ toolName, handlers }: OperationRun, { id, ledger }: Phase, index: number): Failure {
   const settle = [...commandFor(toolName, "settle", id), `${index + 1}`];
   return failure("OPERATION_IN_DOUBT", "Step {number} of operation {id} may or may not have happened: {step}", {
     values: { id, number: index + 1, step: handlers.label(ledger.steps[index]), command: settle.join(" ") },
@@ -72,18 +76,18 @@ export function inDoubt({ toolName, handlers }: Attempt, { id, ledger }: Phase, 
  * Finds which steps in flight were done before the last run died, adds them to the ledger, and gives their entries.
  * Steps run in order, so it stops at the first that was not: a later one that looks done was not done by that run.
  */
-export async function recover(attempt: Attempt, phase: Phase): Promise<Entry[]> {
-  const { check, repeatable } = attempt.handlers;
+export async function recover(run: OperationRun, phase: Phase): Promise<JournalEntry[]> {
+  const { check, repeatable } = run.handlers;
   const { ledger } = phase;
-  if (ledger.withPrograms !== null) await outlastPrograms(turnOf(phase, ledger.withPrograms, true).key, attempt.signal);
-  const entries: Entry[] = [];
+  if (ledger.withPrograms !== null) await outlastPrograms(turnOf(phase, ledger.withPrograms, true).key, run.signal);
+  const entries: JournalEntry[] = [];
   for (const index of [...ledger.inFlight].sort((a, b) => a - b)) {
     if (!check && repeatable) break;
-    if (!check) throw inDoubt(attempt, phase, index);
+    if (!check) throw inDoubt(run, phase, index);
     const turn = turnOf(phase, index, true);
     const { state, outcome } = findingOf(await check(ledger.steps[index], turn));
     if (state !== "done") break;
-    const entry: Entry = ["step", index, { done: true, outcome, notices: turn.notices }];
+    const entry: JournalEntry = ["step", index, { done: true, outcome, notices: turn.notices }];
     ledger.add(entry);
     entries.push(entry);
   }

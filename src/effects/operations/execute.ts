@@ -1,17 +1,16 @@
-// From a phase that this run holds to the data or the error that the caller gets.
-
+// Running a phase that this run holds, and recording how it ended.
 import { findUnplain } from "../../foundations/codec/plain-data.ts";
-import { Failure } from "../../foundations/contract/failure.ts";
-import type { Attempt } from "./attempt.ts";
 import type { Phase } from "./checks.ts";
-import { commandFor } from "./failures.ts";
-import { type Entry, type Ledger, reviveFailure, type SavedFailure } from "./ledger.ts";
-import type { PageCodec } from "./pages.ts";
+import { conclude, suggestResuming } from "./ending.ts";
+import { isStateLost } from "./failures.ts";
+import type { Due, Ledger, SavedFailure } from "./ledger.ts";
+import type { OperationRun } from "./operation-run.ts";
 import { StepRunner } from "./step-runner.ts";
-import type { Operation, State } from "./store.ts";
+import type { OperationState } from "./store.ts";
 
-export type Due = (index: number) => boolean;
-export const ALL: Due = () => true;
+/** A refusal is an error that exits 2 or 3 before any step is done. */
+export const onlyRefused = (ledger: Ledger, failures: readonly SavedFailure[]): boolean =>
+  ledger.doneCount === 0 && failures.length > 0 && failures.every(({ exit }) => exit <= 3);
 
 /** The steps that a run would try. A key retries what failed retryably or was only refused; a person, everything. */
 export function dueSteps(ledger: Ledger, everything: boolean): Due {
@@ -22,84 +21,52 @@ export function dueSteps(ledger: Ledger, everything: boolean): Due {
   return (index) => due[index] === true;
 }
 
-const isSkip = ({ code }: SavedFailure): boolean => code === "STEP_SKIPPED";
-const onlyRefused = (ledger: Ledger, failures: readonly SavedFailure[]): boolean =>
-  ledger.doneCount === 0 && failures.length > 0 && failures.every(({ exit }) => exit <= 3);
-
-/** Raises again the warnings of the steps that this run will not try. */
-export function repeatNotices(attempt: Attempt, ledger: Ledger, due: Due): void {
-  for (const group of ledger.groups()) {
-    const records = group.flatMap((index) => (due(index) ? [] : (ledger.records[index] ?? [])));
-    for (const notice of records.flatMap(({ notices }) => notices ?? [])) attempt.warn(notice);
-    if (!attempt.handlers.independent) continue;
-    const failures = records.flatMap(({ done, failure }) => (done ? [] : (failure ?? [])));
-    // As when they happened: the cause, and then what it held back.
-    for (const failure of failures.sort((a, b) => Number(isSkip(a)) - Number(isSkip(b)))) attempt.warnOf(failure);
-  }
-}
-
-/** Gives the data, or throws the error that the ledger's failures amount to. */
-export function conclude(attempt: Attempt, ledger: Ledger, data: () => unknown): unknown {
-  const goesOn = attempt.handlers.independent && ledger.doneCount > 0;
-  const stopper = goesOn ? undefined : ledger.failures().find((failure) => !isSkip(failure));
-  const failure = stopper ?? ledger.records.find((record) => record?.done && record.failure)?.failure;
-  if (failure) throw reviveFailure(failure, ledger.doneCount > 0 ? data() : undefined);
-  return data();
-}
-
-function stateAfter({ ledger, undoing }: Phase, failures: readonly SavedFailure[]): State {
+function stateAfter({ ledger, undoing }: Phase, failures: readonly SavedFailure[]): OperationState {
   if (undoing) return failures.length > 0 ? "undoing" : "undone";
   if (failures.length === 0) return "completed";
   return failures.some(({ retryable }) => retryable) || onlyRefused(ledger, failures) ? "retryable" : "failed";
 }
 
-export function suggestResuming(attempt: Attempt, { id, undoing }: Phase): void {
-  attempt.announce({ suggestions: [commandFor(attempt.toolName, undoing ? "undo" : "resume", id)] });
-}
-
-/** Runs the due steps. `fresh` is the operation if this run began it, in which case a refusal gives its key back. */
-export async function execute(
-  attempt: Attempt,
-  phase: Phase,
-  codec: PageCodec,
-  due: Due,
-  fresh?: Operation,
-): Promise<unknown> {
-  const { store, boundary } = attempt;
-  const { ledger } = phase;
-  const runner = new StepRunner(attempt, phase, codec, due);
+/** Runs the due steps and journals them. It throws if the run is cut short, and not for a step that fails. */
+export async function runSteps(run: OperationRun, phase: Phase, due: Due): Promise<void> {
+  const { store } = run;
+  const runner = new StepRunner(run, phase, due);
   // A deadline or a signal can end the run at any moment, and a retry without the key would start again.
-  suggestResuming(attempt, phase);
-  boundary("after-plan");
-  attempt.advance(ledger);
+  suggestResuming(run, phase);
+  run.boundary("after-plan");
+  run.advance(phase.ledger);
   try {
     await runner.run();
   } catch (error) {
     if (store.lost.aborted) throw store.lost.reason;
-    if (!(error instanceof Failure) || error.code !== "STATE_LOST") {
-      await store.append(codec.encode(runner.closingEntries()), true);
-    }
+    if (!isStateLost(error)) await runner.close(true);
     throw error;
   }
-
-  const entries: Entry[] = runner.closingEntries();
-  const failures = ledger.failures();
-  if (fresh && onlyRefused(ledger, failures)) {
-    await store.remove([fresh]);
-    attempt.announce({ suggestions: undefined });
-    if (attempt.options.operationId === undefined) attempt.announce({ operationId: undefined });
-    return conclude(attempt, ledger, () => undefined);
-  }
   // The steps are recorded first, so that a fault in the author's `result` cannot leave one of them in doubt.
-  await store.append(codec.encode(entries), false);
-  boundary("before-finish");
-  const report = ledger.doneCount > 0 || failures.length === 0 ? ledger.report() : undefined;
-  const data = report && attempt.result(report);
-  const kept = phase.undoing ? undefined : report && (attempt.replayData?.(report) ?? data);
+  await runner.close(false);
+}
+
+/** Records the phase's end with its data, if `replayData` gives any. */
+export async function recordEnd(run: OperationRun, phase: Phase, replayData: () => unknown): Promise<void> {
+  const { ledger, codec } = phase;
+  run.boundary("before-finish");
+  const kept = replayData();
   // Data that JSON would alter, such as a Date for the output schema to transform, is built again on replay.
-  const storable = kept !== undefined && findUnplain(kept) === undefined;
-  await store.finish(codec.encode(storable ? [["result", kept]] : []), stateAfter(phase, failures));
-  boundary("after-finish");
-  if (failures.length === 0) attempt.announce({ suggestions: undefined });
-  return conclude(attempt, ledger, () => data);
+  const pages = kept !== undefined && findUnplain(kept) === undefined ? [codec.encode([["result", kept]], ledger)] : [];
+  const failures = ledger.failures();
+  await run.store.commit(pages, stateAfter(phase, failures), true);
+  run.boundary("after-finish");
+  if (failures.length === 0) run.announce({ suggestions: undefined });
+}
+
+/** Ends a phase whose steps have run, with its data or its error. */
+export async function finish(run: OperationRun, phase: Phase): Promise<unknown> {
+  const { ledger } = phase;
+  let data: unknown;
+  await recordEnd(run, phase, () => {
+    const report = ledger.doneCount > 0 || !ledger.firstFailure() ? ledger.report() : undefined;
+    data = report && run.result(report);
+    return phase.undoing ? undefined : report && (run.replayData?.(report) ?? data);
+  });
+  return conclude(run, ledger, () => data);
 }

@@ -31,6 +31,8 @@ export function wasUndone(id: string): Failure {
   });
 }
 
+export const isStateLost = (error: unknown): boolean => error instanceof Failure && error.code === "STATE_LOST";
+
 export function stateLost(reason: string, cause: unknown): Failure {
   return stepFailure("STATE_LOST", "The run stopped because its journal could not be written: {reason}", {
     values: { reason },

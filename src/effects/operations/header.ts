@@ -1,29 +1,55 @@
 // An operation's header with no secret in it.
-import { createHash } from "node:crypto";
+import { scryptSync } from "node:crypto";
 import { mapStrings } from "../../foundations/codec/plain-data.ts";
-import type { PageCodec, Secrets } from "./pages.ts";
-import type { Header } from "./store.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import { concealLock } from "./locks.ts";
+import type { PageCodec } from "./pages.ts";
+import type { Operation, OperationHeader } from "./store.ts";
 
-/** Begins a resource that is kept only as its digest, because its name holds a secret. */
-const UNNAMED = "[redacted] ";
-
-/** What a resource is locked by. A name can be longer than PostgreSQL lets a key be. */
-export function resourceDigest(resource: string): string {
-  if (resource.startsWith(UNNAMED)) return resource.slice(UNNAMED.length);
-  return createHash("sha256").update(resource).digest("base64url");
+/** What a call asks for. Two calls with one key must ask for the same. */
+export interface Request {
+  /** All that counts, secrets inside inputs included. */
+  parts: Record<string, unknown>;
+  /** The digest of `parts`, and then any other that an earlier release may have stored for the same call. */
+  identities: readonly [string, ...string[]];
+  /** Takes the values of computed defaults out of a part of the plan. */
+  steady(value: unknown): unknown;
 }
 
-export function concealHeader(header: Header, codec: PageCodec, { redact }: Secrets): Header {
+/** Whoever can read the journal must not be able to try passwords quickly against it. */
+const slowDigest = (identity: string, salt: string): string => scryptSync(identity, salt, 32).toString("hex");
+
+/** The salt of the tags that stand for secrets in the journal. */
+export const saltOf = (header: OperationHeader): string => header.salt ?? header.identity;
+
+export function concealHeader(header: OperationHeader, request: Request, codec: PageCodec): OperationHeader {
+  const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
   const values = Object.entries(header.input).map(([name, value]) => {
     const tagged = mapStrings(value, codec.tagSecrets);
-    return { name, tagged, kept: mapStrings(tagged, redact) };
+    return { name, tagged, kept: codec.redacted(tagged) };
   });
+  const holdsSecret = differ(request.parts, codec.redacted(request.parts));
   return {
     ...header,
     input: Object.fromEntries(values.map(({ name, kept }) => [name, kept])),
-    redacted: values
-      .filter(({ tagged, kept }) => JSON.stringify(tagged) !== JSON.stringify(kept))
-      .map(({ name }) => name),
-    resources: header.resources.map((name) => (redact(name) === name ? name : UNNAMED + resourceDigest(name))),
+    redacted: values.filter(({ tagged, kept }) => differ(tagged, kept)).map(({ name }) => name),
+    identity: holdsSecret ? slowDigest(header.identity, saltOf(header)) : header.identity,
+    slowIdentity: holdsSecret,
+    target: codec.redacted(header.target),
+    resources: header.resources.map((name) => concealLock(name, codec.redacted)),
   };
+}
+
+export function asksTheSame({ header }: Operation, { identities }: Request): boolean {
+  return header.slowIdentity
+    ? header.identity === slowDigest(identities[0], saltOf(header))
+    : identities.includes(header.identity);
+}
+
+export function assertSameRequest(operation: Operation, request: Request): void {
+  if (asksTheSame(operation, request)) return;
+  throw failure("OPERATION_ID_REUSED", "Operation {id} was given other input, or its input files have changed.", {
+    values: { id: operation.id },
+    hint: "Use a new --operation-id for new work.",
+  });
 }

@@ -29,14 +29,22 @@ export interface StepRecord {
   notices?: Notice[] | undefined;
 }
 
+/** Why an undo began by itself. */
+export interface Rollback {
+  cause: SavedFailure;
+  /** For each reverse step, the index of the step that it reverses. */
+  origins: number[];
+}
+
 interface PlanHead {
   digest: string;
   facts?: unknown;
   destructive: boolean;
+  rollback?: Rollback;
 }
 
 /** One line of a journal. A second `plan` begins the undo. */
-export type Entry =
+export type JournalEntry =
   | readonly ["plan", PlanHead]
   | readonly ["notices", readonly Notice[]]
   | readonly ["groups", readonly (readonly unknown[])[]]
@@ -54,6 +62,17 @@ export function reviveFailure(saved: SavedFailure, data?: unknown): Failure {
   return new Failure(saved.code, saved, saved.template, { ...saved.options, data });
 }
 
+export const isSkip = ({ code }: SavedFailure): boolean => code === "STEP_SKIPPED";
+
+/** Says which steps a run will try, by index. */
+export type Due = (index: number) => boolean;
+export const ALL: Due = () => true;
+
+/** Most records say no more than this, so they share one object. */
+const DONE: StepRecord = Object.freeze({ done: true });
+const isPlainlyDone = ({ done, outcome, found, failure, notices }: StepRecord): boolean =>
+  done && outcome === undefined && !found && !failure && !notices?.length;
+
 /** A plan and how far it has come: what its journal entries add up to. */
 export class Ledger {
   readonly head: PlanHead;
@@ -69,24 +88,19 @@ export class Ledger {
   doneCount = 0;
   /** The data that the last finished run gave. */
   result: unknown;
+  preview: unknown;
 
   constructor(head: PlanHead) {
     this.head = head;
   }
 
-  add(entry: Entry): void {
+  add(entry: JournalEntry): void {
     switch (entry[0]) {
       case "notices":
-        this.notices.push(...entry[1]);
+        for (const notice of entry[1]) this.notices.push(notice);
         break;
       case "groups":
-        for (const group of entry[1]) {
-          for (const step of group) {
-            this.steps.push(step);
-            this.records.push(undefined);
-          }
-          this.groupEnds.push(this.steps.length);
-        }
+        for (const group of entry[1]) this.addGroup(group);
         break;
       case "intent":
         for (const index of entry[1]) this.inFlight.add(index);
@@ -100,13 +114,27 @@ export class Ledger {
         for (const index of entry[1]) this.inFlight.delete(index);
         break;
       case "step":
-        this.records[entry[1]] = entry[2];
+        this.records[entry[1]] = isPlainlyDone(entry[2]) ? DONE : entry[2];
         this.inFlight.delete(entry[1]);
         if (entry[2].done) this.doneCount++;
         break;
       case "result":
         this.result = entry[1];
     }
+  }
+
+  addGroup(group: readonly unknown[]): void {
+    for (const step of group) {
+      this.steps.push(step);
+      this.records.push(undefined);
+    }
+    if (group.length > 0) this.groupEnds.push(this.steps.length);
+  }
+
+  /** Frees a done step and its outcome, which will not be looked at again. */
+  release(index: number): void {
+    this.steps[index] = undefined;
+    this.records[index] = DONE;
   }
 
   /** The indexes of each group's steps. */
@@ -124,28 +152,46 @@ export class Ledger {
     return this.records.flatMap((record) => (record?.failure && !record.done ? [record.failure] : []));
   }
 
-  /** With `wouldRun`, the report of a dry run, in which those steps count as done. */
-  report(wouldRun?: (index: number) => boolean): Report<unknown, unknown, unknown> {
+  /** The first reason why a step is not done, other than that it was held back. */
+  firstFailure(): SavedFailure | undefined {
+    return this.records.find((record) => record?.failure && !record.done && !isSkip(record.failure))?.failure;
+  }
+
+  /** What the first step that is done only in part lacks. */
+  shortfall(): SavedFailure | undefined {
+    return this.records.find((record) => record?.done && record.failure)?.failure;
+  }
+
+  /** With `wouldRun`, the report of a dry run, in which those steps count as done. `reversed` steps do not. */
+  report(wouldRun?: Due, reversed?: ReadonlySet<number>): Report<unknown, unknown, unknown> {
     const done: { step: unknown; outcome: unknown }[] = [];
     const failed: { step: unknown; code: string; message: string }[] = [];
     this.steps.forEach((step, index) => {
       const record = this.records[index];
+      if (reversed?.has(index)) return;
       if (record?.done || wouldRun?.(index)) done.push({ step, outcome: record?.outcome });
       else if (record?.failure) {
         const { code, template, options } = record.failure;
         failed.push({ step, code, message: fill(template, options.values) });
       }
     });
-    return { dryRun: wouldRun !== undefined, facts: this.head.facts, steps: this.steps, done, failed };
+    const report = { dryRun: wouldRun !== undefined, facts: this.head.facts, steps: this.steps, done, failed };
+    return wouldRun && this.preview !== undefined ? { ...report, preview: this.preview } : report;
   }
 }
 
-/** The ledger of the operation, and that of its undo if one has begun. */
-export function addUp(entries: Iterable<Entry>): [Ledger, Ledger?] {
-  const ledgers: Ledger[] = [];
-  for (const entry of entries) {
-    if (entry[0] === "plan") ledgers.push(new Ledger(entry[1]));
-    else ledgers.at(-1)?.add(entry);
-  }
-  return ledgers as [Ledger, Ledger?];
+/**
+ * What to keep of a journal, which may be as large as the run that wrote it: its steps and outcomes, those of its undo
+ * alone, or its result.
+ */
+export type Keep = "steps" | "undo" | "result";
+
+/** Adds an entry to the ledger of the operation, or to that of its undo once one has begun. */
+export function addUp(ledgers: Ledger[], entry: JournalEntry, keep: Keep): void {
+  if (entry[0] === "plan") return void ledgers.push(new Ledger(entry[1]));
+  const ledger = ledgers.at(-1) as Ledger;
+  const keepsSteps = keep === "steps" || (keep === "undo" && ledgers.length > 1);
+  if (entry[0] === "groups" && !keepsSteps) ledger.add(["groups", entry[1].map((group) => group.map(() => null))]);
+  else if (entry[0] === "step" && !keepsSteps) ledger.add(["step", entry[1], { ...entry[2], outcome: undefined }]);
+  else ledger.add(entry);
 }

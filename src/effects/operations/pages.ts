@@ -3,47 +3,82 @@ import { scryptSync } from "node:crypto";
 import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { stepFailure } from "./failures.ts";
-import { addUp, type Entry, type Ledger } from "./ledger.ts";
+import { addUp, type JournalEntry, type Keep, type Ledger, type SavedFailure } from "./ledger.ts";
 import type { Operation, Store } from "./store.ts";
 
-export interface Secrets {
+export interface JournalSecrets {
   /** Those that a later run is given again. */
   values: readonly string[];
   /** Removes the rest, for good. */
   redact(text: string): string;
+  /** For a command whose output schema marks secrets. */
+  outputs?: OutputSecrets | undefined;
+}
+
+/** The values that end up in a secret field of the data. They are kept out of the journal, and not out of the run. */
+export interface OutputSecrets {
+  /** Looks for them in a plan, in the outcome of one of its steps, or in the data. */
+  learn(ledger: Ledger, entry: JournalEntry): void;
+  withhold<Value>(value: Value): Value;
+}
+
+/** An entry with `change` applied to each part that an author supplied. */
+export function mapAuthored(entry: JournalEntry, change: <Value>(value: Value) => Value): JournalEntry {
+  const ofFailure = (saved: SavedFailure): SavedFailure => ({
+    ...saved,
+    template: change(saved.template),
+    options: change(saved.options),
+  });
+  switch (entry[0]) {
+    case "plan": {
+      const { facts, rollback } = entry[1];
+      const changed = rollback && { rollback: { ...rollback, cause: ofFailure(rollback.cause) } };
+      return ["plan", { ...entry[1], facts: change(facts), ...changed }];
+    }
+    case "step": {
+      const { outcome, failure, notices } = entry[2];
+      const changed = { outcome: change(outcome), failure: failure && ofFailure(failure), notices: change(notices) };
+      return ["step", entry[1], { ...entry[2], ...changed }];
+    }
+    case "groups":
+    case "notices":
+    case "result":
+      return [entry[0], change(entry[1])] as JournalEntry;
+    default:
+      return entry;
+  }
 }
 
 // A private-use character brackets the tag, which is spelled in such characters too so that no secret can match it.
 const MARK = "\uf8f0";
 const MARKED = /\uf8f0[\ue000-\ue0ff]{8}\uf8f0/g;
 
-const mapEntries = (entries: readonly Entry[], change: (text: string) => string): Entry[] =>
-  entries.map(([kind, ...rest]) => [kind, ...mapStrings(rest, change)] as unknown as Entry);
+const mapEntries = (entries: readonly JournalEntry[], change: (text: string) => string): JournalEntry[] =>
+  entries.map(([kind, ...rest]) => [kind, ...mapStrings(rest, change)] as unknown as JournalEntry);
 
 /**
  * A secret is swapped for a tag and back instead of being redacted, because a short password can also be part of a
  * file name that a resumed step needs exactly.
  */
 export class PageCodec {
-  readonly #secrets: Secrets | undefined;
+  readonly #secrets: JournalSecrets | undefined;
   readonly #salt: string;
   readonly #tags = new Map<string, string>();
 
   /** Without `secrets`, it reads for display. */
-  constructor(salt: string, secrets?: Secrets) {
+  constructor(salt: string, secrets?: JournalSecrets) {
     this.#salt = salt;
     this.#secrets = secrets;
   }
 
-  encode(entries: readonly Entry[]): string {
+  /** `ledger` is the one that the entries belong to. */
+  encode(given: readonly JournalEntry[], ledger: Ledger): string {
+    const entries = this.#withheld(given, ledger);
     const text = JSON.stringify(entries);
-    if (!this.#secrets) return text;
-    const { values, redact } = this.#secrets;
-    // A secret with a quote or a backslash is spelled differently inside JSON.
-    if (!text.includes("\\") && redact(text) === text && !values.some((secret) => text.includes(secret))) return text;
+    if (!this.#mayHoldSecret(text)) return text;
     const hide = (part: string): string => {
       const tagged = this.tagSecrets(part);
-      const redacted = redact(tagged);
+      const redacted = this.#secrets?.redact(tagged) ?? tagged;
       if (redacted !== tagged && entries[0]?.[0] === "groups") {
         throw failure("INTERNAL", "A planned step holds a secret that could not be given back to it on resuming.", {
           hint: "Obtain the secret in apply, or take it from ctx.secrets.",
@@ -54,8 +89,45 @@ export class PageCodec {
     return JSON.stringify(mapEntries(entries, hide));
   }
 
-  decode(page: string): Entry[] {
-    const entries: Entry[] = JSON.parse(page);
+  /** The same text whatever the secrets are, so that a digest of it cannot confirm a guess at one. */
+  encodeForDigest(entry: JournalEntry, ledger: Ledger, steady: (value: unknown) => unknown): string {
+    const entries = this.#withheld([mapAuthored(entry, steady as <Value>(value: Value) => Value)], ledger);
+    const text = JSON.stringify(entries);
+    if (!this.#mayHoldSecret(text)) return text;
+    // A dry run must refuse a plan that the real run could not journal.
+    this.encode([entry], ledger);
+    return JSON.stringify(mapEntries(entries, this.redacted));
+  }
+
+  learnSecrets(ledger: Ledger): void {
+    this.#secrets?.outputs?.learn(ledger, ["plan", ledger.head]);
+  }
+
+  /** A value with every secret removed for good. */
+  readonly redacted = <Value>(value: Value): Value => {
+    if (!this.#secrets) return value;
+    const { outputs, redact } = this.#secrets;
+    return mapStrings(outputs ? outputs.withhold(value) : value, redact);
+  };
+
+  #withheld(entries: readonly JournalEntry[], ledger: Ledger): readonly JournalEntry[] {
+    const outputs = this.#secrets?.outputs;
+    if (!outputs) return entries;
+    return entries.map((entry) => {
+      outputs.learn(ledger, entry);
+      return mapAuthored(entry, (value) => outputs.withhold(value));
+    });
+  }
+
+  #mayHoldSecret(text: string): boolean {
+    if (!this.#secrets) return false;
+    const { values, redact } = this.#secrets;
+    // A secret with a quote or a backslash is spelled differently inside JSON.
+    return text.includes("\\") || redact(text) !== text || values.some((secret) => text.includes(secret));
+  }
+
+  decode(page: string): JournalEntry[] {
+    const entries: JournalEntry[] = JSON.parse(page);
     if (!page.includes(MARK)) return entries;
     return mapEntries(entries, this.untagSecrets);
   }
@@ -83,15 +155,22 @@ export class PageCodec {
   }
 }
 
-export async function readJournal(store: Store, operation: Operation, codec: PageCodec): Promise<[Ledger, Ledger?]> {
-  const pages = await store.pages(operation);
-  function* entries(): Generator<Entry> {
-    for (const page of pages) yield* codec.decode(page);
-  }
+/** The ledger of the operation, and that of its undo if one has begun. */
+export async function readJournal(
+  store: Store,
+  operation: Operation,
+  codec: PageCodec,
+  keep: Keep = "steps",
+): Promise<[Ledger, Ledger?]> {
+  const ledgers: Ledger[] = [];
   let cause: unknown;
   try {
-    const ledgers = addUp(entries());
-    if (ledgers.length > 0) return ledgers;
+    for await (const page of store.pages(operation)) {
+      // A result has a page to itself, and may be large.
+      if (keep !== "result" && page.startsWith('[["result",')) continue;
+      for (const entry of codec.decode(page)) addUp(ledgers, entry, keep);
+    }
+    if (ledgers.length > 0) return ledgers as [Ledger, Ledger?];
   } catch (error) {
     if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
     cause = error;

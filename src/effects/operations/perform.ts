@@ -1,144 +1,138 @@
-// A command with effects, from its key to its result.
+// A command with effects, from its plan or its saved operation to its result.
 import { randomUUID } from "node:crypto";
-import { failure } from "../../foundations/contract/failure.ts";
-import { approve, assertUntouched, sightFree, sightIdle } from "./admission.ts";
-import type { Attempt } from "./attempt.ts";
-import { type Phase, recover, turnOf } from "./checks.ts";
-import { ALL, conclude, dueSteps, execute, repeatNotices, suggestResuming } from "./execute.ts";
-import { inProgress, wasUndone } from "./failures.ts";
-import { concealHeader } from "./header.ts";
-import { PageCodec, readJournal } from "./pages.ts";
-import { type Draft, fixPlan } from "./plan.ts";
+import { approve } from "./approval.ts";
+import { type Phase, recover } from "./checks.ts";
+import { conclude, repeatNotices } from "./ending.ts";
+import { dueSteps, finish, onlyRefused, runSteps } from "./execute.ts";
+import { inProgress } from "./failures.ts";
+import { concealHeader, type Request } from "./header.ts";
+import { digestIdentity } from "./identity.ts";
+import { ALL, type Due, type Ledger } from "./ledger.ts";
+import { Lookout } from "./lookout.ts";
+import type { OperationRun } from "./operation-run.ts";
+import { PageCodec } from "./pages.ts";
+import { type Draft, firstPages, ledgerOf, seal } from "./plan.ts";
 import { foresee, rehearse } from "./rehearse.ts";
-import type { Header, Operation, Sighting, State, Store } from "./store.ts";
+import { abandonInFlight } from "./reverse.ts";
+import { rollBack, runRollback, runUntilFailure } from "./rollback.ts";
+import { loadPhases, takeOver } from "./saved.ts";
+import type { Operation, OperationHeader } from "./store.ts";
+
+/** What a new operation is made from. */
+export interface Proposal {
+  header: Pick<OperationHeader, "command" | "input" | "folder" | "target" | "resources" | "owner">;
+  request: Request;
+  plan(): Promise<Draft>;
+}
+
+async function runForward(run: OperationRun, phase: Phase, due: Due): Promise<void> {
+  if (!run.handlers.rollback) return runSteps(run, phase, due);
+  const cause = await runUntilFailure(run, phase, due);
+  if (cause) await rollBack(run, phase, cause);
+}
+
+async function planAndApprove(
+  run: OperationRun,
+  { plan, request }: Proposal,
+  codec: PageCodec,
+  lookout: Lookout,
+): Promise<Ledger> {
+  const draft = await plan();
+  const ledger = ledgerOf(draft);
+  lookout.need(ledger.steps);
+  // Only now, since planning may have named more secrets.
+  codec.learnSecrets(ledger);
+  seal(ledger, digestIdentity(codec.redacted(request.parts)), codec, request.steady);
+  await approve(run, ledger, ALL);
+  if (run.options.dryRun) await draft.previewed?.(ledger.head.digest);
+  return ledger;
+}
 
 /**
- * Plans and runs a new operation. Nothing is taken or written until the plan is approved, so a dry run and a refusal
- * leave no trace. Instead, the run gives way if another has touched its key or its resources in the meantime.
+ * Plans and runs a new operation. Nothing is taken or written until the plan is approved. `replaced` is an operation
+ * with the same key that left nothing done.
  */
-export async function begin(
-  attempt: Attempt,
-  header: Omit<Header, "uid">,
-  plan: () => Promise<Draft>,
-): Promise<unknown> {
-  const { store, options } = attempt;
+export async function begin(run: OperationRun, proposal: Proposal, replaced?: Operation): Promise<unknown> {
+  const { store, options } = run;
   const id = options.operationId;
-  const codec = new PageCodec(header.identity, attempt.secrets);
-  const seen = await sightFree(store, header.resources);
+  const uid = randomUUID();
+  const codec = new PageCodec(uid, run.secrets);
+  const lookout = await Lookout.post(run, proposal.header.resources);
   const giveWay = async (): Promise<void> => {
-    if (id !== undefined && (await store.find(id))) throw inProgress(id);
-    await assertUntouched(store, seen);
+    const rival = id === undefined ? undefined : await store.find(id);
+    if (rival && rival.serial !== replaced?.serial) throw inProgress(rival.id);
+    await lookout.assertUndisturbed();
   };
 
-  let planned: ReturnType<typeof fixPlan>;
-  try {
-    planned = fixPlan(await plan(), header.identity, codec);
-    await approve(attempt, planned.ledger, ALL);
-  } catch (error) {
+  const ledger = await planAndApprove(run, proposal, codec, lookout).catch(async (error: unknown) => {
     // What went wrong may be only the other run's work, seen half done.
-    if (!attempt.signal.aborted) await giveWay();
+    if (!run.signal.aborted) await giveWay();
+    throw error;
+  });
+  const planned = { id: id ?? "", ledger, codec, uid, undoing: false };
+  if (options.dryRun) return rehearse(run, planned, ALL, await foresee(run, planned, ALL));
+
+  run.boundary("before-plan");
+  if (replaced) await forget(run, replaced);
+  const { request } = proposal;
+  const header = concealHeader({ ...proposal.header, uid, salt: uid, identity: request.identities[0] }, request, codec);
+  let operation: Operation | undefined;
+  try {
+    await run.handlers.stash(ledger.steps, uid);
+    operation = await store.begin(id, header, lookout.bid(), firstPages(ledger, codec));
+  } catch (error) {
+    // A commit whose answer was lost may have recorded the operation, which then needs its vault.
+    if (!store.lost.aborted) run.dropVault(uid);
     throw error;
   }
-  const { ledger, pages } = planned;
-  const uid = randomUUID();
-  const phase = { id: id ?? "", ledger, uid, undoing: false };
-  if (options.dryRun) return rehearse(attempt, phase, ALL, await foresee(attempt, phase, ALL));
-
-  attempt.boundary("before-plan");
-  // Only now, since planning may have named more secrets.
-  const concealed = concealHeader({ uid, ...header }, codec, attempt.secrets);
-  const operation = await store.begin(id, concealed, seen, pages.splice(0));
   if (!operation) {
+    run.dropVault(uid);
     await giveWay();
     throw inProgress(id ?? "");
   }
-  attempt.announce({ operationId: operation.id });
-  attempt.start();
-  return execute(attempt, { ...phase, id: operation.id }, codec, ALL, operation);
+  run.announce({ operationId: operation.id });
+  run.start();
+  const phase = { ...planned, id: operation.id };
+  await runForward(run, phase, ALL);
+  if (!onlyRefused(ledger, ledger.failures())) return finish(run, phase);
+
+  // A refusal gives its key back.
+  await forget(run, operation);
+  run.announce({ suggestions: undefined, operationId: id });
+  return conclude(run, ledger, () => undefined);
 }
 
-export function assertSameInput(operation: Operation, identity: string): void {
-  if (operation.header.identity === identity) return;
-  throw failure("OPERATION_ID_REUSED", "Operation {id} was given other input, or its input files have changed.", {
-    values: { id: operation.id },
-    hint: "Use a new --operation-id for new work.",
-  });
+async function forget(run: OperationRun, operation: Operation): Promise<void> {
+  const [gone] = await run.store.remove([operation]);
+  if (gone !== undefined) run.dropVault(operation.header.uid);
 }
 
-/** Whether using the operation's key again only replays its result. */
-export function isOver({ id, state }: Operation, retryEverything: boolean): boolean {
-  if (state === "undoing" || state === "undone") throw wasUndone(id);
-  return state === "completed" || (state === "failed" && !retryEverything);
-}
-
-export async function loadPhases(
-  attempt: Attempt,
-  operation: Operation,
-): Promise<{ codec: PageCodec; forward: Phase; undo: Phase | undefined }> {
-  const { id, header } = operation;
-  const codec = new PageCodec(header.identity, attempt.secrets);
-  const [forward, undo] = await readJournal(attempt.store, operation, codec);
-  return {
-    codec,
-    forward: { id, ledger: forward, uid: header.uid, undoing: false },
-    undo: undo && { id, ledger: undo, uid: header.uid, undoing: true },
-  };
-}
-
-/** Answers as the run that finished the phase did. Without `stored`, the data is built afresh from the ledger. */
-export function replay(attempt: Attempt, phase: Phase, stored: unknown): unknown {
-  const { ledger } = phase;
-  const dryRun = attempt.options.dryRun === true;
-  attempt.announce({ planDigest: ledger.head.digest, replayed: true });
-  for (const notice of ledger.notices) attempt.warn(notice);
-  repeatNotices(attempt, ledger, () => false);
-  attempt.advance(ledger);
-  if (ledger.failures().length > 0) suggestResuming(attempt, phase);
-  return conclude(attempt, ledger, () => ({ ...((stored ?? attempt.result(ledger.report())) as object), dryRun }));
-}
-
-export async function takeOver(
-  attempt: Pick<Attempt, "store" | "boundary">,
-  operation: Operation,
-  state: State,
-  seen: Sighting,
-  pages: readonly string[],
-): Promise<void> {
-  attempt.boundary("before-plan");
-  if (await attempt.store.takeOver(operation, state, seen, pages)) return;
-  await assertUntouched(attempt.store, seen);
-  throw inProgress(operation.id);
-}
-
-export async function abandonInFlight({ handlers }: Attempt, phase: Phase): Promise<void> {
-  for (const index of phase.ledger.inFlight)
-    await handlers.abandon(phase.ledger.steps[index], turnOf(phase, index, true));
-}
-
-/** The latest operation with this identity whose run died. */
-export async function findInterrupted(store: Store, identity: string): Promise<Operation | undefined> {
-  const operation = (await store.running()).findLast(({ header }) => header.identity === identity);
-  return operation && !(await store.isAlive(operation.holder)) ? operation : undefined;
-}
-
-/** Goes on with the saved plan of an operation, or of its undo, without repeating a finished step. */
-export async function resume(attempt: Attempt, operation: Operation, retryEverything: boolean): Promise<unknown> {
-  const seen = await sightIdle(attempt.store, operation);
-  const { codec, forward, undo } = await loadPhases(attempt, operation);
-  const phase = operation.state === "undoing" && undo ? undo : forward;
-  const { ledger } = phase;
-  for (const notice of ledger.notices) attempt.warn(notice);
-  const recovered = await recover(attempt, phase).catch((error: unknown) => {
-    attempt.advance(ledger);
+/**
+ * Goes on with the saved plan of an operation, or of its undo, without repeating a finished step. A caller that
+ * repeats its key retries what may succeed; a person who runs an `operations` command, everything.
+ */
+export async function resume(run: OperationRun, operation: Operation, by: "key" | "person"): Promise<unknown> {
+  const lookout = await Lookout.postAt(run, operation);
+  const { forward, back } = await loadPhases(run, operation);
+  const phase = operation.state === "undoing" && back ? back : forward;
+  const { ledger, codec } = phase;
+  lookout.need(ledger.steps.filter((_, index) => !ledger.records[index]?.done));
+  for (const notice of ledger.notices) run.warn(notice);
+  const recovered = await recover(run, phase).catch((error: unknown) => {
+    run.advance(by === "key" ? forward.ledger : ledger);
     throw error;
   });
-  const due = dueSteps(ledger, retryEverything);
-  await approve(attempt, ledger, due);
-  repeatNotices(attempt, ledger, due);
-  if (attempt.options.dryRun) return rehearse(attempt, phase, due, await foresee(attempt, phase, due));
+  const due = dueSteps(ledger, by === "person" || phase.undoing);
+  // A rollback is part of the plan that was approved.
+  const isRollback = phase.undoing && by === "key";
+  await approve(run, isRollback ? forward.ledger : ledger, due);
+  repeatNotices(run, ledger, due);
+  if (run.options.dryRun) return rehearse(run, phase, due, await foresee(run, phase, due));
 
-  await takeOver(attempt, operation, phase.undoing ? "undoing" : "running", seen, [codec.encode(recovered)]);
+  await takeOver(run, operation, phase.undoing ? "undoing" : "running", lookout, [codec.encode(recovered, ledger)]);
   // The undo's last run may have died before it cleared up, unless it came as far as its steps.
-  if (phase.undoing && ledger.inFlight.size === 0 && ledger.doneCount === 0) await abandonInFlight(attempt, forward);
-  return execute(attempt, phase, codec, due);
+  if (phase.undoing && ledger.inFlight.size === 0 && ledger.doneCount === 0) await abandonInFlight(run, forward);
+  if (isRollback) return runRollback(run, forward, phase, due);
+  await (phase.undoing ? runSteps : runForward)(run, phase, due);
+  return finish(run, phase);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { findUnplain } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
-import { addUp, type Entry, type Ledger, type Notice } from "./ledger.ts";
+import { type JournalEntry, Ledger, type Notice } from "./ledger.ts";
 import type { PageCodec } from "./pages.ts";
 import type { Plan } from "./steps.ts";
 
@@ -13,9 +13,14 @@ export interface Draft extends Plan<unknown, unknown> {
   notices: readonly Notice[];
 }
 
-export function inParts<Part>(whole: readonly Part[]): Part[][] {
-  const count = Math.ceil(whole.length / PER_PAGE);
-  return Array.from({ length: count }, (_, part) => whole.slice(part * PER_PAGE, (part + 1) * PER_PAGE));
+export function* inParts<Part>(whole: Iterable<Part>): Generator<Part[]> {
+  let part: Part[] = [];
+  for (const one of whole) {
+    if (part.push(one) < PER_PAGE) continue;
+    yield part;
+    part = [];
+  }
+  if (part.length > 0) yield part;
 }
 
 export function assertPlain(name: string, value: unknown): void {
@@ -26,21 +31,44 @@ export function assertPlain(name: string, value: unknown): void {
   });
 }
 
-/** Turns what an author planned into a ledger and its first pages. The digest covers `identity` too. */
-export function fixPlan(draft: Draft, identity: string, codec: PageCodec): { ledger: Ledger; pages: string[] } {
-  const { steps, facts, destructive, notices } = draft;
+/** The ledger of what an author planned. It has no digest until it is sealed. */
+export function ledgerOf({ steps, facts, destructive, notices, preview }: Draft): Ledger {
   assertPlain("steps", steps);
   assertPlain("facts", facts);
-  const groups = steps.map((step) => (Array.isArray(step) ? step : [step])).filter((group) => group.length > 0);
-  const body: Entry[] = [
-    ...inParts(groups).map((part): Entry => ["groups", part]),
-    ...inParts(notices).map((part): Entry => ["notices", part]),
-  ];
-  const pages = body.map((entry) => codec.encode([entry]));
+  const ledger = new Ledger({ digest: "", facts, destructive });
+  for (const step of steps) ledger.addGroup(Array.isArray(step) ? step : [step]);
+  ledger.add(["notices", notices]);
+  ledger.preview = preview;
+  return ledger;
+}
 
-  const hash = createHash("sha256").update(identity + codec.encode([["plan", { digest: "", facts, destructive }]]));
-  // Warnings are left out: their wording follows the caller's language.
-  for (const page of pages.slice(0, Math.ceil(groups.length / PER_PAGE))) hash.update(page);
-  const head: Entry = ["plan", { digest: hash.digest("hex").slice(0, 32), facts, destructive }];
-  return { ledger: addUp([head, ...body])[0], pages: [codec.encode([head]), ...pages] };
+function* stepEntries(ledger: Ledger): Generator<JournalEntry> {
+  for (const part of inParts(ledger.groups())) {
+    yield ["groups", part.map((group) => group.map((index) => ledger.steps[index]))];
+  }
+}
+
+/**
+ * Gives a plan its digest, which covers `request` too, and no secret. `steady` takes out whatever else may differ
+ * between a dry run and the real one. Warnings are left out, because their wording follows the caller's language.
+ */
+export function seal(
+  ledger: Ledger,
+  request: string,
+  codec: PageCodec,
+  steady: (value: unknown) => unknown = (value) => value,
+): void {
+  const { facts, destructive } = ledger.head;
+  const hash = createHash("sha256").update(request);
+  const add = (entry: JournalEntry): void => void hash.update(codec.encodeForDigest(entry, ledger, steady));
+  add(["plan", { digest: "", facts, destructive }]);
+  for (const entry of stepEntries(ledger)) add(entry);
+  ledger.head.digest = hash.digest("hex").slice(0, 32);
+}
+
+/** The pages that begin a plan's journal, made one at a time as the store takes them. */
+export function* firstPages(ledger: Ledger, codec: PageCodec): Generator<string> {
+  yield codec.encode([["plan", ledger.head]], ledger);
+  for (const entry of stepEntries(ledger)) yield codec.encode([entry], ledger);
+  for (const part of inParts(ledger.notices)) yield codec.encode([["notices", part]], ledger);
 }

@@ -1,13 +1,15 @@
 // What a real run would come to, as far as looking can tell.
-import type { Attempt } from "./attempt.ts";
+
 import { createBreather } from "./breather.ts";
 import { conflict, findingOf, isStepFailure, type Phase, skipped, turnOf } from "./checks.ts";
-import { conclude, type Due } from "./execute.ts";
-import { type SavedFailure, saveFailure } from "./ledger.ts";
+import { conclude } from "./ending.ts";
+import { retryableIfFull } from "./full-disk.ts";
+import { type Due, type SavedFailure, saveFailure } from "./ledger.ts";
+import type { OperationRun } from "./operation-run.ts";
 
 /** The first step of each group that its check would fail. Of groups that rest on one another, only the first can be checked. */
-export async function foresee(attempt: Attempt, phase: Phase, due: Due): Promise<Map<number, SavedFailure>> {
-  const { check, independent } = attempt.handlers;
+export async function foresee(run: OperationRun, phase: Phase, due: Due): Promise<Map<number, SavedFailure>> {
+  const { check, independent } = run.handlers;
   const { ledger } = phase;
   const failures = new Map<number, SavedFailure>();
   if (!check) return failures;
@@ -20,12 +22,12 @@ export async function foresee(attempt: Attempt, phase: Phase, due: Due): Promise
     for (const index of [...later, first]) {
       const step = ledger.steps[index];
       try {
-        attempt.signal.throwIfAborted();
+        run.signal.throwIfAborted();
         const finding = findingOf(await check(step, turnOf(phase, index, ledger.inFlight.has(index))));
-        if (finding.state === "conflict") throw conflict(attempt, step, finding);
+        if (finding.state === "conflict") throw conflict(run, step, finding);
       } catch (error) {
-        if (!isStepFailure(attempt, error)) throw error;
-        failures.set(index, saveFailure(error));
+        if (!isStepFailure(run, error)) throw error;
+        failures.set(index, saveFailure(retryableIfFull(error)));
         break;
       }
     }
@@ -36,12 +38,12 @@ export async function foresee(attempt: Attempt, phase: Phase, due: Due): Promise
 
 /** Ends a dry run: every due step counts as done, but for those that are foreseen to fail and those that they hold back. */
 export function rehearse(
-  attempt: Attempt,
+  run: OperationRun,
   { ledger }: Phase,
   due: Due,
   foreseen: ReadonlyMap<number, SavedFailure>,
 ): unknown {
-  const { independent } = attempt.handlers;
+  const { independent } = run.handlers;
   for (const group of ledger.groups()) {
     const members = group.filter(due);
     const culprit = members.find((index) => foreseen.has(index));
@@ -52,13 +54,13 @@ export function rehearse(
     const cause = foreseen.get(culprit) as SavedFailure;
     ledger.add(["step", culprit, { done: false, failure: cause }]);
     if (!independent) break;
-    attempt.warnOf(cause);
+    run.warnOf(cause);
     for (const index of members.filter((member) => member !== culprit)) {
-      const failure = skipped(attempt, ledger.steps[index], cause);
+      const failure = skipped(run, ledger.steps[index], cause);
       ledger.add(["step", index, { done: false, failure }]);
-      attempt.warnOf(failure);
+      run.warnOf(failure);
     }
   }
-  if (ledger.failures().length > 0) attempt.advance(ledger);
-  return conclude(attempt, ledger, () => attempt.result(ledger.report(() => false)));
+  if (ledger.firstFailure()) run.advance(ledger);
+  return conclude(run, ledger, () => run.result(ledger.report(() => false)));
 }

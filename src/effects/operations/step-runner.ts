@@ -1,10 +1,10 @@
 import { findUnplain } from "../../foundations/codec/plain-data.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
-import type { Attempt, Turn } from "./attempt.ts";
 import { createBreather } from "./breather.ts";
 import { conflict, findingOf, isStepFailure, type Phase, skipped, turnOf } from "./checks.ts";
-import { type Entry, type Ledger, type SavedFailure, type StepRecord, saveFailure } from "./ledger.ts";
-import type { PageCodec } from "./pages.ts";
+import { retryableIfFull } from "./full-disk.ts";
+import { type Due, type JournalEntry, type Ledger, type SavedFailure, type StepRecord, saveFailure } from "./ledger.ts";
+import type { OperationRun, Turn } from "./operation-run.ts";
 import { assertPlain } from "./plan.ts";
 
 /** How many steps that can be checked share one durable intent. */
@@ -12,32 +12,34 @@ const BATCH = 256;
 
 /** Runs the steps of a phase that this run holds, and journals them. */
 export class StepRunner {
-  readonly #attempt: Attempt;
+  readonly #run: OperationRun;
   readonly #phase: Phase;
   readonly #ledger: Ledger;
-  readonly #codec: PageCodec;
-  readonly #due: (index: number) => boolean;
+  readonly #due: Due;
   readonly #breathe = createBreather();
   /** In flight since an earlier run. */
   readonly #inherited: ReadonlySet<number>;
   /** Covered by an intent of this run, and not begun. */
   readonly #intended = new Set<number>();
   /** A step's record waits for the next step, so that it can share a commit with the next intent. */
-  #unwritten: Entry[] = [];
+  #unwritten: JournalEntry[] = [];
 
-  constructor(attempt: Attempt, phase: Phase, codec: PageCodec, due: (index: number) => boolean) {
-    this.#attempt = attempt;
+  constructor(run: OperationRun, phase: Phase, due: Due) {
+    this.#run = run;
     this.#phase = phase;
     this.#ledger = phase.ledger;
-    this.#codec = codec;
     this.#due = due;
     this.#inherited = new Set(phase.ledger.inFlight);
   }
 
   /** Returns when no more steps can run, and throws if the run is cut short. */
   async run(): Promise<void> {
+    const { independent, rollback } = this.#run.handlers;
+    const goesOn = independent && (!rollback || this.#phase.undoing);
     for (const group of this.#ledger.groups()) {
       const members = group.filter(this.#due);
+      // A step that failed in an earlier run, and is not tried again, still stops those after it.
+      if (!goesOn && group.some((index) => !this.#due(index) && !this.#ledger.records[index]?.done)) return;
       // A group that has begun is finished as far as it can be.
       let failure = members.length > 1 && members.length === group.length ? await this.#inspect(members) : undefined;
       for (const index of members) {
@@ -45,33 +47,32 @@ export class StepRunner {
         failure = await this.#runStep(index);
       }
       if (!failure) continue;
-      if (!this.#attempt.handlers.independent) return;
+      if (!goesOn) return;
       this.#skip(members, failure);
     }
   }
 
-  /** The entries that are still to be written, which also take back the intents of steps that never began. */
-  closingEntries(): Entry[] {
+  /** Writes the entries that are left, and takes back the intents of steps that never began. */
+  async close(durable: boolean): Promise<void> {
     const unstarted = [...this.#intended].filter((index) => !this.#inherited.has(index));
     if (unstarted.length > 0) this.#add(["unstarted", unstarted]);
-    return this.#unwritten;
+    await this.#run.store.append(this.#phase.codec.encode(this.#unwritten, this.#ledger), durable);
   }
 
   /** Checks a group's later members before its first one runs. */
   async #inspect(members: readonly number[]): Promise<SavedFailure | undefined> {
-    const { check } = this.#attempt.handlers;
+    const { check } = this.#run.handlers;
     if (!check) return;
     await this.#write(false);
     for (const index of members.slice(1)) {
       const step = this.#ledger.steps[index];
       try {
         const finding = findingOf(await check(step, this.#turn(index)));
-        if (finding.state === "conflict") throw conflict(this.#attempt, step, finding);
+        if (finding.state === "conflict") throw conflict(this.#run, step, finding);
       } catch (error) {
         const failure = this.#fail(index, error, []);
         const first = members[0] as number;
-        if (this.#inherited.has(first))
-          await this.#attempt.handlers.abandon(this.#ledger.steps[first], this.#turn(first));
+        if (this.#inherited.has(first)) await this.#run.handlers.abandon(this.#ledger.steps[first], this.#turn(first));
         return failure;
       }
     }
@@ -79,7 +80,7 @@ export class StepRunner {
   }
 
   async #runStep(index: number): Promise<SavedFailure | undefined> {
-    const { handlers, signal, boundary } = this.#attempt;
+    const { handlers, signal, boundary } = this.#run;
     const step = this.#ledger.steps[index];
     const turn = this.#turn(index);
     signal.throwIfAborted();
@@ -95,7 +96,7 @@ export class StepRunner {
       const finding = handlers.check && findingOf(await handlers.check(step, turn));
       if (finding?.state === "conflict") {
         if (this.#inherited.has(index)) await handlers.abandon(step, turn);
-        throw conflict(this.#attempt, step, finding);
+        throw conflict(this.#run, step, finding);
       }
       if (finding?.state === "done") record = { done: true, outcome: finding.outcome, found: true };
       else {
@@ -105,7 +106,7 @@ export class StepRunner {
         record = { done: true, outcome: await this.#apply(index, turn) };
       }
     } catch (error) {
-      if (applying && error instanceof Failure && error.exit === 5) {
+      if (applying && error instanceof Failure && error.exit === 5 && !error.options.uncertain) {
         record = { done: true, outcome: error.options.data, failure: saveFailure(error) };
       } else if (this.#inherited.has(index) && !handlers.check) {
         // This attempt took no effect, but the one before may have.
@@ -118,16 +119,16 @@ export class StepRunner {
     if (findUnplain(outcome) !== undefined) record.outcome = undefined;
     if (turn.notices.length > 0) record.notices = turn.notices;
     this.#record(index, record);
-    this.#attempt.advance(this.#ledger);
+    this.#run.advance(this.#ledger);
     if (record.outcome !== outcome) assertPlain("outcome", outcome);
     return;
   }
 
   /** Applies a step, with the journal saying for as long as it has programs running. */
   async #apply(index: number, turn: Turn): Promise<unknown> {
-    const { handlers, store } = this.#attempt;
+    const { handlers, store } = this.#run;
     const note = async (owner: number | null): Promise<void> =>
-      store.append(this.#codec.encode([["programs", owner]]), false);
+      store.append(this.#phase.codec.encode([["programs", owner]], this.#ledger), false);
     let applying = true;
     let running = 0;
     let noted: Promise<void> | undefined;
@@ -152,7 +153,7 @@ export class StepRunner {
   }
 
   #intend(first: number): void {
-    const size = this.#attempt.handlers.check ? BATCH : 1;
+    const size = this.#run.handlers.check ? BATCH : 1;
     const batch: number[] = [];
     for (let index = first; index < this.#ledger.steps.length && batch.length < size; index++) {
       if (!this.#due(index)) continue;
@@ -163,10 +164,10 @@ export class StepRunner {
   }
 
   #fail(index: number, error: unknown, notices: Turn["notices"]): SavedFailure {
-    if (!isStepFailure(this.#attempt, error)) throw error;
-    const failure = saveFailure(error);
+    if (!isStepFailure(this.#run, error)) throw error;
+    const failure = saveFailure(retryableIfFull(error));
     this.#record(index, { done: false, failure, notices });
-    if (this.#attempt.handlers.independent) this.#attempt.warnOf(failure);
+    if (this.#run.handlers.independent) this.#run.warnOf(failure);
     return failure;
   }
 
@@ -174,9 +175,9 @@ export class StepRunner {
     for (const index of members) {
       const record = this.#ledger.records[index];
       if (record?.done || record?.failure === cause) continue;
-      const failure = skipped(this.#attempt, this.#ledger.steps[index], cause);
+      const failure = skipped(this.#run, this.#ledger.steps[index], cause);
       this.#record(index, { done: false, failure });
-      this.#attempt.warnOf(failure);
+      this.#run.warnOf(failure);
     }
   }
 
@@ -185,15 +186,15 @@ export class StepRunner {
     this.#add(["step", index, record]);
   }
 
-  #add(entry: Entry): void {
+  #add(entry: JournalEntry): void {
     this.#ledger.add(entry);
     this.#unwritten.push(entry);
   }
 
   #write(durable: boolean): Promise<void> | void {
     if (this.#unwritten.length === 0) return;
-    const page = this.#codec.encode(this.#unwritten);
+    const page = this.#phase.codec.encode(this.#unwritten, this.#ledger);
     this.#unwritten = [];
-    return this.#attempt.store.append(page, durable);
+    return this.#run.store.append(page, durable);
   }
 }

@@ -13,12 +13,24 @@ export interface Plan<Step, Facts = undefined> {
   facts?: Facts;
   /** `false` lets this run of a `destructive` command go ahead unconfirmed. */
   destructive?: boolean;
+  /** What only a reviewer needs, such as diffs. `result` gets it in a dry run. It is not journalled or digested. */
+  preview?: unknown;
+  /** Called in a dry run, once the plan has its digest. */
+  previewed?(digest: string): unknown;
+}
+
+/** The files and folders that a step changes, and those that it only relies on. */
+export interface Touched {
+  changes?: readonly string[];
+  reads?: readonly string[];
 }
 
 /** What `result` builds the data from. */
 export interface Report<Step, Outcome = unknown, Facts = undefined> {
   dryRun: boolean;
   facts: Facts;
+  /** The plan's `preview`, in a dry run. */
+  preview?: unknown;
   /** Every planned step, with groups opened. */
   steps: readonly Step[];
   /** The steps that took effect. A dry run lists those that would, without outcomes. */

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { stepFailure } from "../operations/failures.ts";
 import type { Store } from "../operations/store.ts";
+import type { Driver } from "./driver.ts";
 import { SqlStore } from "./sql-store.ts";
 import { SqliteDriver } from "./sqlite.ts";
 
@@ -15,10 +16,13 @@ function userStateFolder(env: Environment): string {
   return join(env.HOME || homedir(), process.platform === "darwin" ? "Library/Application Support" : ".local/state");
 }
 
+/** Where each tool has its state folder by default. */
+export const stateRoot = (env: Environment): string => join(userStateFolder(env), "sobre");
+
 /** The tool's state folder on this machine, which holds the vaults even when the store is elsewhere. */
 export function stateFolder(toolName: string, env: Environment): string {
   const state = env.SOBRE_STATE;
-  return state && !isUrl(state) ? resolve(state) : join(userStateFolder(env), "sobre", encodeURIComponent(toolName));
+  return state && !isUrl(state) ? resolve(state) : join(stateRoot(env), encodeURIComponent(toolName));
 }
 
 export function vaultOf(folder: string, uid: string): string {
@@ -26,15 +30,19 @@ export function vaultOf(folder: string, uid: string): string {
 }
 
 /** Touches nothing until it is used. */
-export async function openStore(toolName: string, env: Environment): Promise<Store> {
+export async function openDriver(toolName: string, env: Environment): Promise<Driver> {
   const state = env.SOBRE_STATE;
   if (!state || !isUrl(state)) {
     const place = state || `sobre/${toolName} in the user's state folder`;
-    return new SqlStore(new SqliteDriver(stateFolder(toolName, env), place), toolName);
+    return new SqliteDriver(stateFolder(toolName, env), place);
   }
   if (!/^\s*postgres(ql)?:\/\//i.test(state)) {
     throw stepFailure("STATE_UNSUPPORTED", "SOBRE_STATE must name a folder or a postgres:// URL.");
   }
   const { PostgresDriver } = await import("./postgres.ts");
-  return new SqlStore(new PostgresDriver(state.trim()), toolName);
+  return new PostgresDriver(state.trim());
+}
+
+export async function openStore(toolName: string, env: Environment): Promise<Store> {
+  return new SqlStore(await openDriver(toolName, env), toolName);
 }

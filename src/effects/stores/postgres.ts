@@ -1,6 +1,7 @@
 import { Failure } from "../../foundations/contract/failure.ts";
 import { stateLost } from "../operations/failures.ts";
-import { assertFormat, type Driver, damaged, type Query, type Script, tables, unavailable } from "./driver.ts";
+import { ADD_PAGE, type Driver, damaged, type PageRow, type Script, unavailable } from "./driver.ts";
+import { BUSY_HOLDERS, FORMAT, knownFormat, OLDER_RUN, readFormat, upgradeFrom } from "./format.ts";
 import { PostgresSession } from "./postgres-session.ts";
 
 const LOCK_KEY = "hashtextextended('sobre ' || $1, 0)";
@@ -8,14 +9,16 @@ const LOCK_KEY = "hashtextextended('sobre ' || $1, 0)";
 const BEGIN_ALONE = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtextextended('sobre', 0))";
 // Not the URL, nor any part of it: where a mistyped one has its password is anyone's guess.
 const PLACE = "PostgreSQL";
+const DIALECT = { schema: "", serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY" };
 
 /** The shared store. A holder keeps an advisory lock, which the server lets go of when its connection ends. */
 export class PostgresDriver implements Driver {
   readonly #losing = new AbortController();
   readonly lost: AbortSignal = this.#losing.signal;
+  readonly shared: boolean = true;
   readonly #url: string;
   #opening: Promise<PostgresSession> | undefined;
-  #made = false;
+  #format = 0;
   #holding = false;
   #committed = false;
   #durable: boolean | undefined;
@@ -27,12 +30,12 @@ export class PostgresDriver implements Driver {
   }
 
   read<Result>(script: Script<Result>): Promise<Result | undefined> {
-    return this.#use(async (session) => ((await this.#isMade(session)) ? follow(session, script) : undefined));
+    return this.#use(async (session) => ((await this.#formatOf(session)) ? follow(session, script) : undefined));
   }
 
   assertUsable(): Promise<void> {
     return this.#use(async (session) => {
-      const allowed = (await this.#isMade(session))
+      const allowed = (await this.#formatOf(session))
         ? "has_table_privilege('sobre_operations', 'INSERT')"
         : "has_schema_privilege(current_schema(), 'CREATE')";
       const [row] = await session.query([
@@ -47,12 +50,7 @@ export class PostgresDriver implements Driver {
       if (this.#holding) return;
       const [setting] = await session.query(["SELECT current_setting('synchronous_commit')"]);
       if (setting?.[0] !== "off") this.#durability = `${setting?.[0]}`;
-      if (!(await this.#isMade(session))) {
-        await session.exec(BEGIN_ALONE);
-        if (!(await this.#isMade(session)))
-          await session.exec(tables("", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"));
-        await session.exec("COMMIT");
-      }
+      if ((await this.#formatOf(session)) < FORMAT) await this.#upgrade(session);
       await session.query([`SELECT pg_advisory_lock(${LOCK_KEY})`, holder]);
       this.#holding = true;
     });
@@ -69,11 +67,15 @@ export class PostgresDriver implements Driver {
     });
   }
 
-  writeOne(query: Query, durable: boolean): Promise<void> {
+  append(page: PageRow, durable: boolean): Promise<void> {
     return this.#use(async (session) => {
       await this.#setDurable(session, durable);
-      await session.query(query);
+      await session.query([ADD_PAGE, ...page]);
     });
+  }
+
+  tailOf(): PageRow[] {
+    return [];
   }
 
   isAlive(holder: string): Promise<boolean> {
@@ -83,22 +85,37 @@ export class PostgresDriver implements Driver {
     });
   }
 
-  bury(): void {}
+  async tidy(): Promise<void> {}
+
+  compact(): Promise<void> {
+    return this.#use((session) => session.exec("VACUUM FULL sobre_pages"));
+  }
 
   async close(): Promise<void> {
     await this.#opening?.then((session) => session.close()).catch(() => {});
   }
 
-  async #isMade(session: PostgresSession): Promise<boolean> {
-    if (this.#made) return true;
+  /** 0 if there is no store yet. */
+  async #formatOf(session: PostgresSession): Promise<number> {
+    if (this.#format === FORMAT) return FORMAT;
     // The catalogue is read as a table, because its cache may not yet know of what another session has just made.
     const [table] = await session.query([
       "SELECT 1 FROM pg_tables WHERE tablename = 'sobre_format' AND schemaname = ANY (current_schemas(false))",
     ]);
-    if (!table) return false;
-    assertFormat((await session.query(["SELECT version FROM sobre_format"]))[0]?.[0], PLACE);
-    this.#made = true;
-    return true;
+    if (table) this.#format = knownFormat(await follow(session, readFormat), PLACE);
+    return this.#format;
+  }
+
+  async #upgrade(session: PostgresSession): Promise<void> {
+    await session.exec(BEGIN_ALONE);
+    const format = await this.#formatOf(session);
+    if (format < FORMAT) {
+      for (const [holder] of format > 0 ? await session.query(BUSY_HOLDERS) : []) {
+        if (await this.isAlive(holder as string)) throw unavailable(PLACE, OLDER_RUN);
+      }
+      await session.exec(upgradeFrom(format, DIALECT));
+    }
+    await session.exec("COMMIT");
   }
 
   async #setDurable(session: PostgresSession, durable: boolean): Promise<void> {

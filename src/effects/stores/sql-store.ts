@@ -1,42 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { resourceDigest } from "../operations/header.ts";
-import type { Header, Operation, Sighting, State, Store } from "../operations/store.ts";
-import type { Driver, Query, Row } from "./driver.ts";
+import type { Bid, Claim, Clearer, Operation, OperationHeader, OperationState, Store } from "../operations/store.ts";
+import { endClaim, grant, readClaims } from "./claims.ts";
+import { ADD_PAGE, type Driver, type Steps } from "./driver.ts";
+import { FORMAT } from "./format.ts";
+import { clearOldSecrets } from "./old-secrets.ts";
+import { readPages, selectOperations } from "./operation-rows.ts";
 
-type Steps<Result> = Generator<Query, Result, Row[]>;
-
-const OPERATIONS = "SELECT serial, id, state, holder, header, started_at, updated_at FROM sobre_operations";
-const ADD_PAGE = "INSERT INTO sobre_pages VALUES ($1, $2, $3)";
-
-function toOperation([serial, id, state, holder, header, startedAt, updatedAt]: Row): Operation {
-  return {
-    serial: Number(serial),
-    id: id as string,
-    state: state as State,
-    holder: holder as string,
-    header: JSON.parse(header as string),
-    startedAt: Number(startedAt),
-    updatedAt: Number(updatedAt),
-  };
-}
-
-function* sight(resources: Iterable<string>): Steps<Sighting> {
-  const seen = new Map<string, string | undefined>();
-  for (const resource of resources) {
-    const [row] = yield ["SELECT holder FROM sobre_resources WHERE digest = $1", resourceDigest(resource)];
-    seen.set(resource, row?.[0] as string | undefined);
-  }
-  return seen;
-}
-
-function* isUnchanged(seen: Sighting): Steps<boolean> {
-  const now = yield* sight(seen.keys());
-  return [...seen].every(([resource, holder]) => now.get(resource) === holder);
-}
+const SET_STATE = "UPDATE sobre_operations SET state = $1, holder = $2, updated_at = $3 WHERE serial = $4";
 
 /** The store's behaviour, the same on every database. */
 export class SqlStore implements Store {
   readonly lost: AbortSignal;
+  readonly shared: boolean;
   readonly #driver: Driver;
   readonly #tool: string;
   readonly #holder = randomUUID();
@@ -48,6 +23,7 @@ export class SqlStore implements Store {
     this.#driver = driver;
     this.#tool = tool;
     this.lost = driver.lost;
+    this.shared = driver.shared;
   }
 
   find(id: string): Promise<Operation | undefined> {
@@ -58,20 +34,16 @@ export class SqlStore implements Store {
     return this.#select("serial < $2 ORDER BY serial DESC LIMIT $3", before, limit);
   }
 
-  running(): Promise<Operation[]> {
-    return this.#select("state = 'running' ORDER BY serial");
+  unfinished(): Promise<Operation[]> {
+    return this.#select("state IN ('running', 'retryable') ORDER BY serial");
   }
 
-  async pages({ serial }: Operation): Promise<string[]> {
-    const rows = await this.#driver.read(function* (): Steps<Row[]> {
-      return yield ["SELECT entries FROM sobre_pages WHERE operation = $1 ORDER BY number", serial];
-    });
-    return rows?.map(([entries]) => entries as string) ?? [];
+  pages(operation: Operation): AsyncIterable<string> {
+    return readPages(this.#driver, operation);
   }
 
-  async sight(resources: readonly string[]): Promise<Sighting> {
-    const seen = resources.length > 0 ? await this.#driver.read(() => sight(resources)) : undefined;
-    return seen ?? new Map(resources.map((resource) => [resource, undefined]));
+  async claims(after: number): Promise<{ latest: number; claims: Claim[] }> {
+    return (await this.#driver.read(() => readClaims(after))) ?? { latest: 0, claims: [] };
   }
 
   isAlive(holder: string): Promise<boolean> {
@@ -84,47 +56,51 @@ export class SqlStore implements Store {
 
   async begin(
     id: string | undefined,
-    header: Header,
-    seen: Sighting,
+    header: OperationHeader,
+    bid: Bid,
     pages: Iterable<string>,
   ): Promise<Operation | undefined> {
     await this.#driver.hold(this.#holder);
-    return this.#driver.write(() => this.#begin(id, header, seen, pages));
+    return this.#driver.write(() => this.#begin(id, header, bid, pages));
   }
 
-  async takeOver(operation: Operation, state: State, seen: Sighting, pages: Iterable<string>): Promise<boolean> {
+  async takeOver(operation: Operation, state: OperationState, bid: Bid, pages: Iterable<string>): Promise<boolean> {
     await this.#driver.hold(this.#holder);
-    return this.#driver.write(() => this.#takeOver(operation, state, seen, pages));
+    const taken = await this.#driver.write(() => this.#takeOver(operation, state, bid, pages));
+    if (taken) await this.#driver.tidy();
+    return taken;
   }
 
   append(page: string, durable: boolean): Promise<void> | void {
-    return this.#driver.writeOne([ADD_PAGE, this.#serial, this.#page++, page], durable);
+    const appended = this.#driver.append([this.#serial, this.#page, page], durable);
+    // A page that was not written must leave no gap.
+    this.#page++;
+    return appended;
   }
 
-  finish(page: string, state: State): Promise<void> {
-    const [serial, number] = [this.#serial, this.#page++];
-    return this.#driver.write(function* () {
-      yield [ADD_PAGE, serial, number, page];
-      yield ["UPDATE sobre_operations SET state = $1, updated_at = $2 WHERE serial = $3", state, Date.now(), serial];
-    });
+  commit(pages: Iterable<string>, state: OperationState, last: boolean): Promise<void> {
+    return this.#driver.write(() => this.#commit(pages, state, last));
   }
 
   async remove(operations: readonly Pick<Operation, "serial" | "holder">[]): Promise<number[]> {
-    const driver = this.#driver;
-    const own = this.#holder;
-    await driver.hold(own);
-    return driver.write(function* () {
-      const removed: number[] = [];
+    await this.#driver.hold(this.#holder);
+    const gone = await this.#driver.write(function* (): Steps<number[]> {
+      const serials: number[] = [];
       for (const { serial, holder } of operations) {
         const [row] = yield ["SELECT holder FROM sobre_operations WHERE serial = $1", serial];
         if (row && row[0] !== holder) continue;
         yield ["DELETE FROM sobre_pages WHERE operation = $1", serial];
         yield ["DELETE FROM sobre_operations WHERE serial = $1", serial];
-        if (holder !== own) driver.bury(holder);
-        removed.push(serial);
+        serials.push(serial);
       }
-      return removed;
+      return serials;
     });
+    await this.#driver.tidy();
+    return gone;
+  }
+
+  clearOldSecrets(clearerFor: Clearer): Promise<void> {
+    return clearOldSecrets(this.#driver, this.#tool, this.#holder, clearerFor);
   }
 
   close(): Promise<void> {
@@ -132,33 +108,29 @@ export class SqlStore implements Store {
   }
 
   async #select(condition: string, ...values: number[]): Promise<Operation[]> {
-    const query: Query = [`${OPERATIONS} WHERE tool = $1 AND ${condition}`, this.#tool, ...values];
-    const found = await this.#driver.read(function* () {
-      return (yield query).map(toOperation);
-    });
-    return found ?? [];
+    return (await this.#driver.read(() => selectOperations(this.#tool, condition, ...values))) ?? [];
   }
 
   *#find(id: string): Steps<Operation | undefined> {
-    const [row] = yield [`${OPERATIONS} WHERE tool = $1 AND id = $2`, this.#tool, id];
-    return row && toOperation(row);
+    return (yield* selectOperations(this.#tool, "id = $2", id))[0];
   }
 
   *#begin(
     given: string | undefined,
-    header: Header,
-    seen: Sighting,
+    header: OperationHeader,
+    bid: Bid,
     pages: Iterable<string>,
   ): Steps<Operation | undefined> {
-    if (!(yield* isUnchanged(seen)) || (given !== undefined && (yield* this.#find(given)))) return;
+    if ((given !== undefined && (yield* this.#find(given))) || !(yield* grant(bid, this.#holder))) return;
     const id = given ?? (yield* this.#assignId());
     yield [
-      `INSERT INTO sobre_operations (tool, id, state, holder, header, started_at, updated_at)
-       VALUES ($1, $2, 'running', $3, $4, $5, $5)`,
+      `INSERT INTO sobre_operations (tool, id, state, holder, header, started_at, updated_at, format)
+       VALUES ($1, $2, 'running', $3, $4, $5, $5, ${FORMAT})`,
       ...[this.#tool, id, this.#holder, JSON.stringify(header), Date.now()],
     ];
     const operation = (yield* this.#find(id)) as Operation;
-    yield* this.#take(operation.serial, 0, seen, pages);
+    [this.#serial, this.#page] = [operation.serial, 0];
+    yield* this.#addPages(pages);
     return operation;
   }
 
@@ -171,27 +143,25 @@ export class SqlStore implements Store {
     return `op-${last}`;
   }
 
-  *#takeOver(read: Operation, state: State, seen: Sighting, pages: Iterable<string>): Steps<boolean> {
+  *#takeOver(read: Operation, state: OperationState, bid: Bid, pages: Iterable<string>): Steps<boolean> {
     const now = yield* this.#find(read.id);
-    if (now?.holder !== read.holder || now.state !== read.state || !(yield* isUnchanged(seen))) return false;
-    yield [
-      "UPDATE sobre_operations SET state = $1, holder = $2, updated_at = $3 WHERE serial = $4",
-      ...[state, this.#holder, Date.now(), now.serial],
-    ];
+    if (now?.holder !== read.holder || now.state !== read.state || !(yield* grant(bid, this.#holder))) return false;
     const [last] = yield ["SELECT max(number) FROM sobre_pages WHERE operation = $1", now.serial];
-    yield* this.#take(now.serial, Number(last?.[0]) + 1, seen, pages);
-    this.#driver.bury(read.holder);
+    [this.#serial, this.#page] = [now.serial, Number(last?.[0]) + 1];
+    for (const [serial, number, page] of this.#driver.tailOf(read.holder)) {
+      if (serial === this.#serial && number === this.#page) yield* this.#addPages([page]);
+    }
+    yield* this.#commit(pages, state, false);
     return true;
   }
 
-  *#take(serial: number, nextPage: number, seen: Sighting, pages: Iterable<string>): Steps<void> {
-    [this.#serial, this.#page] = [serial, nextPage];
-    for (const resource of seen.keys()) {
-      yield [
-        "INSERT INTO sobre_resources VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET holder = $2",
-        ...[resourceDigest(resource), this.#holder],
-      ];
-    }
-    for (const page of pages) yield [ADD_PAGE, serial, this.#page++, page];
+  *#commit(pages: Iterable<string>, state: OperationState, last: boolean): Steps<void> {
+    yield* this.#addPages(pages);
+    yield [SET_STATE, state, this.#holder, Date.now(), this.#serial];
+    if (last) yield* endClaim(this.#holder);
+  }
+
+  *#addPages(pages: Iterable<string>): Steps<void> {
+    for (const page of pages) yield [ADD_PAGE, this.#serial, this.#page++, page];
   }
 }

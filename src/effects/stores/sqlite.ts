@@ -1,168 +1,170 @@
-import { accessSync, constants, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { Failure } from "../../foundations/contract/failure.ts";
-import { makeFolder } from "../operations/durable-folders.ts";
 import { stateLost } from "../operations/failures.ts";
+import { Sqlite } from "../sqlite/connection.ts";
 import {
-  assertFormat,
+  ADD_PAGE,
   type Driver,
   damaged,
+  type PageRow,
   type Query,
   type Row,
   type Script,
-  tables,
   unavailable,
+  type Value,
 } from "./driver.ts";
-import { readUntouched, SqliteFile } from "./sqlite-file.ts";
+import { FORMAT, knownFormat, readFormat } from "./format.ts";
+import { isPresent, removeLockFile, showPresence } from "./presence.ts";
+import { makePrivateFolder, otherOwnerOf } from "./private-files.ts";
+import { FILE, setUp } from "./sqlite-setup.ts";
+import { readTail, Tail, tailPath } from "./tail.ts";
 
-const FILE = "operations.db";
-const PRIVATE = { mode: 0o600 };
-const codeOf = (error: unknown): string => (error as { code?: string }).code ?? "";
+// EXTRA also syncs the removal of the rollback journal, which is the commit. macOS syncs to the disk only when asked.
+const WRITER_SETTINGS = "PRAGMA state.synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA state.secure_delete = ON";
+const HOLDER_FILE = /^([0-9a-f-]{36})\.(?:lock|tail)$/;
+
 const exists = (path: string): boolean => statSync(path, { throwIfNoEntry: false }) !== undefined;
 
-/**
- * The embedded store. A holder keeps an exclusive SQLite lock on an empty file of its own, which the kernel lets go
- * of however the process ends.
- */
+function ask(database: Sqlite, [text, ...given]: Query): Row[] {
+  const values: Value[] = [];
+  const sql = text.replace(/\$(\d+)/g, (_, number) => {
+    values.push(given[number - 1] as Value);
+    return "?";
+  });
+  if (sql.startsWith("SELECT")) return database.arrays(sql, values);
+  database.run(sql, values);
+  return [];
+}
+
+function follow<Result>(database: Sqlite, script: Script<Result>): Result {
+  const steps = script();
+  let next = steps.next();
+  while (!next.done) next = steps.next(ask(database, next.value));
+  return next.value;
+}
+
+/** The embedded store. It uses SQLite's rollback journal, which holds no lock between transactions. */
 export class SqliteDriver implements Driver {
   readonly lost: AbortSignal = new AbortController().signal;
+  readonly shared: boolean = false;
   readonly #folder: string;
+  readonly #path: string;
   /** How messages name the folder. */
   readonly #place: string;
-  #file: SqliteFile | undefined;
-  #held: { lock: SqliteFile; holder: string } | undefined;
-  #durable: boolean | undefined;
+  /** Opened only when there is a store, so that a first dry run does not load SQLite. */
+  #database: Sqlite | undefined;
+  #held: { tail: Tail; leave(): void } | undefined;
   #committed = false;
 
   constructor(folder: string, place: string) {
     this.#folder = folder;
+    this.#path = join(folder, FILE);
     this.#place = place;
   }
 
   async read<Result>(script: Script<Result>): Promise<Result | undefined> {
-    const path = join(this.#folder, FILE);
-    const place = this.#place;
     return this.#guard(() => {
-      if (this.#file) return this.#file.transact("BEGIN", script);
-      if (!exists(path)) return undefined;
-      return readUntouched(path, function* (): Generator<Query, Result, Row[]> {
-        const [table] = yield ["SELECT 1 FROM state.sqlite_master WHERE name = 'sobre_format'"];
-        assertFormat(table && (yield ["SELECT version FROM sobre_format"])[0]?.[0], place);
-        return yield* script();
+      if (!this.#held && !exists(this.#path)) return undefined;
+      const database = this.#open();
+      if (this.#held) return database.transaction("BEGIN", () => follow(database, script));
+      return database.readUntouched(this.#path, "state", () => {
+        const [table] = ask(database, ["SELECT 1 FROM state.sqlite_master WHERE name = 'sobre_format'"]);
+        knownFormat(table && follow(database, readFormat), this.#place);
+        return follow(database, script);
       });
     });
   }
 
   async assertUsable(): Promise<void> {
-    const made = await this.#isMade();
+    const format = await this.read(readFormat);
     this.#guard(() => {
       let nearest = this.#folder;
       while (!exists(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
       // The trailing dot makes a file in the folder's place fail too.
       accessSync(`${nearest}${sep}.`, constants.W_OK | constants.X_OK);
-      if (made) accessSync(join(this.#folder, FILE), constants.W_OK);
+      if (format) accessSync(this.#path, constants.W_OK);
     });
   }
 
   async hold(holder: string): Promise<void> {
     if (this.#held) return;
     // A store that is damaged or newer is refused before anything is made beside it.
-    const made = await this.#isMade();
-    this.#guard(() => {
-      // SQLite syncs the folder that it writes in, but not that folder's own name.
-      makeFolder(this.#folder, { mode: 0o700 });
-      if (!made) this.#create();
-      this.#file ??= new SqliteFile(join(this.#folder, FILE), "mode=rw");
-      // macOS syncs to the disk itself only when asked.
-      this.#file.exec("PRAGMA fullfsync = ON");
-      this.#held = { lock: this.#lock(holder), holder };
-    });
-  }
-
-  async write<Result>(script: Script<Result>): Promise<Result> {
-    const result = this.#guard(() => this.#writer(true).transact("BEGIN IMMEDIATE", script));
-    this.#committed = true;
-    return result;
-  }
-
-  writeOne(query: Query, durable: boolean): void {
-    this.#guard(() => this.#writer(durable).query(query));
-  }
-
-  async isAlive(holder: string): Promise<boolean> {
-    const path = this.#lockPath(holder);
-    if (!exists(path)) return false;
+    const format = await this.read(readFormat);
     try {
-      // Attaching reads the schema, which an exclusive lock forbids.
-      new SqliteFile(path, "mode=ro", 0).close();
-      return false;
+      makePrivateFolder(this.#folder);
+      // Left to a step, the folder of all vaults would be root's.
+      if (otherOwnerOf(this.#folder)) makePrivateFolder(join(this.#folder, "vaults"));
+      if (format !== FORMAT) setUp(this.#folder, this.#place);
+      const leave = await showPresence(this.#folder, holder);
+      this.#held = { tail: new Tail(this.#folder, holder), leave };
+      this.#open().attach(this.#path, "state", "rw");
+      this.#open().exec(WRITER_SETTINGS);
     } catch (error) {
-      if (codeOf(error).startsWith("SQLITE_BUSY")) return true;
-      if (!exists(path)) return false;
+      await this.close();
       throw this.#explain(error);
     }
   }
 
-  bury(holder: string): void {
-    rmSync(this.#lockPath(holder), { force: true });
+  async write<Result>(script: Script<Result>): Promise<Result> {
+    return this.#commit(script);
+  }
+
+  append(page: PageRow, durable: boolean): void {
+    const tail = this.#held?.tail as Tail;
+    this.#guard(() => tail.append(page, durable));
+    if (tail.isFull) this.#commit(function* () {});
+  }
+
+  tailOf(holder: string): PageRow[] {
+    return this.#guard(() => readTail(this.#folder, holder));
+  }
+
+  isAlive(holder: string): Promise<boolean> {
+    return isPresent(this.#folder, holder).catch((error) => Promise.reject(this.#explain(error)));
+  }
+
+  async tidy(): Promise<void> {
+    const names = this.#guard(() => readdirSync(this.#folder));
+    for (const holder of new Set(names.flatMap((name) => HOLDER_FILE.exec(name)?.[1] ?? []))) {
+      if (await this.isAlive(holder)) continue;
+      this.#guard(() => {
+        const [needed] = ask(this.#open(), ["SELECT 1 FROM sobre_operations WHERE holder = $1", holder]);
+        if (!needed) rmSync(tailPath(this.#folder, holder), { force: true });
+        if (!needed) removeLockFile(this.#folder, holder);
+      });
+    }
+  }
+
+  async compact(): Promise<void> {
+    this.#guard(() => this.#open().exec("VACUUM state"));
   }
 
   async close(): Promise<void> {
-    this.#file?.close();
-    this.#held?.lock.close();
-    if (this.#held) this.bury(this.#held.holder);
-    this.#file = this.#held = undefined;
+    this.#held?.tail.close();
+    this.#held?.leave();
+    this.#database?.close();
+    this.#database = this.#held = undefined;
   }
 
-  async #isMade(): Promise<boolean> {
-    const rows = await this.read(function* (): Generator<Query, Row[], Row[]> {
-      return yield ["SELECT 1"];
-    });
-    return rows !== undefined;
+  #open(): Sqlite {
+    this.#database ??= new Sqlite();
+    return this.#database;
   }
 
-  /** Builds the store under another name, one process at a time, so that nobody ever sees half of one. */
-  #create(): void {
-    const [path, draft] = [join(this.#folder, FILE), join(this.#folder, `${FILE}.new`)];
-    const lock = this.#lock("new");
-    try {
-      if (!exists(path)) {
-        writeFileSync(draft, "", PRIVATE);
-        const file = new SqliteFile(draft, "mode=rw");
-        try {
-          file.exec("PRAGMA state.journal_mode = OFF");
-          file.exec(`BEGIN; ${tables("state.", "INTEGER PRIMARY KEY AUTOINCREMENT")} COMMIT`);
-          file.exec("PRAGMA state.journal_mode = WAL");
-        } finally {
-          file.close();
-        }
-        renameSync(draft, path);
-      }
-    } finally {
-      lock.close();
-    }
-    // Once the store exists, it no longer matters whether two processes lock the same file.
-    this.bury("new");
-  }
-
-  #lock(name: string): SqliteFile {
-    const path = this.#lockPath(name);
-    writeFileSync(path, "", { ...PRIVATE, flag: "a" });
-    const lock = new SqliteFile(path, "mode=rwc");
-    lock.exec("PRAGMA state.journal_mode = OFF; BEGIN EXCLUSIVE");
-    return lock;
-  }
-
-  /** In WAL mode a NORMAL commit outlives the process, and a FULL one also syncs every commit before it. */
-  #writer(durable: boolean): SqliteFile {
-    const file = this.#file as SqliteFile;
-    if (durable !== this.#durable) file.exec(`PRAGMA state.synchronous = ${durable ? "FULL" : "NORMAL"}`);
-    this.#durable = durable;
-    return file;
-  }
-
-  #lockPath(holder: string): string {
-    return join(this.#folder, `${encodeURIComponent(holder)}.lock`);
+  /** Every transaction begins by moving the tail into the database. */
+  #commit<Result>(script: Script<Result>): Result {
+    const database = this.#open();
+    const tail = this.#held?.tail as Tail;
+    const result = this.#guard(() =>
+      database.transaction("BEGIN IMMEDIATE", () => {
+        for (const page of tail.pages) ask(database, [ADD_PAGE, ...page]);
+        return follow(database, script);
+      }),
+    );
+    tail.startOver();
+    this.#committed = true;
+    return result;
   }
 
   #guard<Result>(work: () => Result): Result {
@@ -175,10 +177,11 @@ export class SqliteDriver implements Driver {
 
   #explain(error: unknown): Failure {
     if (error instanceof Failure) return error;
+    const { code = "", message } = error as NodeJS.ErrnoException;
     // A system error's message ends with the full path.
-    const reason = (error as Error).message.replace(/, \w+ '.*/s, "");
+    const reason = message.replace(/, \w+ '.*/s, "");
     if (this.#committed) return stateLost(reason, error);
-    const broken = error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(codeOf(error));
+    const broken = error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(code);
     return (broken ? damaged : unavailable)(this.#place, reason, error);
   }
 }

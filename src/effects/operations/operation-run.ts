@@ -1,7 +1,7 @@
 import type { Meta } from "../../foundations/contract/envelope.ts";
 import type { Ledger, Notice, SavedFailure } from "./ledger.ts";
-import type { Secrets } from "./pages.ts";
-import type { Report, StepState } from "./steps.ts";
+import type { JournalSecrets } from "./pages.ts";
+import type { Report, StepState, Touched } from "./steps.ts";
 import type { Store } from "./store.ts";
 
 /** One call of a handler. */
@@ -10,8 +10,9 @@ export interface Turn {
   uid: string;
   key: string;
   attempted: boolean;
-  /** The plan has no other step. */
-  alone: boolean;
+  /** The plan that the step is in, and its place there. */
+  ledger: Ledger;
+  index: number;
   /** Collects the warnings that the handler raises. */
   notices: Notice[];
 }
@@ -24,17 +25,24 @@ export interface Handlers {
   apply(step: unknown, turn: Turn, watch: Watch): unknown;
   check: ((step: unknown, turn: Turn) => StepState | Promise<StepState>) | undefined;
   abandon(step: unknown, turn: Turn): unknown;
+  touches: ((step: unknown) => Touched) | undefined;
+  /** Lets the steps of an approved plan put what is large in the vault, before the plan is journalled. */
+  stash(steps: readonly unknown[], uid: string): Promise<void>;
+  /** Gives the function that plans the reverse of a done step. Its warnings go into `notices`. */
+  reverser(notices: Notice[]): (step: unknown, outcome: unknown) => unknown;
+  undoDestroys: boolean;
+  rollback: boolean;
   repeatable: boolean;
   independent: boolean;
   label(step: unknown): string;
 }
 
 /** All that the engine needs from one run of a command. */
-export interface Attempt {
+export interface OperationRun {
   toolName: string;
   store: Store;
   handlers: Handlers;
-  secrets: Secrets;
+  secrets: JournalSecrets;
   signal: AbortSignal;
   options: { dryRun?: boolean; expectPlan?: string; yes?: boolean; operationId?: string };
   /** Adds to the envelope's `meta`. An `undefined` takes a key out. */
@@ -46,8 +54,11 @@ export interface Attempt {
   confirm(data: unknown): Promise<boolean | undefined>;
   /** The operation's id is known. */
   start(): void;
-  /** More of the ledger's steps may be done. */
-  advance(ledger: Ledger): void;
+  /** More of the ledger's steps may be done. `data` says what is, where the ledger's own report does not. */
+  advance(ledger: Ledger, data?: () => unknown): void;
+  /** The steps that were done have all been undone. */
+  retract(): void;
+  dropVault(uid: string): void;
   warn(notice: Notice): void;
   /** Tells of a failed step that does not stop the run. */
   warnOf(failure: SavedFailure): void;

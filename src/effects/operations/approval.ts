@@ -1,0 +1,38 @@
+import { failure } from "../../foundations/contract/failure.ts";
+import type { Due, Ledger } from "./ledger.ts";
+import type { OperationRun } from "./operation-run.ts";
+
+function summarise({ steps, head }: Ledger, due: Due): object {
+  const kinds = new Map<string, number>();
+  let count = 0;
+  steps.forEach((step, index) => {
+    if (!due(index)) return;
+    count++;
+    const kind = (step as { kind?: unknown } | null)?.kind;
+    if (typeof kind === "string") kinds.set(kind, (kinds.get(kind) ?? 0) + 1);
+  });
+  return { steps: count, destructive: head.destructive, kinds: Object.fromEntries(kinds) };
+}
+
+/** Holds a plan against `--expect-plan`, and has a destructive one confirmed. */
+export async function approve(run: OperationRun, ledger: Ledger, due: Due): Promise<void> {
+  const { dryRun, expectPlan, yes } = run.options;
+  if (expectPlan !== undefined && expectPlan !== ledger.head.digest) {
+    throw failure("PLAN_CHANGED", "The plan is no longer the one that was reviewed.", {
+      hint: "Review it again with --dry-run, and pass the new digest to --expect-plan.",
+    });
+  }
+  if (!dryRun && ledger.head.destructive && !yes && expectPlan === undefined) {
+    const answer = await run.confirm(run.result(ledger.report(due)));
+    if (answer === false) throw failure("CONFIRMATION_REQUIRED", "Not confirmed, so nothing was changed.");
+    if (answer === undefined) {
+      throw failure("CONFIRMATION_REQUIRED", "This command is destructive and was not confirmed.", {
+        hint: "Review it with --dry-run, then pass --expect-plan with its digest, or --yes.",
+      });
+    }
+  }
+  // The real run finds this out by writing.
+  if (dryRun) await run.store.assertUsable();
+  run.announce({ planDigest: ledger.head.digest, ...(dryRun && { planSummary: summarise(ledger, due) }) });
+  run.signal.throwIfAborted();
+}

@@ -1,0 +1,2 @@
+export { Sqlite } from "./connection.ts";
+export type { SqlValue } from "./engine.ts";
