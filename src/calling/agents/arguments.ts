@@ -1,7 +1,7 @@
 import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Entry } from "./catalog.ts";
-import type { ObjectSchema } from "./schemas.ts";
+import { argumentName, type ObjectSchema } from "./schemas.ts";
 import { named } from "./text.ts";
 
 export interface Arguments {
@@ -44,6 +44,13 @@ export function demand(holds: boolean, name: string, kind: string): asserts hold
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "" && !value.includes("\0");
 
+function byProperty(command: Entry["command"], given: Arguments["input"]): Arguments["input"] {
+  const properties = new Map(
+    Object.keys(command.input.properties ?? {}).map((one) => [argumentName(command, one), one]),
+  );
+  return Object.fromEntries(Object.entries(given).map(([name, value]) => [properties.get(name) ?? name, value]));
+}
+
 /** Parts a model's arguments into the command's input, which the tool validates, and the few options it may set. */
 export function readArguments({ command, inputSchema }: Entry, given: unknown): Arguments {
   checkNames(inputSchema, given);
@@ -53,7 +60,7 @@ export function readArguments({ command, inputSchema }: Entry, given: unknown): 
     demand(dryRun === undefined || typeof dryRun === "boolean", "dryRun", "true or false");
     const isKey = isText(operationId) && operationId.length <= LIMITS.operationIdLength;
     demand(operationId === undefined || isKey, "operationId", "1 to 255 characters");
-    return { input, controls: { dryRun, operationId } };
+    return { input: byProperty(command, input), controls: { dryRun, operationId } };
   }
   if (!command.list) return { input: given, controls: {} };
   const { limit, cursor, ...input } = given;
@@ -63,5 +70,5 @@ export function readArguments({ command, inputSchema }: Entry, given: unknown): 
     "1 or more",
   );
   demand(cursor === undefined || isText(cursor), "cursor", "the nextCursor of an earlier page");
-  return { input, controls: { limit, cursor } };
+  return { input: byProperty(command, input), controls: { limit, cursor } };
 }

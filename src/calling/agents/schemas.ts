@@ -1,8 +1,9 @@
 // The JSON Schemas that a model's host is given for a command.
 
-import { flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
+import { STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
+import { longName } from "../../foundations/flags/model.ts";
 import { holdsMark } from "../../foundations/schema/marks.ts";
 import { appliedBy, partsOf, reachable } from "../../foundations/schema/parts.ts";
 import { mapSchemas, movedTo } from "../../foundations/schema/tree.ts";
@@ -36,6 +37,12 @@ function controlsOf({ effect, list }: CommandManifest): Record<string, JsonSchem
   };
 }
 
+/** What a model calls an input. One that has the name of a standard option goes by its own flag. */
+export function argumentName(command: CommandManifest, property: string): string {
+  const isTaken = Object.hasOwn(controlsOf(command), property);
+  return (isTaken && command.input.properties?.[property]?.["x-long"]) || property;
+}
+
 /** One flat object, since hosts reject a union or a reference at the root, without what a model must not give. */
 export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const { input, effect } = command;
@@ -43,7 +50,7 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const offered = new Map<string, JsonSchema[]>();
   const withheld = new Set<string>();
   for (const [name, schema] of parts.flatMap((part) => Object.entries(part.properties ?? {}))) {
-    const isFlag = effect !== "read" && EFFECT_FLAGS.has(flagName(name));
+    const isFlag = effect !== "read" && EFFECT_FLAGS.has(longName(name, schema));
     if (isFlag || schema["x-hidden"] || holdsMark(schema, input, "x-secret")) withheld.add(name);
     offered.set(name, [...(offered.get(name) ?? []), schema]);
   }
@@ -53,11 +60,14 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const certain = reachable([input], (part) => appliedBy(part, input).always);
   const demanded = new Set(certain.flatMap((part) => part.required ?? []));
   const required = own.flatMap(([name, schema]) =>
-    demanded.has(name) && schema.default === undefined && !schema["x-env"] ? name : [],
+    demanded.has(name) && schema.default === undefined && !schema["x-env"] ? argumentName(command, name) : [],
   );
   const schema = {
     type: "object",
-    properties: { ...Object.fromEntries(own), ...controlsOf(command) },
+    properties: {
+      ...Object.fromEntries(own.map(([name, one]) => [argumentName(command, name), one])),
+      ...controlsOf(command),
+    },
     ...(required.length > 0 && { required }),
     additionalProperties: false,
     ...(input.$defs && { $defs: input.$defs }),

@@ -105,7 +105,12 @@ const command: Command = raw({
     "The tool gets a minimal environment. It does whatever its command line says: nothing is planned or approved.",
   input,
   positional: ["command"],
-  flags: { pick: { needs: ["evidence"] }, maxBytes: { needs: ["evidence"] } },
+  flags: {
+    manifest: { path: true },
+    audit: { path: true },
+    pick: { needs: ["evidence"] },
+    maxBytes: { needs: ["evidence"] },
+  },
   output: v.unknown(),
   item: v.unknown(),
   errors: { START_FAILED, AUDIT_FAILED, CONTRACT_VIOLATION, INCOMPLETE_STREAM, MANIFEST_NOT_FOUND, INVALID_MANIFEST },
