@@ -1,11 +1,14 @@
 import { guardUntilMain } from "./authoring/guard/on-import.ts";
 
+export type { ListContext } from "./authoring/declaration/declaration.ts";
 export type { Command } from "./authoring/declaration/model.ts";
 export { list, query } from "./authoring/declaration/query.ts";
 export { group } from "./authoring/declaration/tree.ts";
+export type { Content } from "./authoring/output/content.ts";
 export type { Context, ExecOptions, ExecResult } from "./authoring/run/context.ts";
 export type { Stdio } from "./authoring/run/host.ts";
 export type { View } from "./authoring/text/view.ts";
+export { content } from "./authoring/tool/content.ts";
 export { type RawContext, raw } from "./authoring/tool/raw.ts";
 export type { Tool } from "./authoring/tool/tool.ts";
 export { type Scope, scope } from "./composition/scope.ts";

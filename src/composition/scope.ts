@@ -5,6 +5,7 @@ import { markFlags } from "../authoring/declaration/marks.ts";
 import type { AnyMiddleware, Command } from "../authoring/declaration/model.ts";
 import { type DeclareList, type DeclareQuery, list, query } from "../authoring/declaration/query.ts";
 import type { Context } from "../authoring/run/context.ts";
+import { content, type DeclareContent } from "../authoring/tool/content.ts";
 import { type DeclareMutation, mutation } from "../effects/mutations/mutation.ts";
 import type { ErrorDeclaration } from "../foundations/contract/exit-codes.ts";
 import type { JsonSchema } from "../foundations/contract/manifest.ts";
@@ -22,6 +23,7 @@ export type Next = <Additions extends object = object>(additions?: Additions) =>
 export interface Scope<Extra, Code extends string> {
   query: DeclareQuery<Extra, Code>;
   list: DeclareList<Extra, Code>;
+  content: DeclareContent<Extra, Code>;
   mutation: DeclareMutation<Extra, Code>;
   /** Gives a scope whose commands run inside `middleware`, with what it hands to `next` in their context. */
   use<Additions>(
@@ -69,6 +71,7 @@ export function scope<Options extends Schema | undefined = undefined, Code exten
     return {
       query: scoped(query),
       list: scoped(list),
+      content: scoped(content),
       mutation: scoped(mutation),
       use: (next: AnyMiddleware) => withMiddleware([...middleware, next]),
     };

@@ -2,7 +2,7 @@ import { toJsonSchema } from "../../foundations/codec/json-schema.ts";
 import type { Effect, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
 import type { AnyDeclaration, Schema } from "./declaration.ts";
-import { checkShape, DeclarationError } from "./declaration-checks.ts";
+import { checkShape, DeclarationError, demand } from "./declaration-checks.ts";
 import { markFlags, markTrusted } from "./marks.ts";
 import type { Behaviour, Command, CommandShape } from "./model.ts";
 
@@ -19,9 +19,22 @@ export function describeSchema(schema: Schema, name: string, role: "input" | "ou
   }
 }
 
-function describeResult(declared: { output?: Schema; item?: Schema }): { output: JsonSchema; item?: JsonSchema } {
+function markRevealed(output: JsonSchema, paths: readonly string[]): JsonSchema {
+  for (const path of paths) {
+    const field = path.split(".").reduce<JsonSchema | undefined>((holder, key) => holder?.properties?.[key], output);
+    demand(field, `\`reveals\` names "${path}", which is not a field of the output.`);
+    Object.assign(field, { "x-secret": true, "x-reveal": true });
+  }
+  return output;
+}
+
+function describeResult(
+  declared: { output?: Schema; item?: Schema },
+  reveals: readonly string[] = [],
+): { output: JsonSchema; item?: JsonSchema } {
   const item = declared.item && describeSchema(declared.item, "item", "output");
-  if (declared.output) return { output: describeSchema(declared.output, "output", "output"), item };
+  if (declared.output)
+    return { output: markRevealed(describeSchema(declared.output, "output", "output"), reveals), item };
   if (!item) return { output: { type: "object", properties: {} } };
   // References point at the root of a schema, which for a page is one level above the item's own.
   const { $defs, ...items } = JSON.parse(
@@ -38,11 +51,14 @@ function shapeOf(declaration: AnyDeclaration, effect: Effect): CommandShape {
     : { type: "object", properties: {} };
   const timeoutMs = timeout === undefined ? undefined : parseDuration(String(timeout));
   if (timeout !== undefined && !timeoutMs) throw new DeclarationError('`timeout` must be a time such as "30s".');
-  const { output, item } = markTrusted(describeResult(declaration), declaration.trusted ?? []);
+  const { output, item } = markTrusted(describeResult(declaration, declaration.reveals), declaration.trusted ?? []);
   const earlierShapes =
     earlier &&
     mapValues(earlier, (version) =>
-      describeResult({ output: version.output ?? declaration.output, item: version.item ?? declaration.item }),
+      describeResult(
+        { output: version.output ?? declaration.output, item: version.item ?? declaration.item },
+        declaration.reveals,
+      ),
     );
   return {
     schemaVersion: declaration.schemaVersion ?? "1",

@@ -73,6 +73,8 @@ export interface Declaration<Input, Data, Item, Code extends string> {
   warnings?: Record<string, Schema>;
   /** Dotted paths of output or item strings that never hold outside text. Arrays take no step: `moves.kind`. */
   trusted?: readonly string[];
+  /** Dotted paths of output strings that are secrets, and that the direct caller of a real run gets all the same. */
+  reveals?: readonly string[];
   examples?: readonly Example[];
   /** "1" unless raised. Raise it exactly when a consumer could break. */
   schemaVersion?: string;
@@ -113,12 +115,18 @@ export interface QueryDeclaration<
 export interface ListContext<Code extends string, Item> extends Context<Code, Item> {
   /** For a command with `key`: the key of the last item of the page before. Give only the items after it. */
   readonly after: string | undefined;
+  /** How many items the caller wants, or `undefined` for all. Giving more or fewer does no harm. */
+  readonly limit: number | undefined;
+  /** What `nextPage` was given, if this page does not begin on the service's first. Ask the service for that page. */
+  readonly pageToken: string | undefined;
+  /** Says that the next items come from the service's page `token`. It stops the handler if the caller has enough. */
+  nextPage(token: string): void;
 }
 
 export interface ListDeclaration<Input, Item, Returned, Code extends string, SharedCode extends string, Extra>
-  extends Declaration<Input, never, Given<Item>, Code> {
+  extends Omit<Declaration<Input, never, Given<Item>, Code>, "reveals"> {
   item: Item;
-  /** An item's place in the order. Without it, a cursor counts items and the earlier ones are produced again. */
+  /** An item's place in the order. Without it, each page produces the earlier items again. */
   key?(item: Given<Item>): string;
   /** Returns or yields the items in a stable order, or sends them with `ctx.emit`. */
   run(
@@ -126,6 +134,9 @@ export interface ListDeclaration<Input, Item, Returned, Code extends string, Sha
     ctx: ListContext<Code | SharedCode, Given<Item>> & Extra,
     // biome-ignore lint/suspicious/noConfusingVoidType: a handler that emits returns nothing
   ): Awaitable<void | Iterable<Returned>> | AsyncIterable<Returned>;
+  /** One item in text mode, shown as it comes. */
+  row?(item: Parsed<Item>, view: View): string;
+  /** The whole list in text mode, shown once it has ended. */
   text?(data: { items: Parsed<Item>[] }, view: View): string;
 }
 
@@ -138,5 +149,6 @@ export interface AnyDeclaration extends Omit<Declaration<Schema, never, never, s
   started?: Schema;
   textFields?: Schema;
   key?(item: never): string;
+  row?(item: never, view: View): string;
   text?(data: never, view: View): string;
 }

@@ -1,7 +1,9 @@
+import type { Paging } from "../run/sink.ts";
 import { defineCommand } from "./command.ts";
-import type { Given, ListContext, ListDeclaration, QueryDeclaration, ReadOnly, Schema } from "./declaration.ts";
+import type { Given, ListDeclaration, QueryDeclaration, ReadOnly, Schema } from "./declaration.ts";
 import { demand } from "./declaration-checks.ts";
-import type { Command } from "./model.ts";
+import type { Command, Run } from "./model.ts";
+import { withStragglers } from "./stragglers.ts";
 
 type Expected<Output, Shown> = ReadOnly<Shown extends Schema ? Given<Output> & Given<Shown> : Given<Output>>;
 
@@ -36,9 +38,33 @@ export const query: DeclareQuery = (declaration) => {
   return defineCommand(declaration, {
     effect: "read",
     holdsStart: declaration.started !== undefined,
-    run: (input, ctx) => declaration.run(input as never, ctx as never),
+    run(input, ctx, run) {
+      const handler = (): unknown => declaration.run(input as never, ctx as never);
+      return declaration.item ? withStragglers(run, handler, () => false) : handler();
+    },
   });
 };
+
+async function emitAll(items: unknown, { sink, lifetime }: Run): Promise<void> {
+  demand(
+    typeof items === "object" && items && (Symbol.iterator in items || Symbol.asyncIterator in items),
+    "A list's `run` must return an array, yield its items or emit them.",
+  );
+  if (Symbol.asyncIterator in items) {
+    for await (const item of items as AsyncIterable<unknown>) {
+      // A throw from `emit` closes the generator, so its `finally` is worth waiting for.
+      lifetime.unwinds = true;
+      const paused = sink.item(item);
+      lifetime.unwinds = false;
+      if (paused) await paused;
+    }
+    return;
+  }
+  for (const item of items as Iterable<unknown>) {
+    const paused = sink.item(item);
+    if (paused) await paused;
+  }
+}
 
 /** Declares a read command whose items are its result: streamed in `ndjson`, paged in `json`. */
 export const list: DeclareList = (declaration) => {
@@ -49,28 +75,17 @@ export const list: DeclareList = (declaration) => {
   demand(typeof declaration.run === "function", `The list "${declaration.summary}" has no \`run\`.`);
   return defineCommand(declaration, {
     effect: "read",
-    describe: (shape) => ({ ...shape, list: true }),
-    async run(input, plainContext, run) {
-      const ctx = Object.assign(plainContext, { after: run.call.after }) as ListContext<string, unknown>;
-      const items = (await declaration.run(input as never, ctx as never)) ?? [];
-      demand(
-        typeof items === "object" && (Symbol.iterator in items || Symbol.asyncIterator in items),
-        "A list's `run` must return an array, yield its items or emit them.",
-      );
-      if (Symbol.asyncIterator in items) {
-        for await (const item of items) {
-          // A throw from `emit` closes the generator, so its `finally` is worth waiting for.
-          run.lifetime.unwinds = true;
-          const paused = ctx.emit(item);
-          run.lifetime.unwinds = false;
-          await paused;
-        }
-        return;
-      }
-      for (const item of items) {
-        const paused = ctx.emit(item);
-        if (paused) await paused;
-      }
+    describe(shape) {
+      demand(!(declaration.text && declaration.row), "A list takes `text` or `row`, and not both.");
+      return { ...shape, list: true, seeks: declaration.key ? true : undefined };
+    },
+    async run(input, ctx, run) {
+      const paging = run.sink.paging as Paging;
+      const { limit, after, pageToken } = paging;
+      Object.assign(ctx, { limit, after, pageToken, nextPage: (token: string) => paging.nextPage(token) });
+      const handler = (): unknown => declaration.run(input as never, ctx as never);
+      await emitAll((await withStragglers(run, handler, (given) => given !== undefined)) ?? [], run);
+      paging.end();
     },
   });
 };

@@ -29,7 +29,8 @@ export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOpt
     schemaVersion: flags.get("schema-version"),
     input: flags.get("input"),
     config: flags.get("config"),
-    limit: read("limit", wholeNumber),
+    limit: flags.get("limit") === "all" ? "all" : read("limit", wholeNumber),
+    output: flags.get("output"),
     fields: read("fields", (text) => text.split(",").map((field) => field.trim())),
     timeoutMs: read("timeout", parseDuration),
     maxOutput: read("max-output", parseSize),
@@ -41,7 +42,7 @@ export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOpt
 export function checkOptions({ limit, timeoutMs, maxOutput, operationId, expectPlan }: Partial<RunOptions>): void {
   const bad = (value: number | undefined): boolean =>
     value !== undefined && !(Number.isSafeInteger(value) && value > 0);
-  if (bad(limit)) throw usageError("--limit must be a whole number above 0.", {});
+  if (limit !== "all" && bad(limit)) throw usageError("--limit must be a whole number above 0, or all.", {});
   if (bad(timeoutMs && Math.ceil(timeoutMs)))
     throw usageError("--timeout must be a time above 0 with its unit, such as 500ms, 30s or 5m.", {});
   if (bad(maxOutput)) throw usageError("--max-output must be a size above 0, such as 4096, 64KiB or 10MB.", {});

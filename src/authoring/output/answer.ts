@@ -9,6 +9,8 @@ export interface Answer {
   schemaVersion: string;
   output: JsonSchema;
   item?: JsonSchema | undefined;
+  /** `item` before `--fields`. */
+  wholeItem?: JsonSchema | undefined;
   earlier?: EarlierVersion<never, never> | undefined;
 }
 
@@ -38,7 +40,8 @@ function chooseVersion({ command, manifest, options }: Call): Answer {
 
 /** Settles what the run will answer with, so that a bad version or field is refused before any work. */
 export async function chooseAnswer(call: Call): Promise<Answer> {
-  const whole = chooseVersion(call);
+  const version = chooseVersion(call);
+  const whole = Object.assign(version, { wholeItem: version.item });
   const { fields } = call.options;
   return fields ? (await import("./fields.ts")).keepFields(whole, fields, call.manifest.list) : whole;
 }

@@ -5,7 +5,7 @@ import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import type { Channel } from "../run/host.ts";
 import { escapeRegExp } from "../run/secrets.ts";
-import type { Subject } from "./subject.ts";
+import { maxOutputOf, type Subject } from "./subject.ts";
 
 /** Reports that the ending itself could not be written. */
 export function sayLastWords(stderr: Channel, { code, message }: Failure): void {
@@ -17,7 +17,7 @@ export function sayLastWords(stderr: Channel, { code, message }: Failure): void 
 }
 
 /** Gives a code to a writer's refusal of a result, an item or an event. */
-export function toOutputFailure(thrown: unknown, what: string, limit: number): unknown {
+export function toOutputFailure(thrown: unknown, what: string, subject: Subject): unknown {
   if (thrown instanceof ValueError) {
     return failure("INVALID_OUTPUT", "The command's {what} does not match its schema: {reason}", {
       values: { what, reason: thrown.message },
@@ -27,8 +27,10 @@ export function toOutputFailure(thrown: unknown, what: string, limit: number): u
   }
   if (!(thrown instanceof TooLargeError)) return thrown;
   return failure("OUTPUT_TOO_LARGE", "The command's {what} is over the limit of {limit} bytes.", {
-    values: { what, limit },
-    hint: "Ask for less with --fields or --limit, or raise --max-output.",
+    values: { what, limit: maxOutputOf(subject) },
+    hint: subject.manifest?.content
+      ? "Write it to a file with --output, stream it with --format ndjson, or raise --max-output."
+      : "Ask for less with --fields or --limit, or raise --max-output.",
   });
 }
 

@@ -43,7 +43,7 @@ export function outcomeOf(envelope: Envelope, exit: number): Outcome {
 }
 
 const versionOf = ({ result, subject }: Tally): string =>
-  result?.answer.schemaVersion ?? subject.manifest?.schemaVersion ?? "1";
+  result?.schemaVersion ?? subject.manifest?.schemaVersion ?? "1";
 
 export function startedEvent(tally: Tally): object {
   const { operationId } = tally.meta;
@@ -51,10 +51,9 @@ export function startedEvent(tally: Tally): object {
   return operationId ? { ...head, operationId } : head;
 }
 
-function metaOf({ meta, result, subject }: Tally, reason: Failure | undefined, hasData: boolean): Meta | undefined {
+function metaOf({ meta, subject }: Tally, reason: Failure | undefined, ofData: Meta): Meta | undefined {
   const suggestions = mapStrings(reason?.options.suggestions ?? meta.suggestions, subject.secrets.redact);
-  const nextCursor = hasData ? result?.nextCursor : undefined;
-  const entries = Object.entries(Object.assign({}, meta, { nextCursor, suggestions })).filter(
+  const entries = Object.entries(Object.assign({}, meta, ofData, { suggestions })).filter(
     ([, value]) => value !== undefined,
   );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
@@ -72,10 +71,14 @@ function write(
   out.text(
     `{"schemaVersion":${encodeJson(versionOf(tally))},"operation":${encodeJson(operationOf(tally.subject))},"ok":${!reason},"data":`,
   );
-  if (!data) out.text("null");
-  else if (tally.result) tally.result.writeData(data.value, out, limit);
-  else out.text(encodeJson(data.value));
-  const meta = metaOf(tally, reason, data !== undefined);
+  const { result } = tally;
+  const ofData: Meta = {};
+  if (data && result) {
+    const revealed = result.writeData(data.value, out, limit, !tally.meta.replayed && !tally.subject.options.dryRun);
+    if (revealed.length > 0) ofData.revealed = revealed;
+    ofData.nextCursor = result.page?.nextCursor;
+  } else out.text(data ? encodeJson(data.value) : "null");
+  const meta = metaOf(tally, reason, ofData);
   out.text(`,"error":${encodeJson(error)},"warnings":${encodeJson(tally.warnings)}`);
   out.text(meta ? `,"meta":${encodeJson(meta)}}` : "}");
   return { exit, error, envelope: out };
@@ -118,10 +121,7 @@ export function conclude(tally: Tally, ending: Ending): Outcome {
   try {
     return writeWithinLimit(tally, partial);
   } catch (thrown) {
-    const reason = toFailure(
-      toOutputFailure(thrown, "result", maxOutputOf(tally.subject)),
-      tally.subject.secrets.redact,
-    );
+    const reason = toFailure(toOutputFailure(thrown, "result", tally.subject), tally.subject.secrets.redact);
     return write(tally, tally.applied ? EXIT.partial : reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
   }
 }

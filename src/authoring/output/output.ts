@@ -3,28 +3,31 @@ import type { ToolEvent, WarningEvent } from "../../foundations/contract/events.
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import type { Failure } from "../../foundations/contract/failure.ts";
 import type { Flag } from "../../foundations/contract/flags.ts";
+import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import type { Call } from "../declaration/model.ts";
 import { toFailure } from "../run/failures.ts";
 import type { LastWords, OverseenOutput } from "../run/host.ts";
 import type { Ending, Lifetime } from "../run/lifetime.ts";
-import type { Sink } from "../run/sink.ts";
+import type { Paging, Sink } from "../run/sink.ts";
 import type { Answer } from "./answer.ts";
+import { Batches } from "./batches.ts";
 import { makePublic, sayLastWords } from "./errors.ts";
-import { EventStream } from "./event-stream.ts";
+import { EventStream, terminalEvent } from "./event-stream.ts";
 import { lastWordsOf } from "./last-words.ts";
 import { conclude, envelopeOf, type Outcome, outcomeOf, startedEvent, type Tally } from "./outcome.ts";
-import { Page } from "./page.ts";
 import { debug, plainRenderer, type Renderer } from "./renderer.ts";
 import { Result } from "./result.ts";
 import { Stdout } from "./stdout.ts";
 import type { Subject } from "./subject.ts";
-import { Warnings } from "./warnings.ts";
+import { ITEM_TOO_LATE, REDACTED, Warnings } from "./warnings.ts";
 
 /** The sink of a run. It alone keeps count of what the run has said, and it writes the ending. */
 export class Output implements Sink, OverseenOutput {
   #subject: Subject;
   #renderer: Renderer;
   #stream: EventStream | undefined;
+  /** In text mode, the rows or bytes that go out while the run lasts. */
+  #shown: Batches | undefined;
   #result: Result | undefined;
   readonly #lifetime: Lifetime;
   readonly #stdout: Stdout;
@@ -33,10 +36,14 @@ export class Output implements Sink, OverseenOutput {
   #started = false;
   #takenOver = false;
   #progress = 0;
-  #completed: number | undefined;
+  #counts: { completed?: number; failed?: number | undefined } = {};
   #failed = 0;
   #applied: (() => unknown) | undefined;
   #relayed: Outcome | undefined;
+  #childExit: number | undefined;
+  #itemTooLate = false;
+
+  readonly #write = (chunk: string | Uint8Array): void => this.#stdout.write(chunk);
 
   constructor(subject: Subject, lifetime: Lifetime) {
     const { host, options } = subject;
@@ -44,7 +51,7 @@ export class Output implements Sink, OverseenOutput {
     this.#lifetime = lifetime;
     this.#stdout = new Stdout(host.stdout, (reason) => lifetime.cancel(reason));
     this.#renderer = plainRenderer(subject);
-    if (options.format === "ndjson") this.#stream = new EventStream(this.#stdout, host.overseer);
+    if (options.format === "ndjson") this.#stream = new EventStream(this.#write, host.overseer);
   }
 
   /** Takes a fuller description of the call, which the ending will use. */
@@ -58,10 +65,21 @@ export class Output implements Sink, OverseenOutput {
   }
 
   /** From here on, items and data are held to `answer`. It refuses a bad cursor. */
-  expect(call: Call, answer: Answer): Page | undefined {
-    const page = call.manifest.list ? new Page(call) : undefined;
-    this.#result = new Result(call, answer, page, this.#lifetime, this.#stream);
-    return page;
+  expect(call: Call, answer: Answer): void {
+    this.#shown = this.#renderer.rows?.(call);
+    this.#result = new Result({ call, sink: this, lifetime: this.#lifetime }, answer, this.#stream ?? this.#shown);
+  }
+
+  get paging(): Paging | undefined {
+    return this.#result?.page;
+  }
+
+  get emitted(): number {
+    return this.#result?.emitted ?? 0;
+  }
+
+  loosen(change: ((output: JsonSchema) => JsonSchema) | undefined): void {
+    this.#result?.loosen(change);
   }
 
   start(fields?: Record<string, Json>): void {
@@ -75,8 +93,20 @@ export class Output implements Sink, OverseenOutput {
 
   readonly item = (item: unknown): void | Promise<void> => {
     if (!this.#started) this.start();
-    return this.#result?.emit(item);
+    if (!this.#lifetime.stopped) return this.#result?.emit(item);
+    this.#lifetime.throwIfStopped();
+    if (!this.#itemTooLate)
+      this.warn({ ...ITEM_TOO_LATE, message: this.#subject.translate(ITEM_TOO_LATE.message) }, true);
+    this.#itemTooLate = true;
   };
+
+  bytes(chunk: Uint8Array): void | Promise<void> {
+    this.#shown ??= new Batches((batch) => {
+      this.clear();
+      this.#write(batch);
+    }, this.#subject.host.overseer);
+    return this.#shown.add((bytes, out) => out.append(bytes), chunk, Number.POSITIVE_INFINITY);
+  }
 
   progress(completed: number, total?: number): void {
     if (this.#lifetime.stopped || !(completed >= this.#progress && completed <= Number.MAX_SAFE_INTEGER)) return;
@@ -91,8 +121,13 @@ export class Output implements Sink, OverseenOutput {
 
   warn(event: WarningEvent, failed = false): void {
     // A handler that catches the throw from `emit` and reports it has not failed: the rest belongs to the next page.
-    if (this.#lifetime.finished || (this.#result?.nextCursor !== undefined && event.code !== "CLEANUP_FAILED")) return;
+    if (this.#lifetime.finished || (this.#result?.page?.nextCursor !== undefined && event.code !== "CLEANUP_FAILED"))
+      return;
     if (failed) this.#failed++;
+    this.#addWarning(event);
+  }
+
+  #addWarning(event: WarningEvent): void {
     const message = makePublic(event.message ?? "", this.#subject);
     this.start();
     this.#stream?.event({ ...event, message });
@@ -108,12 +143,12 @@ export class Output implements Sink, OverseenOutput {
     Object.assign(this.#meta, meta);
   }
 
-  count(completed: number): void {
-    this.#completed = completed;
+  count(completed: number, failed?: number): void {
+    this.#counts = { completed, failed };
   }
 
-  applied(data: () => unknown): void {
-    this.#applied ??= data;
+  applied(data: (() => unknown) | undefined): void {
+    this.#applied = data;
   }
 
   async confirm(data: unknown): Promise<boolean | undefined> {
@@ -128,7 +163,7 @@ export class Output implements Sink, OverseenOutput {
   }
 
   forward(event: ToolEvent): void {
-    if (event.type === "completed") [this.#completed, this.#failed] = [event.completed, event.failed];
+    if (event.type === "completed") this.count(event.completed, event.failed);
     if (event.type === "completed" || event.type === "failed" || (event.type === "started" && this.#started)) return;
     if (event.type === "started") this.#started = true;
     else this.start();
@@ -142,7 +177,16 @@ export class Output implements Sink, OverseenOutput {
   takeOver(): (chunk: string | Uint8Array) => void {
     this.#takenOver = true;
     this.#stream = undefined;
-    return (chunk) => this.#stdout.write(chunk);
+    return this.#write;
+  }
+
+  yieldTerminal(): void {
+    this.flush();
+    this.clear();
+  }
+
+  exitAs(code: number): void {
+    this.#childExit = code;
   }
 
   get takenOver(): boolean {
@@ -150,7 +194,7 @@ export class Output implements Sink, OverseenOutput {
   }
 
   flush(): void {
-    this.#stream?.flush();
+    (this.#stream ?? this.#shown)?.flush();
   }
 
   clear(): void {
@@ -167,21 +211,43 @@ export class Output implements Sink, OverseenOutput {
     return { subject, result: this.#result, meta: this.#meta, warnings, failed: this.#failed, applied: this.#applied };
   }
 
-  #write(outcome: Outcome): void {
+  #writeEnding(outcome: Outcome): void {
     if (this.#stream) {
-      this.#stream.end(outcome, this.#completed ?? (this.#result?.emitted || this.#progress), this.#failed);
+      this.#stream.close();
+      const { completed = this.emitted || this.#progress, failed = this.#failed } = this.#counts;
+      this.#write(terminalEvent(outcome, completed, failed));
     } else if (this.#subject.options.format === "json" && !this.#takenOver) {
       outcome.envelope.text("\n");
       this.#stdout.write(outcome.envelope.view());
     }
+    this.#shown?.close();
+    const { manifest, options } = this.#subject;
+    const hasBeenShown = manifest?.content ? options.output === undefined : this.#shown && this.emitted > 0;
     if (this.#stdout.readerGone || (this.#takenOver && !outcome.error)) this.clear();
-    else this.#renderer.end(outcome, this.#subject);
+    else this.#renderer.end(outcome, this.#subject, !hasBeenShown && this.#childExit === undefined);
+  }
+
+  #conclude(ending: Ending): Outcome {
+    const outcome = conclude(this.#tally(), ending);
+    // A stored result was redacted on its way into the journal.
+    if (!(this.#result?.redacted || (this.#result?.masked && this.#meta.replayed))) return outcome;
+    this.#addWarning({ ...REDACTED, message: this.#subject.translate(REDACTED.message) });
+    return conclude(this.#tally(), ending);
+  }
+
+  /** Text mode may follow a program's own conventions. Machine mode always keeps the contract's codes. */
+  #exitOf({ exit, error }: Outcome): number {
+    const { options, manifest } = this.#subject;
+    if (options.format !== "text") return exit;
+    if (!error) return this.#childExit ?? exit;
+    const declared = manifest?.errors[error.code];
+    return declared?.exit === exit ? (declared.textExit ?? exit) : exit;
   }
 
   /** Writes the ending. It is synchronous, because exit hooks call it. */
   finish(ending: Ending): Outcome {
     const { host, secrets, translate } = this.#subject;
-    const outcome = (!ending.failure && this.#relayed) || conclude(this.#tally(), ending);
+    const outcome = (!ending.failure && this.#relayed) || this.#conclude(ending);
     try {
       if (ending.failure) debug(this.#subject, ending.failure.cause ?? ending.failure);
       const rest = this.#warnings.rest(translate);
@@ -193,12 +259,12 @@ export class Output implements Sink, OverseenOutput {
     const lostBefore = this.#stdout.lost;
     let lost: Failure | undefined;
     try {
-      this.#write(outcome);
+      this.#writeEnding(outcome);
       if (!lostBefore) lost = this.#stdout.lost;
     } catch (thrown) {
       lost = toFailure(thrown, secrets.redact);
     }
-    if (!lost) return outcome;
+    if (!lost) return { ...outcome, exit: this.#exitOf(outcome) };
     if (this.#stdout.readerGone) return { ...outcome, exit: lost.exit };
     sayLastWords(host.stderr, lost);
     return { ...outcome, exit: this.#applied ? EXIT.partial : lost.exit };

@@ -1,45 +1,95 @@
 import { ByteSink } from "../../foundations/codec/byte-sink.ts";
-import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
-import type { Call } from "../declaration/model.ts";
+import type { Run } from "../declaration/model.ts";
+import type { Paging } from "../run/sink.ts";
+import { cursorOf, type Place, placeOf } from "./cursor.ts";
+import { fingerprint, placeIsLost, Search, Trail } from "./position.ts";
 
-/** The part of a list command's items that `--limit` and `--cursor` ask for. */
-export class Page {
-  /** The items of a format that does not stream them, each followed by a comma. */
-  readonly items = new ByteSink();
-  readonly size: number;
+/** Thrown to stop a list's handler once the page is full. */
+const PAGE_FULL = new Error("The page is full.");
+
+/** Picks the part of a list's items that `--limit` and `--cursor` ask for. */
+export class Page implements Paging {
+  readonly limit: number | undefined;
   readonly after: string | undefined;
-  /** How many items the pages before held, for a list without a key. */
-  readonly skip: number = 0;
-  readonly #call: Call;
+  readonly pageToken: string | undefined;
+  /** Set once the page is full and there is more. */
+  nextCursor: string | undefined;
+  readonly #run: Run;
+  readonly #writeWhole: (item: unknown, out: ByteSink) => void;
+  readonly #scratch = new ByteSink();
+  #taken = 0;
+  #token: string | undefined;
+  #lastKey: string | undefined;
+  #trail = new Trail();
+  #search: Search | undefined;
 
-  constructor(call: Call) {
-    this.#call = call;
-    const { limit, cursor, format } = call.options;
-    this.size = limit ?? (format === "json" ? LIMITS.pageSize : Number.POSITIVE_INFINITY);
-    if (cursor === undefined) return;
-    const place = Buffer.from(cursor.slice(8), "base64url").toString("utf8");
-    if (cursor !== this.#cursorAt(place)) {
-      throw failure("INVALID_ARGUMENTS", "--cursor is not from this command with these arguments.", {
-        hint: "Pass meta.nextCursor unchanged, with the arguments of the first page.",
-      });
+  /** `writeWhole` gives an item as any caller may see it, whatever `--fields` keeps. */
+  constructor(run: Run, writeWhole: (item: unknown, out: ByteSink) => void) {
+    const { limit, cursor, format } = run.call.options;
+    this.#run = run;
+    this.#writeWhole = writeWhole;
+    this.limit = limit === "all" ? undefined : (limit ?? (format === "json" ? LIMITS.pageSize : undefined));
+    const place = cursor === undefined ? {} : placeOf(run.call, cursor);
+    this.after = place.after;
+    this.pageToken = this.#token = place.token;
+    this.#search = place.position && new Search(place.position);
+  }
+
+  /** Gives false for an item of an earlier page, and throws at the first of the next. */
+  admits(item: unknown): boolean {
+    if (this.limit === undefined && !this.#search) return true;
+    const { key } = this.#run.call.command.declaration;
+    if (key) {
+      if (this.#taken === this.limit) this.#stopAt({});
+      // The key is read now, because a handler may change the same object to make its next item.
+      if (++this.#taken === this.limit) this.#lastKey = String(key(item as never));
+      return true;
     }
-    if (call.command.declaration.key) this.after = JSON.parse(place);
-    else this.skip = JSON.parse(place);
+    const print = this.#fingerprintOf(item);
+    const found = this.#search?.reaches(print, this.#trail);
+    if (found) this.#search = undefined;
+    if (found === "changed") this.#warnOfChange();
+    if (this.#taken === this.limit) this.#stopAt({ position: this.#trail.positionBefore(print) });
+    this.#trail.add(print);
+    if (!this.#search) this.#taken++;
+    return !this.#search;
   }
 
-  /** The digest ties a cursor to its listing: with other arguments it would silently skip items. */
-  #cursorAt(place: string): string {
-    const { plainInput } = this.#call;
-    const { operation } = this.#call.manifest;
-    const listing = JSON.stringify([operation, Object.entries(plainInput).sort(([a], [b]) => (a < b ? -1 : 1)), place]);
-    const digest = process.getBuiltinModule("node:crypto").createHash("sha256").update(listing).digest("hex");
-    return digest.slice(0, 8) + Buffer.from(place).toString("base64url");
+  nextPage(token: string): void {
+    const { lifetime } = this.#run;
+    lifetime.throwIfStopped();
+    this.#token = String(token);
+    // The service's page may have shrunk to just what the caller has seen.
+    if (this.#search?.isAtEnd(this.#trail)) this.#search = undefined;
+    this.#trail = new Trail();
+    if (this.#taken !== this.limit) return;
+    lifetime.unwinds = true;
+    this.#stopAt({});
   }
 
-  cursorAfter(lastItem: unknown): string {
-    return this.#cursorAt(
-      JSON.stringify(this.#call.command.declaration.key?.(lastItem as never) ?? this.skip + this.size),
-    );
+  end(): void {
+    if (this.#search && !this.#search.isAtEnd(this.#trail)) throw placeIsLost();
+  }
+
+  #fingerprintOf(item: unknown): number {
+    this.#scratch.length = 0;
+    try {
+      this.#writeWhole(item, this.#scratch);
+    } catch {
+      // An item that is off its schema fails the page that it belongs to, and no other.
+    }
+    return fingerprint(this.#scratch.bytes, this.#scratch.length);
+  }
+
+  #warnOfChange(): void {
+    const message = "The list has changed before this page, which goes on from where the last one ended.";
+    this.#run.sink.warn({ type: "warning", code: "LIST_CHANGED", message: this.#run.call.translate(message) });
+  }
+
+  #stopAt(place: Place): never {
+    this.nextCursor = cursorOf(this.#run.call, { token: this.#token, after: this.#lastKey, ...place });
+    this.#run.lifetime.stop({ data: undefined }, PAGE_FULL);
+    throw PAGE_FULL;
   }
 }

@@ -1,5 +1,7 @@
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { visible } from "../../foundations/display/visible.ts";
+import type { Call } from "../declaration/model.ts";
+import type { Batches } from "./batches.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Subject } from "./subject.ts";
 
@@ -9,7 +11,9 @@ export interface Renderer {
   /** Takes anything drawn in place off the terminal, before other output arrives. */
   clear?(): void;
   note(line: string, kind: "log" | "warning"): void;
-  end(outcome: Outcome, subject: Subject): void;
+  /** Where a list's items go, if they can be shown as they come. */
+  rows?(call: Call): Batches | undefined;
+  end(outcome: Outcome, subject: Subject, showsData: boolean): void;
   confirm?(data: unknown, subject: Subject, signal: AbortSignal): Promise<boolean>;
   ask?(flag: Flag, signal: AbortSignal): Promise<string | undefined>;
 }
@@ -23,12 +27,14 @@ export function debug({ options, host, secrets }: Subject, thrown: unknown): voi
 /** Serves stderr in machine mode, and in text mode until its views have loaded. */
 export function plainRenderer({ host, options }: Subject): Renderer {
   const say = (line: string): void => host.stderr.write(`${visible(line)}\n`);
+  const isRepetition = (): boolean => options.format !== "text" && host.oneReader === true;
   return {
     note(line, kind) {
-      if (!options.quiet) say(kind === "warning" ? `warning: ${line}` : line);
+      if (!options.quiet && !(kind === "warning" && isRepetition()))
+        say(kind === "warning" ? `warning: ${line}` : line);
     },
     end({ error }) {
-      if (!error) return;
+      if (!error || isRepetition()) return;
       say(`error: ${error.code}: ${error.message}`.slice(0, ERROR_LINE_LENGTH));
       if (error.hint && options.format === "text") say(`hint: ${error.hint}`);
     },

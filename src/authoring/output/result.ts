@@ -1,129 +1,132 @@
 import { ByteSink } from "../../foundations/codec/byte-sink.ts";
-import { compileWriter, TooLargeError } from "../../foundations/codec/writer.ts";
+import { TooLargeError, type Writer } from "../../foundations/codec/writer.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import type { Schema } from "../declaration/declaration.ts";
-import type { Call } from "../declaration/model.ts";
+import type { Run } from "../declaration/model.ts";
 import { toFailure } from "../run/failures.ts";
-import type { Lifetime } from "../run/lifetime.ts";
-import type { Secrets } from "../run/secrets.ts";
+import { MASK } from "../run/secrets.ts";
 import type { Answer } from "./answer.ts";
+import type { Destination } from "./batches.ts";
 import { toOutputFailure } from "./errors.ts";
-import type { EventStream } from "./event-stream.ts";
-import type { Page } from "./page.ts";
+import { Page } from "./page.ts";
+import { reveal, revealedIn } from "./reveal.ts";
 import { maxOutputOf } from "./subject.ts";
+import { writerFor } from "./writers.ts";
 
-type Writer = ReturnType<typeof compileWriter>;
-
-/** Thrown by `emit` to stop a list handler once the page is full. */
-const PAGE_FULL = new Error("The page is full.");
-
-// A server answers the same command many times, and compiling costs more than a call.
-const compiled = new WeakMap<JsonSchema, Map<string, Writer>>();
-
-export function writerFor(
-  secrets: Secrets,
-  json: JsonSchema,
-  source: Schema | undefined,
-  prefix = "",
-  suffix = "",
-): Writer {
-  if (secrets.any) return compileWriter(json, { source, prefix, suffix, redact: secrets.redact });
-  const writers = compiled.get(json) ?? new Map<string, Writer>();
-  const writer = writers.get(prefix + suffix) ?? compileWriter(json, { source, prefix, suffix });
-  compiled.set(json, writers.set(prefix + suffix, writer));
-  return writer;
-}
+const AS_EVENT = { prefix: '{"type":"item","data":', suffix: "}\n" };
+const IN_ARRAY = { prefix: "", suffix: "," };
 
 /** Checks a command's items and data on their way out. */
 export class Result {
   emitted = 0;
-  /** Set once the page is full and another item has come. */
-  nextCursor: string | undefined;
+  /** A secret was masked in an item or in the data. */
+  redacted = false;
+  /** The data holds a mask, whoever put it there. */
+  masked = false;
   readonly page: Page | undefined;
-  readonly answer: Answer;
-  readonly #call: Call;
-  readonly #lifetime: Lifetime;
-  readonly #stream: EventStream | undefined;
+  readonly schemaVersion: string;
+  readonly #run: Run;
+  readonly #answer: Answer;
   readonly #limit: number;
-  #writeItem: Writer | undefined;
-  #redacting = false;
-  #skipped = 0;
-  #nextCursor: string | undefined;
-  #discarded: ByteSink | undefined;
+  readonly #destination: Destination;
+  /** A page that is not streamed: its items, each followed by a comma. */
+  readonly #kept = new ByteSink();
+  #loosened: JsonSchema | undefined;
+  #writers: { redacting: boolean; item?: Writer; whole?: Writer } = { redacting: false };
 
-  constructor(call: Call, answer: Answer, page: Page | undefined, lifetime: Lifetime, stream: EventStream | undefined) {
-    this.#call = call;
-    this.#lifetime = lifetime;
-    this.#stream = stream;
+  /** Without a `destination`, a list's items are kept for the envelope. */
+  constructor(run: Run, answer: Answer, destination: Destination | undefined) {
+    const { call } = run;
+    this.#run = run;
+    this.#answer = answer;
     this.#limit = maxOutputOf(call);
-    this.answer = answer;
-    this.page = page;
+    this.#destination = destination ?? { add: (write, item) => this.#keep(write, item) };
+    this.schemaVersion = answer.schemaVersion;
+    this.page = call.manifest.list ? new Page(run, (item, out) => this.#writeWhole(item, out)) : undefined;
   }
 
-  #compileItemWriter(): Writer {
-    const { item, earlier } = this.answer;
-    if (!item) throw failure("INVALID_OUTPUT", "The command emitted an item but declares no `item` schema.");
-    const [prefix, suffix] = this.#stream ? ['{"type":"item","data":', "}\n"] : ["", ","];
-    const write = writerFor(
-      this.#call.secrets,
-      item,
-      earlier?.item ?? this.#call.command.declaration.item,
-      prefix,
-      suffix,
-    );
+  loosen(change: ((output: JsonSchema) => JsonSchema) | undefined): void {
+    this.#loosened = change?.(this.#answer.output);
+  }
+
+  /** Content is redacted as bytes, before it is cut into items or put into base64. */
+  get #redacts(): boolean {
+    const { secrets, manifest } = this.#run.call;
+    return secrets.any && !manifest.content;
+  }
+
+  readonly #redact = (text: string): string => {
+    const shown = this.#run.call.secrets.redact(text);
+    if (shown !== text) this.redacted = true;
+    else if (text.includes(MASK)) this.masked = true;
+    return shown;
+  };
+
+  #compile(json: JsonSchema | undefined, frame: typeof IN_ARRAY, redact: (text: string) => string): Writer {
+    if (!json) throw failure("INVALID_OUTPUT", "The command emitted an item but declares no `item` schema.");
+    const { earlier } = this.#answer;
+    const source = earlier?.item ?? this.#run.call.command.declaration.item;
+    const write = writerFor(json, { ...frame, source, redact: this.#redacts ? redact : undefined });
     const toItem = earlier?.toItem;
-    this.#redacting = this.#call.secrets.any;
-    this.#writeItem = toItem ? (value, out, limit) => write(toItem(value as never), out, limit) : write;
-    return this.#writeItem;
+    return toItem ? (value, out, limit) => write(toItem(value as never), out, limit) : write;
+  }
+
+  #writeWhole(item: unknown, out: ByteSink): void {
+    this.#writers.whole ??= this.#compile(this.#answer.wholeItem, IN_ARRAY, this.#run.call.secrets.redact);
+    this.#writers.whole(item, out, this.#limit);
   }
 
   emit(item: unknown): void | Promise<void> {
-    const { page } = this;
-    const lifetime = this.#lifetime;
-    const { secrets } = this.#call;
-    if (lifetime.stopped) return lifetime.throwIfStopped();
-    if (page) {
-      if (this.#skipped < page.skip) return void this.#skipped++;
-      if (this.emitted === page.size) {
-        this.nextCursor = this.#nextCursor;
-        lifetime.stop({ data: undefined }, PAGE_FULL);
-        throw PAGE_FULL;
-      }
-    }
+    const { call, lifetime } = this.#run;
+    // A handler may learn its first secret at any time.
+    if (this.#writers.redacting !== call.secrets.any) this.#writers = { redacting: call.secrets.any };
     try {
-      const write = this.#writeItem && this.#redacting === secrets.any ? this.#writeItem : this.#compileItemWriter();
-      const paused = this.#stream ? this.#stream.line(write, item, this.#limit) : this.#keep(write, item);
-      // The key is read now, because a handler may change the same object to make its next item.
-      if (this.emitted + 1 === page?.size) this.#nextCursor = page.cursorAfter(item);
+      if (this.page && !this.page.admits(item)) return;
+      const writers = this.#writers;
+      writers.item ??= this.#compile(
+        this.#answer.item,
+        call.options.format === "ndjson" ? AS_EVENT : IN_ARRAY,
+        this.#redact,
+      );
+      const paused = this.#destination.add(writers.item, item, this.#limit);
       this.emitted++;
       return paused;
     } catch (thrown) {
+      if (thrown === lifetime.stopReason) throw thrown;
       // The run fails even if the handler catches this: a stream with a hole in it must not end well.
-      const reason = toFailure(toOutputFailure(thrown, `item ${this.emitted + 1}`, this.#limit), secrets.redact);
+      const reason = toFailure(toOutputFailure(thrown, `item ${this.emitted + 1}`, call), call.secrets.redact);
       lifetime.cancel(reason);
       throw reason;
     }
   }
 
   /** Items that this format leaves out are still checked, so that a run ends the same way in every format. */
-  #keep(write: Writer, item: unknown): void {
-    this.#discarded ??= new ByteSink();
-    this.#discarded.length = 0;
-    const out = this.page?.items ?? this.#discarded;
-    write(item, out, this.#limit + (this.#call.options.format === "text" ? out.length : 0));
+  #keep<Item>(write: (item: Item, out: ByteSink, limit: number) => void, item: Item): void {
+    const out = this.#kept;
+    const { redacted } = this;
+    write(item, out, this.#limit + (this.#run.call.options.format === "text" ? out.length : 0));
+    if (this.page) return;
+    out.length = 0;
+    this.redacted = redacted;
   }
 
-  writeData(data: unknown, out: ByteSink, limit: number): void {
-    const { output, earlier } = this.answer;
-    if (!this.page) {
-      const write = writerFor(this.#call.secrets, output, earlier?.output ?? this.#call.command.declaration.output);
-      write(earlier?.toData ? earlier.toData(data as never) : data, out, limit);
-      return;
+  /** Gives the paths of the secrets that it wrote in clear. */
+  writeData(data: unknown, out: ByteSink, limit: number, mayReveal: boolean): string[] {
+    if (this.page) {
+      if (this.#kept.length > limit) throw new TooLargeError();
+      out.text('{"items":[');
+      out.append(this.#kept.view().subarray(0, -1));
+      out.text("]}");
+      return [];
     }
-    if (this.page.items.length > limit) throw new TooLargeError();
-    out.text('{"items":[');
-    out.append(this.page.items.view().subarray(0, -1));
-    out.text("]}");
+    const { command, secrets } = this.#run.call;
+    const { toData, output = command.declaration.output } = this.#answer.earlier ?? {};
+    const value = toData ? toData(data as never) : data;
+    const revealed = revealedIn(value, command.declaration.reveals);
+    secrets.add(revealed.map(([, secret]) => secret));
+    const [json, source] = this.#loosened ? [this.#loosened, undefined] : [this.#answer.output, output];
+    const start = out.length;
+    writerFor(json, { source, redact: this.#redacts ? this.#redact : undefined })(value, out, limit);
+    return mayReveal ? reveal(revealed, out, start) : [];
   }
 }

@@ -1,6 +1,18 @@
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Translate } from "../text/translate.ts";
 
+export const REDACTED = {
+  type: "warning",
+  code: "REDACTED",
+  message: "Part of the result matched a secret, and was replaced by [redacted].",
+} as const;
+
+export const ITEM_TOO_LATE = {
+  type: "warning",
+  code: "ITEM_TOO_LATE",
+  message: "The command emitted an item after it had returned. That item is missing.",
+} as const;
+
 /** The warnings that the envelope and stderr get: the first ones, and a count of the rest. */
 export class Warnings {
   readonly #kept: string[] = [];

@@ -11,6 +11,8 @@ export interface ExecOptions {
   onLine?: (line: string, channel: "stdout" | "stderr") => void | Promise<void>;
 }
 
+export type HandOverOptions = Pick<ExecOptions, "cwd" | "env">;
+
 export interface ExecResult {
   /** 128 + n if signal n ended it. */
   exitCode: number;
@@ -62,6 +64,11 @@ export interface Context<Code extends string = never, Item = never, Started = ne
    */
   ask<Value = string>(input: string, question?: Question): Promise<Value>;
   sourceOf(input: string): InputSource;
+  /**
+   * Runs a program that has the terminal to itself. In text mode the tool then shows no data, and exits as the program
+   * did. In machine mode the program has no stdin, and what it prints goes to stderr.
+   */
+  handOver(argv: readonly string[], options?: HandOverOptions): Promise<{ exitCode: number }>;
   /** Redacts a value that the handler obtained itself from everything written from now on. */
   secret(value: string): void;
   /** Translates a message and fills its `{name}` places. */

@@ -20,6 +20,10 @@ export interface Host {
   stdin(): NodeJS.ReadableStream;
   /** stdin and stderr are both terminals. */
   interactive: boolean;
+  /** stdout and stderr are one pipe or file. */
+  readonly oneReader?: boolean;
+  /** @internal A worker's run: nothing else runs in the process meanwhile. */
+  exclusive?: boolean;
   /** Cancels the run. */
   signal?: AbortSignal;
   /** @internal Present when the run has the process to itself. */
@@ -72,6 +76,8 @@ export interface Overseer {
   eventsWaiting(waiting: boolean): void;
   /** Resolves once a rejection that the handler left unhandled has had its turn to surface. */
   settled(): Promise<void>;
+  /** Runs a program with the real stdin, stdout and stderr, and gives its exit code. */
+  handOver?(argv: readonly string[], options: { cwd?: string | undefined; env: Host["env"] }): Promise<number>;
   ending(): void;
   ended(exitCode: number): void;
 }

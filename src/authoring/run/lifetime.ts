@@ -62,6 +62,10 @@ export class Lifetime {
     return this.#controller !== undefined || this.unwinds;
   }
 
+  get cleanUps(): number {
+    return this.#cleanUps.length;
+  }
+
   defer(cleanUp: () => unknown): void {
     this.#cleanUps.push(cleanUp);
   }

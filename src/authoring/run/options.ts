@@ -6,7 +6,9 @@ export interface CallOptions {
   expectPlan?: string;
   yes?: boolean;
   operationId?: string;
-  limit?: number;
+  limit?: number | "all";
+  /** For a content command: a new file to write it to. */
+  output?: string;
   cursor?: string;
   fields?: string[];
   schemaVersion?: string;

@@ -1,71 +1,124 @@
+import { spellingsOf } from "./spellings.ts";
+
 export const MASK = "[redacted]";
-/** A shorter line of a secret, such as a brace, gives nothing away and would mask ordinary text. */
-const TELLING_LINE_LENGTH = 16;
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-// Longest first, so that a secret that contains another is masked whole.
-const anyOf = (texts: Iterable<string>): RegExp =>
-  new RegExp(
-    [...texts]
-      .sort((a, b) => b.length - a.length)
-      .map(escapeRegExp)
-      .join("|"),
-    "g",
-  );
+interface Search {
+  spellings: string[];
+  pattern: RegExp;
+}
 
-/** The secret values of one run, in the spellings that logs and error messages give them. */
-export class Secrets {
-  readonly #spellings = new Set<string>();
-  #pattern: RegExp | undefined;
-  #bytes: { spellings: string[]; pattern: RegExp } | undefined;
+function searchFor(texts: Iterable<string>): Search {
+  // Longest first, so that a secret that contains another is masked whole.
+  const spellings = [...texts].sort((a, b) => b.length - a.length);
+  return { spellings, pattern: new RegExp(spellings.map(escapeRegExp).join("|"), "g") };
+}
+
+/** Where the longest ending of `text` that could still grow into `spelling` begins. */
+function unfinishedAt(text: string, spelling: string): number {
+  const first = spelling[0] as string;
+  let at = text.indexOf(first, text.length - spelling.length + 1);
+  while (at >= 0 && !spelling.startsWith(text.slice(at))) at = text.indexOf(first, at + 1);
+  return at < 0 ? text.length : at;
+}
+
+/** Redacts one stream of bytes, in which a secret may be split between chunks. */
+export class StreamRedactor {
+  /** Something has been masked. */
+  changed = false;
+  readonly #search: () => Search | undefined;
   #held = "";
 
+  constructor(search: () => Search | undefined) {
+    this.#search = search;
+  }
+
+  /** An ending that may be the start of a secret is held back until the next chunk or `drain`. */
+  push(chunk: Buffer): Buffer {
+    const search = this.#search();
+    if (!search) return chunk;
+    // Latin-1 maps bytes to characters one to one, so a chunk may end inside a character or not be text at all.
+    const text = this.#held + chunk.toString("latin1");
+    let cut = search.spellings.reduce((least, spelling) => Math.min(least, unfinishedAt(text, spelling)), text.length);
+    for (const { index, 0: found } of text.matchAll(search.pattern)) {
+      if (index < cut && index + found.length > cut) cut = index;
+    }
+    this.#held = text.slice(cut);
+    return this.#mask(text.slice(0, cut));
+  }
+
+  drain(): Buffer {
+    const rest = this.#held;
+    this.#held = "";
+    return this.#mask(rest);
+  }
+
+  #mask(text: string): Buffer {
+    const search = text && this.#search();
+    const masked = search ? text.replace(search.pattern, MASK) : text;
+    this.changed ||= masked !== text;
+    return Buffer.from(masked, "latin1");
+  }
+}
+
+/** The secret values of one run. They only ever grow in number. */
+export class Secrets {
+  readonly #values = new Set<string>();
+  /** Made when first needed, because most runs that hold a secret write little. */
+  #inText: Search | undefined;
+  #inBytes: Search | undefined;
+  readonly #stray = this.stream();
+
   get any(): boolean {
-    return this.#pattern !== undefined;
+    return this.#values.size > 0;
   }
 
   add(value: unknown): void {
     if (typeof value === "object") for (const part of Object.values(value ?? {})) this.add(part);
     if ((typeof value !== "string" && typeof value !== "number") || value === "") return;
     const text = String(value).toWellFormed();
-    if (this.#spellings.has(text)) return;
-    // Handlers trim what a file gave them, and `console.log` prints a key of several lines one line at a time.
-    const lines = text.split(/\r?\n/).filter((line) => line.length >= TELLING_LINE_LENGTH);
-    for (const part of [text, text.trim() || text, ...lines]) {
-      const escaped = [JSON.stringify(part).slice(1, -1), part.replaceAll("\\", "\\\\"), encodeURIComponent(part)];
-      for (const spelling of [part, ...escaped]) this.#spellings.add(spelling);
-    }
-    this.#pattern = anyOf(this.#spellings);
-    this.#bytes = undefined;
+    if (this.#values.has(text)) return;
+    this.#values.add(text);
+    this.#inText = this.#inBytes = undefined;
   }
 
-  readonly redact = (text: string): string => (this.#pattern ? text.replace(this.#pattern, MASK) : text);
+  #spellings(): Set<string> {
+    return new Set([...this.#values].flatMap(spellingsOf));
+  }
 
-  /** Redacts a stream. An ending that may be the start of a secret is held back until the next chunk or `drain`. */
+  readonly redact = (text: string): string => {
+    if (!this.any) return text;
+    this.#inText ??= searchFor(this.#spellings());
+    return text.replace(this.#inText.pattern, MASK);
+  };
+
+  stream(): StreamRedactor {
+    const asBytes = (spelling: string): string => Buffer.from(spelling).toString("latin1");
+    return new StreamRedactor(() => {
+      if (this.any) this.#inBytes ??= searchFor([...this.#spellings()].map(asBytes));
+      return this.#inBytes;
+    });
+  }
+
+  /** Redacts the stray output of the process. */
   redactChunk(chunk: Buffer): Buffer {
-    if (!this.any) return chunk;
-    // Latin-1 maps bytes to characters one to one, so a chunk may end inside a character or not be text at all.
-    if (!this.#bytes) {
-      const spellings = [...this.#spellings].map((spelling) => Buffer.from(spelling).toString("latin1"));
-      this.#bytes = { spellings, pattern: anyOf(spellings) };
-    }
-    const { spellings, pattern } = this.#bytes;
-    const text = this.#held + chunk.toString("latin1");
-    const mayContinue = (from: number): boolean =>
-      spellings.some((spelling) => spelling.length > text.length - from && spelling.startsWith(text.slice(from)));
-    let cut = Math.max(0, text.length - Math.max(...spellings.map((spelling) => spelling.length)));
-    while (cut < text.length && !mayContinue(cut)) cut++;
-    for (const { index, 0: found } of text.matchAll(pattern)) {
-      if (index < cut && index + found.length > cut) cut = index;
-    }
-    this.#held = text.slice(cut);
-    return Buffer.from(text.slice(0, cut).replace(pattern, MASK), "latin1");
+    return this.#stray.push(chunk);
   }
 
   drain(): Buffer {
-    const rest = this.#bytes ? this.#held.replace(this.#bytes.pattern, MASK) : this.#held;
-    this.#held = "";
-    return Buffer.from(rest, "latin1");
+    return this.#stray.drain();
+  }
+
+  /** Puts a number in place of each secret in a JSON text, which a run with the same secrets can `restore`. */
+  conceal(json: string): string {
+    if (this.redact(json) === json) return json;
+    const spellings = [...this.#spellings()];
+    return json.replace((this.#inText as Search).pattern, (found) => `\0${spellings.indexOf(found)}\0`);
+  }
+
+  /** A number that this run has no secret for is left in, so that the text is not JSON. */
+  restore(text: string): string {
+    return text.replace(/\0(\d+)\0/g, (mark, index) => [...this.#spellings()][index] ?? mark);
   }
 }

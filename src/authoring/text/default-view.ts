@@ -1,7 +1,7 @@
 import { flagName } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { oneLine } from "../../foundations/display/colors.ts";
-import { type Column, type Layout, renderPairs, renderTable } from "../../foundations/display/table.ts";
+import { type Column, type Layout, renderPairs, Table } from "../../foundations/display/table.ts";
 import { hang, indented } from "../../foundations/display/width.ts";
 import type { Translate } from "../../foundations/reference/page.ts";
 import { partsOf, propertyNames } from "../../foundations/schema/parts.ts";
@@ -32,13 +32,15 @@ export class DefaultView {
     this.#words = { yes: t("yes"), no: t("no"), none: t("none") };
   }
 
-  render(value: unknown, schema: Schema, layout: Layout): string {
+  /** `earlier` is the table that these rows go on with, and the keys that it has had. */
+  render(value: unknown, schema: Schema, layout: Layout, earlier?: { table: Table; keys: Set<string> }): string {
     if (isFields(value)) return this.#fields(value, schema, layout);
     if (!Array.isArray(value)) return hang("", oneLine(this.inline(value)), layout.width);
     if (!value.some(isNested)) return value.map((item) => oneLine(this.inline(item))).join("\n");
     const items = partsOf([schema], this.#root).find((option) => option.items)?.items;
-    const keys = this.#isFlat(value) ? this.#keys(value, items) : [];
-    if (keys.length > 0 && keys.length <= MOST_COLUMNS) return renderTable(this.columns(value, items, keys), layout);
+    const keys = this.#isFlat(value) ? this.#keys(value, items, earlier?.keys) : [];
+    if (keys.length > 0 && keys.length <= MOST_COLUMNS)
+      return (earlier?.table ?? new Table(layout)).add(this.columns(value, items, keys));
     const inner = { ...layout, width: layout.width - 2 };
     const blocks = value.map((item) => this.render(item, items, inner) || this.#words.none);
     return blocks.map((block) => `${layout.colors.dim("-")} ${indented(block).slice(2)}`).join("\n");
@@ -68,8 +70,7 @@ export class DefaultView {
   }
 
   /** The keys that any row has, in the schema's order where it gives one. */
-  #keys(rows: readonly object[], schema: Schema): string[] {
-    const found = new Set<string>();
+  #keys(rows: readonly object[], schema: Schema, found = new Set<string>()): string[] {
     const previous: string[] = [];
     for (const row of rows) {
       let index = 0;

@@ -10,6 +10,7 @@ import type { Channel, Host } from "../run/host.ts";
 import { dataText, isPlan, type TextView } from "./data-text.ts";
 import { errorLines, noteLines } from "./ending-text.ts";
 import { helpText } from "./help.ts";
+import { rowsText } from "./rows.ts";
 import { createView } from "./view.ts";
 
 export type { Translate };
@@ -24,6 +25,8 @@ export interface Screen {
   clear(): void;
   /** Writes the data to stdout, and the error and notes to stderr. If `text` throws, nothing has been written. */
   result(envelope: Envelope, command: CommandManifest | undefined, text: TextView | undefined): void;
+  /** Gives a function that writes more of a list's items to stdout. */
+  rows(command: CommandManifest): (items: unknown[], view: TextView | undefined) => void;
   /** The help for the tool, a group or a command, ready for stdout. */
   help(manifest: Manifest, path: readonly string[]): string;
   /** Shows a plan and asks. Ctrl-C rejects with `CANCELLED`, and an abort with the signal's reason. */
@@ -86,6 +89,14 @@ export function createScreen(host: Host, settings: { color: boolean; quiet: bool
       const lines = [...errorLines(envelope, aside), ...notes];
       const sharesScreen = shown && host.stdout.terminal && host.stderr.terminal;
       tell(sharesScreen && lines.length > 0 ? ["", ...lines] : lines);
+    },
+    rows(command) {
+      const textOf = rowsText(command, layoutOf(host.stdout), t);
+      return (items, view) => {
+        const shown = textOf(items, view);
+        clear();
+        host.stdout.write(printable(endLine(shown)));
+      };
     },
     help: (manifest, path) => printable(helpText(manifest, path, layoutOf(host.stdout), t)),
     async confirm(data, command, text, signal) {

@@ -1,7 +1,7 @@
 import { type BarRow, renderBar, renderBars } from "../../foundations/display/bars.ts";
 import { type Colors, oneLine } from "../../foundations/display/colors.ts";
 import { formatCount, formatSize } from "../../foundations/display/numbers.ts";
-import { type Alignment, type Layout, renderPairs, renderTable } from "../../foundations/display/table.ts";
+import { type Alignment, type Layout, renderPairs, Table } from "../../foundations/display/table.ts";
 import { renderTree, type TreeEntry } from "../../foundations/display/tree.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import { hang, indented } from "../../foundations/display/width.ts";
@@ -70,7 +70,7 @@ export function createView(layout: Layout, translate: Translate, originals?: Rea
         header: header ? (header[index] ?? "") : column.header,
         align: align?.[index],
       }));
-      return renderTable(columns, { ...layout, cut });
+      return new Table({ ...layout, cut }).add(columns);
     },
     pairs: (pairs) =>
       renderPairs(

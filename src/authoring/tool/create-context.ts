@@ -7,8 +7,8 @@ import type { Schema } from "../declaration/declaration.ts";
 import type { Call, Command, Run } from "../declaration/model.ts";
 import type { Input } from "../input/read.ts";
 import { toOutputFailure } from "../output/errors.ts";
-import { writerFor } from "../output/result.ts";
 import { maxOutputOf } from "../output/subject.ts";
+import { writerFor } from "../output/writers.ts";
 import type { Context } from "../run/context.ts";
 
 const ANY_FIELDS: JsonSchema = { type: "object", additionalProperties: {} };
@@ -34,9 +34,13 @@ function checkedFields(
 ): Record<string, Json> {
   const out = new ByteSink(256);
   try {
-    writerFor(call.secrets, json, source)(fields, out, maxOutputOf(call));
+    writerFor(json, { source, redact: call.secrets.any ? call.secrets.redact : undefined })(
+      fields,
+      out,
+      maxOutputOf(call),
+    );
   } catch (thrown) {
-    throw toOutputFailure(thrown, what, maxOutputOf(call));
+    throw toOutputFailure(thrown, what, call);
   }
   return JSON.parse(out.view().toString());
 }
@@ -95,6 +99,10 @@ export function createContext(
     },
     ask: answerTo as Context["ask"],
     sourceOf,
+    async handOver(argv, options = {}) {
+      overseer?.watch();
+      return (await import("./hand-over.ts")).handOver({ call, sink, lifetime }, argv, options);
+    },
     secret: (value) => secrets.add(value),
     t: (message, values) => translate(message, values),
   };

@@ -69,7 +69,7 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
   const options = read.dryRun ? { ...asked.options, dryRun: true } : asked.options;
   const call: Call = { ...asked, options, plainInput: read.plain };
   output.describe(call);
-  const page = output.expect(call, await chooseAnswer(call));
+  output.expect(call, await chooseAnswer(call));
   host.overseer?.handling();
 
   if (!behaviour.holdsStart) output.start();
@@ -79,7 +79,7 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
     if (behaviour.holdsStart) lifetime.defer(warn);
     else warn();
   }
-  const run: Run = { call: page?.after === undefined ? call : { ...call, after: page.after }, sink: output, lifetime };
+  const run: Run = { call, sink: output, lifetime };
   return throughMiddleware(run, command, read, (input, ctx) => behaviour.run(input, ctx, run));
 }
 

@@ -1,8 +1,9 @@
+import type { Meta } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { Due, Ledger } from "./ledger.ts";
 import type { OperationRun } from "./operation-run.ts";
 
-function summarise({ steps, head }: Ledger, due: Due): object {
+function summarise({ steps, head }: Ledger, due: Due): Meta["planSummary"] {
   const kinds = new Map<string, number>();
   let count = 0;
   steps.forEach((step, index) => {

@@ -24,9 +24,15 @@ export interface Truncation {
 export interface Meta {
   operationId?: string;
   planDigest?: string;
+  /** What a plan holds, in short. */
+  planSummary?: { steps: number; destructive: boolean; kinds?: Record<string, number> };
   replayed?: boolean;
   nextCursor?: string;
   truncated?: Truncation[];
+  /** Dotted paths, from the envelope, of fields that a dry run or a replay cannot give. */
+  unknown?: string[];
+  /** Dotted paths, from the envelope, of secrets that it holds in clear. Keep them from logs and models. */
+  revealed?: string[];
   /** Command lines that may help. They are data: nobody runs them automatically. */
   suggestions?: string[][];
 }

@@ -6,6 +6,8 @@ export interface ErrorDeclaration {
   exit: 2 | 3 | 4 | 5;
   retryable: boolean;
   summary?: string;
+  /** The exit code in text mode, where a convention asks for another, such as a linter's 1. */
+  textExit?: number;
   /** The failure keeps its `data`, as a failed check keeps its report. Exit 5 always does. */
   report?: boolean;
 }

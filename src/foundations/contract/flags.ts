@@ -44,7 +44,7 @@ export interface StandardFlag {
   choices?: string[];
   summary: string;
   /** Which commands have it. Without this, all do. */
-  only?: "list" | "effect" | "config";
+  only?: "list" | "content" | "effect" | "config";
 }
 
 export const STANDARD_FLAGS: readonly StandardFlag[] = [
@@ -52,8 +52,9 @@ export const STANDARD_FLAGS: readonly StandardFlag[] = [
   { name: "expect-plan", value: "DIGEST", only: "effect", summary: "Apply only if this is still the plan" },
   { name: "yes", only: "effect", summary: "Confirm a destructive command" },
   { name: "operation-id", value: "KEY", only: "effect", summary: "A key that makes retries harmless" },
-  { name: "limit", value: "N", only: "list", summary: "How many items to return" },
+  { name: "limit", value: "N", only: "list", summary: "How many items to return, or all" },
   { name: "cursor", value: "CURSOR", only: "list", summary: "Continue after an earlier page" },
+  { name: "output", value: "FILE", only: "content", summary: "Write the content to this new file" },
   { name: "config", value: "FILE", only: "config", summary: "Read defaults from this JSON file" },
   { name: "format", value: "FORMAT", choices: ["text", "json", "ndjson"], summary: "How to write the result" },
   { name: "json", summary: "Short for --format json" },
@@ -82,7 +83,12 @@ export function standardFlagsOf(
   command: (Pick<CommandManifest, "effect" | "list"> & Partial<CommandManifest>) | undefined,
   { config, shortFlags }: ToolFlags = {},
 ): StandardFlag[] {
-  const has = { list: command?.list, effect: command && command.effect !== "read", config: config !== undefined };
+  const has = {
+    list: command?.list,
+    content: command?.content,
+    effect: command && command.effect !== "read",
+    config: config !== undefined,
+  };
   const own = Object.entries(command?.input?.properties ?? {});
   const takesHelp = own.some(([, schema]) => schema["x-short"] === "h");
   const takesVersion = own.some(

@@ -1,5 +1,5 @@
 import { oneLine } from "./colors.ts";
-import { type Layout, renderTable } from "./table.ts";
+import { type Layout, Table } from "./table.ts";
 import { widest } from "./width.ts";
 
 const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
@@ -26,12 +26,11 @@ export function renderBars(rows: readonly BarRow[], layout: Layout, count: (valu
   const room = columns.reduce((left, cells) => left - widest(cells) - 2, layout.width);
   const length = Math.max(SHORTEST_BAR, Math.min(LONGEST_BAR, room));
   const bars = rows.map(({ value }) => layout.colors.cyan(renderBar(value / largest, length).trimEnd()));
-  return renderTable(
+  return new Table(layout).add(
     [...columns, bars].map((cells, index) => ({
       header: undefined,
       cells,
       align: index === 0 || cells === bars ? "left" : "right",
     })),
-    layout,
   );
 }

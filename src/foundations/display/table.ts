@@ -94,39 +94,62 @@ export function renderPairs(pairs: readonly (readonly [string, string])[], { wid
     .join("\n");
 }
 
-/** Columns have the same number of cells, and a header each or none. */
-export function renderTable(given: readonly Column[], layout: Layout): string {
-  const columns = given.map((column) => measure(column, layout.colors));
-  const [first] = columns;
-  if (!first) return "";
-  if (!fit(columns, layout)) {
-    const block = (_: string, row: number): string =>
-      first.header === undefined
-        ? given
-            .map(({ cells }, index) => hang(index ? "  " : "", oneLine(cells[row] ?? ""), layout.width))
-            .filter(Boolean)
-            .join("\n")
-        : renderPairs(
-            given.map(({ header = "", cells }) => [header, cells[row] ?? ""]),
-            layout,
-          );
-    return (given[0] as Column).cells.map(block).join(first.header === undefined ? "\n" : "\n\n");
+function renderBlocks(given: readonly Column[], layout: Layout): string {
+  const [{ header, cells }] = given as [Column];
+  const block = (_: string, row: number): string =>
+    header === undefined
+      ? given
+          .map(({ cells }, index) => hang(index ? "  " : "", oneLine(cells[row] ?? ""), layout.width))
+          .filter(Boolean)
+          .join("\n")
+      : renderPairs(
+          given.map(({ header = "", cells }) => [header, cells[row] ?? ""]),
+          layout,
+        );
+  return cells.map(block).join(header === undefined ? "\n" : "\n\n");
+}
+
+/** A table whose rows may come in several parts. Its columns never get narrower, and its header is not repeated. */
+export class Table {
+  readonly #layout: Layout;
+  #earlier: Pick<Measured, "header" | "width" | "right">[] = [];
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
   }
-  for (const column of columns) if (column.width > LONGEST_PADDING) letOverflow(column);
-  const spaces: string[] = [];
-  const blocks: string[] = [];
-  let row = 0;
-  if (first.header !== undefined && layout.width !== Infinity) {
-    const rule = columns.map(({ width }) => "─".repeat(width)).join(" ".repeat(GAP));
-    blocks.push(renderRow(columns, row++, spaces), layout.colors.dim(rule));
+
+  /** Columns have the same number of cells, and a header each or none. */
+  add(given: readonly Column[]): string {
+    const layout = this.#layout;
+    const columns = given.map((column) => measure(column, layout.colors));
+    const [first] = columns;
+    if (!first) return "";
+    const earlier = this.#earlier;
+    const goesOn =
+      earlier.length === columns.length && columns.every(({ header }, at) => header === earlier[at]?.header);
+    for (const [index, column] of goesOn ? columns.entries() : []) {
+      column.width = Math.max(column.width, earlier[index]?.width ?? 0);
+      column.right &&= earlier[index]?.right === true;
+    }
+    if (!fit(columns, layout)) return (earlier.length > 0 ? "\n" : "") + renderBlocks(given, layout);
+    for (const column of columns) if (column.width > LONGEST_PADDING) letOverflow(column);
+    this.#earlier = columns.map(({ header, width, right }) => ({ header, width, right }));
+
+    const spaces: string[] = [];
+    const blocks: string[] = [];
+    if (first.header !== undefined && !goesOn) {
+      blocks.push(renderRow(columns, 0, spaces));
+      const rule = columns.map(({ width }) => "─".repeat(width)).join(" ".repeat(GAP));
+      if (layout.width !== Infinity) blocks.push(layout.colors.dim(rule));
+    }
+    // Joining a few rows at a time frees their pieces while that is still cheap.
+    for (let row = first.header === undefined ? 0 : 1; row < first.cells.length; ) {
+      const lines: string[] = [];
+      while (row < first.cells.length && lines.length < ROWS_AT_A_TIME) lines.push(renderRow(columns, row++, spaces));
+      blocks.push(lines.join("\n"));
+    }
+    return blocks.join("\n");
   }
-  // Joining a few rows at a time frees their pieces while that is still cheap.
-  while (row < first.cells.length) {
-    const lines: string[] = [];
-    while (row < first.cells.length && lines.length < ROWS_AT_A_TIME) lines.push(renderRow(columns, row++, spaces));
-    blocks.push(lines.join("\n"));
-  }
-  return blocks.join("\n");
 }
 
 /** Sizes a column by its ordinary cells. The longer ones push the rest of their own row to the right. */

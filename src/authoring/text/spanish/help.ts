@@ -65,7 +65,6 @@ export default {
   "Apply only if this is still the plan": "Aplica solo si el plan sigue siendo este",
   "Confirm a destructive command": "Confirma un comando destructivo",
   "A key that makes retries harmless": "Una clave que hace inofensivos los reintentos",
-  "How many items to return": "Cuántos elementos devolver",
   "Continue after an earlier page": "Continúa tras una página anterior",
   "Read defaults from this JSON file": "Lee los valores por defecto de este archivo JSON",
   "How to write the result": "Cómo escribir el resultado",

@@ -44,7 +44,6 @@ export default {
   "{flag} is {value}, which a number cannot hold exactly.":
     "{flag} vale {value}, que no cabe con exactitud en un número.",
   "The secret does not have the form that it should.": "El secreto no tiene la forma esperada.",
-  "--limit must be a whole number above 0.": "--limit debe ser un número entero mayor que 0.",
   "--timeout must be a time above 0 with its unit, such as 500ms, 30s or 5m.":
     "--timeout debe ser un tiempo mayor que 0 con su unidad, como 500ms, 30s o 5m.",
   "--max-output must be a size above 0, such as 4096, 64KiB or 10MB.":

@@ -1,0 +1,95 @@
+import { ByteSink } from "../../foundations/codec/byte-sink.ts";
+import type { Overseer } from "../run/host.ts";
+
+/** Where checked values go. A promise asks an awaiting loop to let timers and signals through. */
+export interface Destination {
+  add<Value>(
+    write: (value: Value, out: ByteSink, limit: number) => void,
+    value: Value,
+    limit: number,
+  ): void | Promise<void>;
+}
+
+export interface Pace {
+  bytes: number;
+  /** How long the first batch may wait. */
+  firstMs: number;
+}
+
+/** Well inside the contract's 100 ms. */
+const BATCH_MS = 40;
+/** A batch is as much as a pipe holds on Linux. */
+const PIPE_PACE: Pace = { bytes: 64 * 1024, firstMs: BATCH_MS };
+
+/** Gathers output until there is enough or it has waited long enough. One write for each line would cost more than the line. */
+export class Batches implements Destination {
+  readonly #deliver: (batch: Buffer) => void;
+  readonly #overseer: Overseer | undefined;
+  readonly #bytes: number;
+  readonly #out = new ByteSink();
+  #waitMs: number;
+  /** Where the value that is being added begins. The watchdog can interrupt a writer that is halfway through it. */
+  #writingAt: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(deliver: (batch: Buffer) => void, overseer: Overseer | undefined, pace: Pace = PIPE_PACE) {
+    this.#deliver = deliver;
+    this.#overseer = overseer;
+    this.#bytes = pace.bytes;
+    this.#waitMs = pace.firstMs;
+  }
+
+  add<Value>(
+    write: (value: Value, out: ByteSink, limit: number) => void,
+    value: Value,
+    limit: number,
+  ): void | Promise<void> {
+    const out = this.#out;
+    this.#writingAt = out.length;
+    try {
+      write(value, out, out.length + limit);
+    } finally {
+      this.#writingAt = undefined;
+    }
+    if (!this.#timer) this.flushSoon();
+    if (out.length < this.#bytes) return;
+    this.#write();
+    return new Promise(setImmediate);
+  }
+
+  protected flushSoon(): void {
+    if (this.#timer) return;
+    this.#timer = setTimeout(() => this.flush(), this.#waitMs).unref();
+    this.#waitMs = BATCH_MS;
+    this.#overseer?.eventsWaiting(true);
+  }
+
+  protected get interrupted(): boolean {
+    return this.#writingAt !== undefined;
+  }
+
+  #write(): void {
+    const batch = this.#out.view();
+    this.#writingAt = this.#out.length = 0;
+    try {
+      this.#deliver(batch);
+    } finally {
+      this.#writingAt = undefined;
+    }
+  }
+
+  flush(): void {
+    if (this.interrupted) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#overseer?.eventsWaiting(false);
+    if (this.#out.length > 0) this.#write();
+  }
+
+  /** Delivers all that is whole, for the last time. */
+  close(): void {
+    this.#out.length = this.#writingAt ?? this.#out.length;
+    this.#writingAt = undefined;
+    this.flush();
+  }
+}
