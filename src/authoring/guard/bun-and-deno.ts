@@ -1,7 +1,7 @@
 // Bun and Deno print from native code, and have no thread that can interrupt the main one. So there a tool always runs
-// under a supervisor, and the supervised process moves stdout out of harm's way through the C library.
+// under a supervisor, and the C library does the work on descriptors that they get wrong.
 import { openSync } from "node:fs";
-import { LINES, type Lines } from "./supervision.ts";
+import { LINES, type Lines, type Restart } from "./supervision.ts";
 
 interface CLibrary {
   dup2(from: number, to: number): number;
@@ -31,24 +31,27 @@ function loadCLibrary(): CLibrary | undefined {
   }
 }
 
-/** The arguments that start this program again, unless the system or the permissions rule out a supervisor. */
-export function argumentsToRestart(): string[] | undefined {
-  if (!loadCLibrary()) return undefined;
-  const compiled = deno?.build.standalone || process.argv[1]?.startsWith("/$bunfs/");
-  return compiled ? process.argv.slice(2) : [...process.execArgv, ...process.argv.slice(1)];
+/** Deno writes only to descriptors that it has opened itself. */
+function copyOf(fd: number, { dup2, ioctl }: CLibrary): number {
+  const copy = openSync("/dev/null", "w");
+  dup2(fd, copy);
+  ioctl(copy, FIOCLEX);
+  return copy;
 }
 
-/** Points descriptor 1 at stderr, and gives the descriptors that now lead to stdout and to the supervisor. */
-export function moveStdout(): Lines {
-  const { dup2, ioctl } = loadCLibrary() as CLibrary;
-  function copyOf(fd: number): number {
-    // Deno writes only to descriptors that it has opened itself.
-    const copy = openSync("/dev/null", "w");
-    dup2(fd, copy);
-    for (const each of fd > 2 ? [fd, copy] : [copy]) ioctl(each, FIOCLEX);
-    return copy;
-  }
-  const lines = { stdoutFd: copyOf(1), reportFd: copyOf(LINES.reportFd) };
-  dup2(2, 1);
-  return lines;
+/** How to start this program again, unless the system or the permissions rule out a supervisor. */
+export function restart(): Restart | undefined {
+  const library = loadCLibrary();
+  if (!library) return undefined;
+  const compiled = deno?.build.standalone || process.argv[1]?.startsWith("/$bunfs/");
+  const args = compiled ? process.argv.slice(2) : [...process.execArgv, ...process.argv.slice(1)];
+  // Both set a child's descriptors one after another, so by its turn descriptor 1 would have become stderr.
+  return { args, stdoutFd: copyOf(1, library) };
+}
+
+/** Makes the supervisor's descriptors usable here, and keeps them from this process's children. */
+export function adoptLines(): Lines {
+  const library = loadCLibrary() as CLibrary;
+  for (const fd of Object.values(LINES)) library.ioctl(fd, FIOCLEX);
+  return { stdoutFd: copyOf(LINES.stdoutFd, library), reportFd: copyOf(LINES.reportFd, library) };
 }

@@ -16,15 +16,16 @@ export async function takeOverProcess(
   let lines: Lines | undefined;
   if (isSupervised()) {
     delete process.env[SUPERVISOR_VARIABLE];
-    lines = otherRuntime?.moveStdout() ?? LINES;
+    lines = otherRuntime?.adoptLines() ?? LINES;
     // In text mode the supervisor held nothing back, so the same banners have been printed once already.
     if (!machineOutput()) shared.held.length = 0;
   } else if (guard === "supervisor" || otherRuntime) {
-    const args = otherRuntime ? otherRuntime.argumentsToRestart() : [...process.execArgv, ...process.argv.slice(1)];
-    if (args) {
+    const args = [...process.execArgv, ...process.argv.slice(1)];
+    const restart = otherRuntime ? otherRuntime.restart() : { args, stdoutFd: 1 };
+    if (restart) {
       // The child imports the same modules, and prints their banners again.
       claimOutput(() => {});
-      return (await import("./supervisor.ts")).supervise(args, !ON_NODE);
+      return (await import("./supervisor.ts")).supervise(restart);
     }
   }
   const stdinRequested = argv.some((word) => /^(?:--?[\w-]+=)?(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(word));

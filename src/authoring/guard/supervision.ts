@@ -11,7 +11,13 @@ export interface Lines {
   reportFd: number;
 }
 
-export const LINES: Lines = { stdoutFd: 4, reportFd: 3 };
+export const LINES: Lines = { stdoutFd: 3, reportFd: 4 };
+
+/** What the supervisor starts: this runtime with `args`, and with `stdoutFd` as its stdout. */
+export interface Restart {
+  args: string[];
+  stdoutFd: number;
+}
 
 /** How long a run may go on after a signal or its deadline, before it is killed. */
 export const PATIENCE_MS: number = GRACE_MS + 250;
@@ -20,7 +26,7 @@ export const PATIENCE_MS: number = GRACE_MS + 250;
 export const REPEAT_MS = 50;
 
 /** Where a run stands, for whoever may have to end it from outside. Each is 1 or 0. */
-export type Stance = "writing" | "wroteStdout" | "ending" | "sparesFirstSignal";
+export type Stance = "writing" | "wroteStdout" | "ending" | "sparesFirstSignal" | "handedOver";
 
 /** What a supervised run tells its supervisor, a line of JSON at a time. */
 export interface Report extends Partial<Record<Stance, number>> {

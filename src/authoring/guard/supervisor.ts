@@ -6,7 +6,7 @@ import { startGuardian, tellGuardian } from "../../foundations/process/guardian.
 import { SIGNALS } from "../../foundations/process/signals.ts";
 import type { Cause } from "../run/host.ts";
 import { writeFully } from "./descriptors.ts";
-import { PATIENCE_MS, REPEAT_MS, type Report, SUPERVISOR_VARIABLE } from "./supervision.ts";
+import { PATIENCE_MS, REPEAT_MS, type Report, type Restart, SUPERVISOR_VARIABLE } from "./supervision.ts";
 
 const POLL_MS = 50;
 
@@ -28,21 +28,29 @@ function speakFor({ lastWords, wroteStdout, writing }: Report, cause: Cause): vo
   writeFully(lastWords.machine ? 1 : 2, (wroteStdout ? "" : lastWords.opening) + lastWords[cause]);
 }
 
-/** With `movesStdout`, the child gets the usual descriptors and moves stdout aside by itself. */
-export function supervise(args: readonly string[], movesStdout: boolean): Promise<never> {
+export function supervise({ args, stdoutFd }: Restart): Promise<never> {
   startGuardian();
   const child = spawn(process.execPath, args, {
-    stdio: movesStdout ? [0, 1, 2, "pipe"] : [0, 2, 2, "pipe", 1],
+    stdio: [0, 2, 2, stdoutFd, "pipe"],
     env: { ...process.env, [SUPERVISOR_VARIABLE]: String(process.pid) },
   });
   if (child.pid) tellGuardian([child.pid]);
-  const report = follow(child.stdio[3] as Readable);
+  const report = follow(child.stdio[4] as Readable);
+  // Deno's `child.kill` sends only the first signal.
+  function send(signal: NodeJS.Signals): void {
+    try {
+      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
+    } catch {
+      // It has just ended.
+    }
+  }
 
   let firstSignalAt: number | undefined;
   let stop: { cause: Cause; exitCode: number; killAt: number } | undefined;
   for (const name of SIGNALS) {
     process.on(name, () => {
-      child.kill(name);
+      send(name);
+      if (report.handedOver && name === "SIGINT") return;
       firstSignalAt ??= Date.now();
       if (report.sparesFirstSignal && Date.now() - firstSignalAt <= REPEAT_MS) return;
       stop ??= { cause: "CANCELLED", exitCode: SIGNAL_EXIT[name], killAt: Date.now() + PATIENCE_MS };
@@ -55,7 +63,7 @@ export function supervise(args: readonly string[], movesStdout: boolean): Promis
     if (report.writing || report.ending) busyAt = Date.now();
     const late = report.deadline !== undefined && Date.now() > Math.max(report.deadline, busyAt) + PATIENCE_MS;
     if (late) stop ??= { cause: "TIMEOUT", exitCode: EXIT.failed, killAt: 0 };
-    if (stop && Date.now() > stop.killAt) child.kill("SIGKILL");
+    if (stop && Date.now() > stop.killAt) send("SIGKILL");
   }, POLL_MS);
 
   return new Promise(() => {
