@@ -54,7 +54,7 @@ test("process.exit starts the clean-ups, and an exit listener cannot change the 
   assert.match(stderr, /cleaned/);
 });
 
-for (const name of ["tree", "plainChild"]) {
+for (const name of ["tree", "plainChild", "plainTree"]) {
   test(`a signal ends the run's children: ${name}`, async () => {
     const job = await whenReady(name);
     const [pid] = job.output.stderr.match(/\d+/);

@@ -44,6 +44,44 @@ const handlers = {
     while (!ctx.signal.aborted);
     console.error("noticed");
   },
+  spin() {
+    ready();
+    for (;;);
+  },
+  busy(_, { count }) {
+    for (const end = Date.now() + count; Date.now() < end; );
+  },
+  spinBesideProgram: (ctx) => ctx.exec(sleeper, { onLine: handlers.spin }),
+  async waitsForWatchdog() {
+    const { wait } = Atomics;
+    const waits = [];
+    Atomics.wait = (shared, slot, value) => waits.push(wait(shared, slot, value, 30_000));
+    await nextTurn();
+    ready();
+    return waits;
+  },
+  setsExitCode(_, { count }) {
+    process.exitCode = count;
+  },
+  setsExitCodeLast: (ctx, input) => ctx.defer(() => handlers.setsExitCode(ctx, input)),
+  realTimeSignal: () => void execFileSync("sh", ["-c", `kill -s 40 ${process.pid}`]),
+  growsHeap(_, { count }) {
+    let garbage = new Array(count).fill(0.5);
+    const weak = new WeakRef(garbage);
+    process.on("exit", () => {
+      garbage = undefined;
+    });
+    const { reallyExit } = process;
+    process.reallyExit = (code) => {
+      console.error(weak.deref() ? "kept" : "collected");
+      reallyExit(code);
+    };
+    globalThis.keep = () => garbage;
+  },
+  async plainTree() {
+    spawn(sleeper[0], sleeper.slice(1)).stdout.on("data", ready);
+    await forever();
+  },
   silentSpin() {
     writeFileSync("spinning", "");
     for (;;);

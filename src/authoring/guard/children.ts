@@ -1,5 +1,6 @@
-import { descendantsOf } from "../../foundations/process/table.ts";
+import { descendantsOf, signalEach } from "../../foundations/process/table.ts";
 import { nativeLayer } from "./node-internals.ts";
+import { shared } from "./shared-state.ts";
 
 /** One descriptor of a child, as `child_process` hands it to the native layer. */
 interface Stdio {
@@ -11,7 +12,6 @@ interface Stdio {
 interface ChildHandle {
   pid: number;
   spawn(...args: unknown[]): number;
-  kill(signal: number): void;
   hasRef(): boolean;
 }
 
@@ -25,7 +25,6 @@ export interface ChildPolicy {
   unblocked(): void;
 }
 
-const SIGTERM = 15;
 const SIGKILL = 9;
 
 /** Changes the descriptors in place, and gives the places of those that write to our stdout or stderr. */
@@ -72,7 +71,7 @@ export function guardChildren(policy: ChildPolicy): () => void {
   prototype.spawn = function (this: ChildHandle, ...args: unknown[]): number {
     // Node.js 20 passes one object of options; later releases pass them one by one.
     const stdio = (args.length === 1 ? (args[0] as { stdio: Stdio[] }).stdio : args[4]) as Stdio[];
-    if (!Array.isArray(stdio)) return spawn.apply(this, args);
+    if (shared.writing || !Array.isArray(stdio)) return spawn.apply(this, args);
     const inherited = redirect(stdio, policy);
     const filter = policy.filter();
     const Pipe = filter && nativeLayer<{ Pipe: new (kind: number) => object }>("pipe_wrap")?.Pipe;
@@ -96,16 +95,7 @@ export function guardChildren(policy: ChildPolicy): () => void {
   };
   return () => {
     // A child that was unreferenced was meant to outlive us, and one that has ended has no reference either.
-    const running = children.filter((child) => child.hasRef());
-    // They are found first, because a process whose parent has ended can no longer be traced to us.
-    const descendants = descendantsOf(running.map(({ pid }) => pid));
-    for (const child of running) child.kill(SIGTERM);
-    for (const pid of descendants) {
-      try {
-        process.kill(pid, SIGTERM);
-      } catch {
-        // It has ended by itself.
-      }
-    }
+    const pids = children.filter((child) => child.hasRef()).map(({ pid }) => pid);
+    signalEach([...pids, ...descendantsOf(pids)], "SIGTERM");
   };
 }

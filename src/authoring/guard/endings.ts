@@ -47,19 +47,24 @@ export function confineExits(server: Overseen): void {
   };
 }
 
-/**
- * The first signal cancels the run, and a second one ends the grace period. `isSpared` may claim the first for the
- * handler, and the count then starts with the next.
- */
-export function catchSignals(run: Overseen, isSpared: () => boolean, onCancel: () => void): void {
+export interface SignalPolicy {
+  /** The signal is meant for another program. */
+  ignores(name: StopSignal): boolean;
+  /** Offered the first signal. If it takes it, the count starts with the next. */
+  takesFirst(): boolean;
+  cancelling(): void;
+}
+
+/** The first signal cancels the run, and a second one ends the grace period. */
+export function catchSignals(run: Overseen, policy: SignalPolicy): void {
   let lastAt: number | undefined;
   let cancelled = false;
   function onSignal(name: StopSignal): void {
-    if (lastAt !== undefined && Date.now() - lastAt <= REPEAT_MS) return;
-    const spared = lastAt === undefined && isSpared();
+    if (policy.ignores(name) || (lastAt !== undefined && Date.now() - lastAt <= REPEAT_MS)) return;
+    const spared = lastAt === undefined && policy.takesFirst();
     lastAt = Date.now();
     if (spared) return;
-    onCancel();
+    policy.cancelling();
     run.lifetime.cancel(cancellation(SIGNAL_EXIT[name]));
     if (cancelled) run.lifetime.finishNow();
     cancelled = true;

@@ -1,5 +1,6 @@
 import { failure } from "../../foundations/contract/failure.ts";
 import { leaveSignalsAlone } from "../../foundations/process/signals.ts";
+import type { Surroundings } from "../../foundations/process/waiter.ts";
 import { cancellation } from "../run/failures.ts";
 import type { Overseen, Overseer } from "../run/host.ts";
 import { redirectStdoutPaths } from "./capture.ts";
@@ -12,7 +13,7 @@ import { currentCall, startIsolating } from "./isolation.ts";
 import { shared } from "./shared-state.ts";
 import { emptyDescriptorZero, withholdStdin } from "./stdin.ts";
 import { StrayOutput } from "./stray-output.ts";
-import type { Lines, Report, Stance } from "./supervision.ts";
+import { type Lines, REPEAT_MS, type Report, type Stance } from "./supervision.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface OverseerSettings {
@@ -37,7 +38,6 @@ export class ProcessOverseer implements Overseer {
   #endChildren: () => void = () => {};
   #stage: "starting" | "executing" | "watched" | "ending" = "starting";
   #stdinWithheld = false;
-  #wroteStdout = false;
   #interrupting = false;
   #exiting = false;
   #onFirstSignal: (() => void) | undefined;
@@ -53,11 +53,9 @@ export class ProcessOverseer implements Overseer {
     if (chunk.length === 0) return;
     this.watch();
     if (this.#stage === "watched") this.#watchdog.waitUntilListening();
-    const first = fd !== 2 && !this.#wroteStdout;
-    this.#wroteStdout ||= first;
     this.#declare("writing", 1);
     try {
-      if (first) this.#declare("wroteStdout", 1);
+      if (fd !== 2 && !this.#watchdog.isSet("wroteStdout")) this.#declare("wroteStdout", 1);
       writeFully(fd, chunk);
     } catch (error) {
       if (fd !== 2) throw error;
@@ -146,11 +144,14 @@ export class ProcessOverseer implements Overseer {
     const { lifetime, output } = this.#run;
     const { deadline } = lifetime;
     const heard = (): void => this.#watchdog.set("heard", 1);
-    const isSpared = (): boolean => {
-      this.#onFirstSignal?.();
-      return this.#onFirstSignal !== undefined;
-    };
-    catchSignals(this.#run, isSpared, heard);
+    catchSignals(this.#run, {
+      ignores: (name) => name === "SIGINT" && this.#watchdog.isSet("handedOver"),
+      takesFirst: () => {
+        this.#onFirstSignal?.();
+        return this.#onFirstSignal !== undefined;
+      },
+      cancelling: heard,
+    });
     if (deadline !== undefined) lifetime.after(deadline - Date.now(), heard).unref();
     this.#watchdog.start({ deadline, lastWords: this.#settings.lines ? undefined : output.lastWords() });
   }
@@ -166,6 +167,18 @@ export class ProcessOverseer implements Overseer {
     run.lifetime.finishIfOverdue();
     this.#interrupting = false;
     return true;
+  }
+
+  async handOver(argv: readonly string[], surroundings: Surroundings): Promise<number> {
+    const { handOver } = await import("./hand-over.ts");
+    this.#declare("handedOver", 1);
+    try {
+      return await handOver(argv, surroundings, this.#settings.lines?.stdoutFd ?? 1, this.#run.lifetime.signal);
+    } finally {
+      // A Ctrl-C that ended the program may not have been heard here yet.
+      await new Promise((resolve) => setTimeout(resolve, REPEAT_MS));
+      this.#declare("handedOver", 0);
+    }
   }
 
   eventsWaiting(waiting: boolean): void {

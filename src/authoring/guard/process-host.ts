@@ -25,13 +25,20 @@ export function processHost(stdoutFd: number, write: (fd: number, chunk: string 
     };
   };
   const stdin = Object.getOwnPropertyDescriptor(process, "stdin");
-  return {
+  const host = {
     stdout: channel(stdoutFd),
     stderr: channel(2),
     env: process.env,
     stdin: () => stdin?.get?.call(process) ?? stdin?.value,
+    get oneReader(): boolean {
+      const { fstatSync } = process.getBuiltinModule("node:fs");
+      const [out, err] = [fstatSync(stdoutFd), fstatSync(2)];
+      // Windows gives every pipe the number 0.
+      return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev && !out.isCharacterDevice();
+    },
     get interactive(): boolean {
       return isTerminal(0) && isTerminal(2);
     },
   };
+  return host;
 }

@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import { EXIT, SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { startGuardian, tellGuardian } from "../../foundations/process/guardian.ts";
 import { SIGNALS } from "../../foundations/process/signals.ts";
+import { signalEach } from "../../foundations/process/table.ts";
 import type { Cause } from "../run/host.ts";
 import { writeFully } from "./descriptors.ts";
 import { PATIENCE_MS, REPEAT_MS, type Report, type Restart, SUPERVISOR_VARIABLE } from "./supervision.ts";
@@ -38,24 +39,21 @@ export function supervise({ args, stdoutFd }: Restart): Promise<never> {
   const report = follow(child.stdio[4] as Readable);
   // Deno's `child.kill` sends only the first signal.
   function send(signal: NodeJS.Signals): void {
-    try {
-      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
-    } catch {
-      // It has just ended.
-    }
+    if (child.pid && child.exitCode === null && child.signalCode === null) signalEach([child.pid], signal);
   }
 
   let firstSignalAt: number | undefined;
   let stop: { cause: Cause; exitCode: number; killAt: number } | undefined;
   for (const name of SIGNALS) {
     process.on(name, () => {
-      send(name);
       if (report.handedOver && name === "SIGINT") return;
+      send(name);
       firstSignalAt ??= Date.now();
       if (report.sparesFirstSignal && Date.now() - firstSignalAt <= REPEAT_MS) return;
       stop ??= { cause: "CANCELLED", exitCode: SIGNAL_EXIT[name], killAt: Date.now() + PATIENCE_MS };
     });
   }
+  process.on("SIGQUIT", () => report.handedOver || send("SIGQUIT"));
 
   let busyAt = 0;
   setInterval(() => {

@@ -12,6 +12,8 @@ export const SLOT = {
   answered: 5,
   ending: 6,
   sparesFirstSignal: 7,
+  /** Another program has the terminal, and Ctrl-C with it. */
+  handedOver: 8,
 } as const;
 
 export interface WatchdogData {
@@ -31,6 +33,7 @@ export function watchdogThread(load: NodeJS.Require, hearSignals: typeof hearSig
   const { workerData, parentPort } = load("node:worker_threads") as typeof import("node:worker_threads");
   const { shared, slot, signals, deadline, patienceMs, repeatMs, lastWords } = workerData as WatchdogData;
   const POLL_MS = 20;
+  const SIGINT = 2;
   let signal = 0;
   let firstSignalAt = 0;
   let dueSince = 0;
@@ -83,6 +86,7 @@ export function watchdogThread(load: NodeJS.Require, hearSignals: typeof hearSig
 
   try {
     hearSignals(load, signals, (number) => {
+      if (shared[slot.handedOver] && number === SIGINT) return;
       firstSignalAt ||= Date.now();
       if (!shared[slot.sparesFirstSignal] || Date.now() - firstSignalAt > repeatMs) signal ||= number;
     });

@@ -40,6 +40,10 @@ export class Watchdog {
     this.#shared[SLOT[name]] = value;
   }
 
+  isSet(name: keyof typeof SLOT): boolean {
+    return this.#shared[SLOT[name]] !== 0;
+  }
+
   start(data: Pick<WatchdogData, "deadline" | "lastWords">): void {
     const deaf = (): void => {
       this.#starting = false;

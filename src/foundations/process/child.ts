@@ -25,10 +25,15 @@ export interface Exit {
   signal: NodeJS.Signals | null;
 }
 
-function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
+export function exitOf(code: number | null, signal: NodeJS.Signals | null): Exit {
   const exitCode = code ?? 128 + (signal ? constants.signals[signal] : 0);
   const names = Object.keys(constants.signals) as NodeJS.Signals[];
   return { exitCode, signal: names.find((name) => 128 + constants.signals[name] === exitCode) ?? null };
+}
+
+/** npm installs programs on Windows as .cmd files, which only cmd.exe runs, with a quoting of its own. */
+export async function spawner(): Promise<typeof spawn> {
+  return process.platform === "win32" ? ((await import("cross-spawn")).default as typeof spawn) : spawn;
 }
 
 /** A running program in a process group of its own. `process` leads the group, and may be a shell that waits for it. */
@@ -44,12 +49,10 @@ export class Child {
   /** No shell reads the arguments. Rejects with the system's error (`ENOENT`, `EACCES`…) if the program cannot start. */
   static async start(argv: readonly string[], options: ChildOptions): Promise<Child> {
     const { cwd, env } = options;
-    const windows = process.platform === "win32";
-    // npm installs programs on Windows as .cmd files, which only cmd.exe runs, with a quoting of its own.
-    const launch = windows ? ((await import("cross-spawn")).default as typeof spawn) : spawn;
+    const launch = await spawner();
     const [program = "", ...args] = underWaiter(argv, options);
     startGuardian();
-    const spawned = launch(program, args, { cwd, env, detached: !windows, windowsHide: true });
+    const spawned = launch(program, args, { cwd, env, detached: process.platform !== "win32", windowsHide: true });
     if (spawned.pid === undefined) throw (await once(spawned, "error"))[0];
     return new Child(spawned, spawned.pid, options);
   }

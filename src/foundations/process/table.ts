@@ -44,3 +44,13 @@ export function descendantsOf(pids: readonly number[]): number[] {
   for (const pid of found) for (const row of table) if (row.parent === pid) found.add(row.pid);
   return [...found].slice(pids.length);
 }
+
+export function signalEach(pids: readonly number[], signal: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has ended by itself.
+    }
+  }
+}
