@@ -48,7 +48,7 @@ for (const where of ["approve", "onConnection"]) {
 
 test("mistakes in the calling code throw", async () => {
   await assert.rejects(toTools(await connect(["./no-such-tool"])), /not connected: START_FAILED/);
-  await assert.rejects(toTools(await connect(notes), { allow: ["notes.*"] }), /no operation "notes\.\*"/);
+  await assert.rejects(toTools(await connect(notes), { allow: ["note.*"] }), /no operation "note\.\*"/);
 });
 
 test("without the SDK, the error gives the install command", async (t) => {

@@ -3,9 +3,10 @@ import { test } from "node:test";
 import Draft7 from "ajv";
 import Draft2020 from "ajv/dist/2020.js";
 import fc from "fast-check";
-import { boundedEnvelope } from "../../build/calling/agents/bounded-envelope.js";
 import { toolName } from "../../build/calling/agents/catalog.js";
-import { inputSchemaOf, outputSchemaOf } from "../../build/calling/agents/schemas.js";
+import { inputSchemaOf } from "../../build/calling/agents/schemas.js";
+import { outputSchemaOf } from "../../build/calling/agents/structured.js";
+import { boundedEnvelope } from "../../build/calling/gateway/bounded-envelope.js";
 import { failure, success } from "../evidence/envelopes.js";
 
 const long = "c".repeat(300);

@@ -24,5 +24,5 @@ test("a configuration works in a host whose PATH lacks the tool", async (t) => {
   const { command, args } = JSON.parse(printed(words, { PATH: dirname(process.execPath) })).mcpServers.notes;
   assert.ok(isAbsolute(args.at(-2)));
   const { call } = await session(t, { launch: [command, ...args], env: { PATH: "/nowhere" } });
-  assert.equal((await call("notes_echo", { text: "a" })).ok, true);
+  assert.equal((await call("notes_echo", { text: "a" })).result.isError, undefined);
 });

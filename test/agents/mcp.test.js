@@ -141,7 +141,7 @@ for (const server of Object.keys(SERVERS)) {
   }
 
   test(`${server} prints a configuration that starts the same server`, async (t) => {
-    const { stdout } = await run(t, ["--print-config", "vscode", "--allow", "notes.add"]);
+    const { stdout } = await run(t, ["--print-config", "vscode", "--structured", "--allow", "notes.add"]);
     const { type, command, args } = JSON.parse(stdout).servers.notes;
     assert.equal(type, "stdio");
     const { call } = await session(t, { launch: [command, ...args] });

@@ -26,13 +26,20 @@ export const approval = { action: "accept", content: { approve: true } };
 
 /** Connects an official client to a real server. Listing the tools first makes it check every result's schema. */
 export async function session(t, options = {}) {
-  const { client: kind = "2.x on 2025-11-25", server = "--mcp", argv = notes, flags = [], elicit } = options;
+  const {
+    client: kind = "2.x on 2025-11-25",
+    server = "--mcp",
+    argv = notes,
+    flags = [],
+    structured = true,
+    elicit,
+  } = options;
   const { first, revision, versionNegotiation } = CLIENTS[kind];
   const settings = { capabilities: elicit ? { elicitation: {} } : {}, versionNegotiation };
   const client = new (first ? FirstClient : Client)({ name: "test", version: "1" }, settings);
   t.after(() => client.close());
   const cwd = options.cwd ?? scratch(t);
-  const [command, ...args] = options.launch ?? SERVERS[server](argv, flags);
+  const [command, ...args] = options.launch ?? SERVERS[server](argv, structured ? ["--structured", ...flags] : flags);
   const env = { PATH: process.env.PATH, SOBRE_STATE: scratch(t), ...options.env };
   const errors = [];
   client.onerror = (error) => errors.push(error);

@@ -59,6 +59,7 @@ export async function describeTool(tool: ToolSettings, place: Placed): Promise<M
     config: tool.config,
     configSearch: tool.configSearch,
     shortFlags: tool.shortFlags,
+    worker: true,
     groups: groups.length > 0 ? groups : undefined,
     commands: all.flatMap(({ path, node }) => {
       if (node.kind !== "command") return [];

@@ -2,10 +2,11 @@
 
 import type { Envelope, Json } from "../../foundations/contract/envelope.ts";
 import type { CommandManifest, Effect, Manifest } from "../../foundations/contract/manifest.ts";
+import type { WorkerCall } from "../../foundations/contract/worker.ts";
 import type { Context } from "../run/context.ts";
 import type { GuardLevel, Host, Stdio } from "../run/host.ts";
 import type { Lifetime } from "../run/lifetime.ts";
-import type { CallOptions, RunOptions } from "../run/options.ts";
+import type { RunOptions } from "../run/options.ts";
 import type { Secrets } from "../run/secrets.ts";
 import type { Sink } from "../run/sink.ts";
 import type { Translate, Translations } from "../text/translate.ts";
@@ -80,7 +81,10 @@ export interface CallResult {
 /** A tool as a server sees it. */
 export interface ServedTool {
   manifest(): Promise<Manifest>;
-  call(path: readonly string[], input: Record<string, unknown>, options: CallOptions): Promise<CallResult>;
+  /** The command line that starts this program again as a worker. A program that only embeds the tool has none. */
+  worker: string[] | undefined;
+  /** Runs a command line in this process, and gives its exit code. */
+  run(call: WorkerCall, to: Omit<Stdio, "stdin">): Promise<number>;
 }
 
 /** What every tool has that this wing cannot make. `src/composition` supplies it. */

@@ -1,12 +1,8 @@
-import { failure } from "../../foundations/contract/failure.ts";
 import { describeTool } from "../declaration/manifest.ts";
-import type { Invocation, ServedTool } from "../declaration/model.ts";
-import { type Placed, rootOf } from "../declaration/tree.ts";
+import type { Placed } from "../declaration/tree.ts";
 import type { About } from "../input/standard-options.ts";
 import type { Output } from "../output/output.ts";
 import type { Subject } from "../output/subject.ts";
-import { callCommand } from "./call.ts";
-import type { Frame } from "./run.ts";
 
 export async function helpText(subject: Subject, place: Placed): Promise<string> {
   const screen = (await import("../output/text-renderer.ts")).screenFor(subject);
@@ -44,20 +40,5 @@ export async function answer(subject: Subject, output: Output, place: Placed, ab
   output.describe({ ...subject, options: { ...options, format } });
   if (format !== "text") return data;
   output.takeOver()(text);
-  return null;
-}
-
-export async function serveMcp(invocation: Invocation, frame: Frame, argv: readonly string[]): Promise<null> {
-  const { tool, host, options } = invocation;
-  if (options.format !== "text")
-    throw failure("INVALID_ARGUMENTS", "--mcp has its own protocol, and takes no --format.");
-  frame.output.takeOver();
-  host.overseer?.serving();
-  const served: ServedTool = {
-    manifest: () => describeTool(tool, rootOf(tool)),
-    call: (path, input, options) => callCommand(tool, path, input, options),
-  };
-  const args = argv.filter((argument) => argument !== "--mcp");
-  await tool.extensions.serveMcp(served, args, { ...host, stdin: () => host.stdin(), signal: frame.lifetime.signal });
   return null;
 }

@@ -5,6 +5,7 @@ import { checkAgainstTool } from "../declaration/declaration-checks.ts";
 import { describeCommand } from "../declaration/manifest.ts";
 import type { Invocation, ToolSettings } from "../declaration/model.ts";
 import { commandsBelow } from "../declaration/tree.ts";
+import { isolate } from "../guard/isolation.ts";
 import { parseArguments } from "../input/arguments.ts";
 import { glance, withCommonFlags } from "../input/glance.ts";
 import { route } from "../input/route.ts";
@@ -32,7 +33,7 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
   if (glance(spelled).has("mcp")) {
     const invocation = { ...first, translate: await loadTranslator(tool.translations, first.options, host.env) };
     output.describe(invocation);
-    return (await import("./about.ts")).serveMcp(invocation, frame, spelled);
+    return (await import("./serve.ts")).serveMcp(invocation, frame, spelled, runCommandLine);
   }
   let invocation = await answering(first, frame, first.options);
 
@@ -67,5 +68,5 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
 export async function runCommandLine(tool: ToolSettings, argv: readonly string[], host: Host): Promise<number> {
   const run = openRun(tool, host, glance(withCommonFlags(argv, tool)).options);
   host.overseer?.begin(run);
-  return (await run.perform((invocation, frame) => dispatch(invocation, frame, argv))).exit;
+  return (await isolate(run, () => run.perform((invocation, frame) => dispatch(invocation, frame, argv)))).exit;
 }

@@ -7,6 +7,11 @@ import type { Context } from "../run/context.ts";
 import type { Stdio } from "../run/host.ts";
 import type { View } from "../text/view.ts";
 
+interface TakeOverOptions {
+  /** Takes the first signal, so that a server can finish its work. The next one cancels the run as usual. */
+  onSignal?(): void;
+}
+
 /** What a `raw` command can do besides returning data. */
 export interface RawContext<Code extends string = never> extends Omit<Context<Code>, "start" | "emit"> {
   readonly format: Format;
@@ -23,7 +28,7 @@ export interface RawContext<Code extends string = never> extends Omit<Context<Co
   /** Says what another tool may have done, for a failure to report. With `data`, a failure exits 5. */
   mayHaveApplied(what: { operationId?: string | undefined; data?: unknown }): void;
   /** Hands over stdin and stdout, for a protocol or a script. Only a failure is reported after this, on stderr. */
-  takeOver(): Stdio;
+  takeOver(options?: TakeOverOptions): Stdio;
 }
 
 export interface RawDeclaration<Input, Output, Code extends string> extends Declaration<Input, never, never, Code> {
@@ -49,7 +54,8 @@ function rawParts({ call, sink, lifetime }: Run): Omit<RawContext, keyof Context
       sink.announce({ operationId });
       if (data !== undefined && data !== null) sink.applied(() => data);
     },
-    takeOver() {
+    takeOver({ onSignal } = {}) {
+      if (onSignal) host.overseer?.serving({ onSignal });
       const stdout = { write: sink.takeOver() };
       return { stdin: () => host.stdin(), stdout, stderr: host.stderr, signal: lifetime.signal };
     },

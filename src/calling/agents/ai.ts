@@ -1,8 +1,13 @@
 import type { Tool } from "ai";
+import { defaultsOf } from "../client/connect.ts";
 import type { Approve, Connection } from "../client/types.ts";
+import type { Backend } from "../gateway/backend.ts";
+import { Gateway } from "../gateway/gateway.ts";
+import type { Person } from "../gateway/order.ts";
+import type { PolicySettings } from "../gateway/policy.ts";
 import { Toolbox, type ToolboxOptions } from "./toolbox.ts";
 
-export interface ToolsOptions extends ToolboxOptions {
+export interface ToolsOptions extends Omit<ToolboxOptions, "structured">, PolicySettings {
   /** Decides on each plan, in place of the connection's own `approve`. With neither, effects are only planned. */
   approve?: Approve | undefined;
 }
@@ -24,7 +29,22 @@ export async function toTools(
   const { manifest, error, call } = connection;
   if (!manifest) throw new Error(`The tool is not connected: ${error?.code}: ${error?.message}`);
   const { jsonSchema } = await loadSdk();
-  const toolbox = new Toolbox({ manifest: structuredClone(manifest), call }, options);
+  const { approve = defaultsOf(connection).approve, allow, deny, readOnly, roots } = options;
+  const backend: Backend = {
+    manifest: structuredClone(manifest),
+    send: (path, input, options) => call(path, input, options),
+    folder: defaultsOf(connection).cwd ?? process.cwd(),
+    identity: manifest.name,
+    async close() {},
+  };
+  // The SDK waits for a tool as long as it takes.
+  const gateway = new Gateway([backend], { patienceMs: Number.POSITIVE_INFINITY });
+  const toolbox = new Toolbox(
+    manifest.name,
+    gateway.openDesk({ name: "model", allow, deny, readOnly, roots }),
+    options,
+  );
+  const person: Person | undefined = approve && { ask: async (request) => (await approve(request)) === true };
   return Object.fromEntries(
     toolbox.definitions.map(({ name, description, inputSchema }): [string, Tool<unknown, string>] => [
       name,
@@ -32,7 +52,7 @@ export async function toTools(
         description,
         inputSchema: jsonSchema(inputSchema as never),
         async execute(input, { abortSignal }) {
-          const reply = await toolbox.call(name, input, { signal: abortSignal, approve: options.approve });
+          const reply = await toolbox.call(name, input, { signal: abortSignal, person });
           return reply?.text as string;
         },
       },

@@ -1,6 +1,9 @@
 import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
-import type { Entry } from "./catalog.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import type { Listing } from "./catalog.ts";
+import { asMeant } from "./habits.ts";
 import { argumentName, type ObjectSchema } from "./schemas.ts";
 import { named } from "./text.ts";
 
@@ -25,50 +28,55 @@ function checkValue(name: string, value: unknown, depth: number): void {
 }
 
 /** Refuses every name that the published schema lacks, which is what keeps secrets and standard flags out of reach. */
-export function checkNames({ properties }: ObjectSchema, given: unknown): asserts given is Record<string, unknown> {
-  if (typeof given !== "object" || given === null || Array.isArray(given)) {
-    throw failure("INVALID_ARGUMENTS", "The input must be an object.");
+export function readObject(published: ObjectSchema, given: unknown): Record<string, unknown> {
+  if (!isObject(given)) throw failure("INVALID_ARGUMENTS", "The input must be an object.");
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(published.properties, name));
+  if (unknown !== undefined) {
+    const names = Object.keys(published.properties).join(", ");
+    throw failure("INVALID_ARGUMENTS", "There is no argument {name}.", {
+      values: { name: named(unknown), names },
+      hint: names ? "The arguments are {names}." : "It takes no arguments.",
+    });
   }
-  const unknown = Object.keys(given).find((name) => !Object.hasOwn(properties, name));
-  if (unknown === undefined) return;
-  const names = Object.keys(properties).join(", ");
-  throw failure("INVALID_ARGUMENTS", "There is no argument {name}.", {
-    values: { name: named(unknown), names },
-    hint: names ? "The arguments are {names}." : "It takes no arguments.",
-  });
+  for (const name of Object.keys(given)) checkValue(name, given[name], 1);
+  return given;
 }
 
 export function demand(holds: boolean, name: string, kind: string): asserts holds {
   if (!holds) throw failure("INVALID_ARGUMENTS", "{name} must be {kind}.", { values: { name, kind } });
 }
 
+const COUNT = { type: "integer" };
+const unlessBlank = (value: unknown): unknown => (value === null || value === "" ? undefined : value);
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "" && !value.includes("\0");
 
-function byProperty(command: Entry["command"], given: Arguments["input"]): Arguments["input"] {
+function inputOf(command: Listing["command"], given: Arguments["input"]): Arguments["input"] {
   const properties = new Map(
     Object.keys(command.input.properties ?? {}).map((one) => [argumentName(command, one), one]),
   );
-  return Object.fromEntries(Object.entries(given).map(([name, value]) => [properties.get(name) ?? name, value]));
+  const input = Object.fromEntries(Object.entries(given).map(([name, value]) => [properties.get(name) ?? name, value]));
+  return asMeant(input, placeOf(command.input)) as Arguments["input"];
 }
 
 /** Parts a model's arguments into the command's input, which the tool validates, and the few options it may set. */
-export function readArguments({ command, inputSchema }: Entry, given: unknown): Arguments {
-  checkNames(inputSchema, given);
-  for (const name of Object.keys(given)) checkValue(name, given[name], 1);
+export function readArguments({ command, inputSchema }: Listing, sent: unknown): Arguments {
+  const given = readObject(inputSchema, sent);
   if (command.effect !== "read") {
-    const { dryRun, operationId, ...input } = given;
+    const { dryRun: rehearsal, operationId: key, ...input } = given;
+    const [dryRun, operationId] = [rehearsal ?? undefined, unlessBlank(key)];
     demand(dryRun === undefined || typeof dryRun === "boolean", "dryRun", "true or false");
     const isKey = isText(operationId) && operationId.length <= LIMITS.operationIdLength;
     demand(operationId === undefined || isKey, "operationId", "1 to 255 characters");
-    return { input: byProperty(command, input), controls: { dryRun, operationId } };
+    return { input: inputOf(command, input), controls: { dryRun, operationId } };
   }
-  if (!command.list) return { input: given, controls: {} };
-  const { limit, cursor, ...input } = given;
+  if (!command.list) return { input: inputOf(command, given), controls: {} };
+  const { limit: size, cursor: place, ...input } = given;
+  const [limit, cursor] = [asMeant(unlessBlank(size), placeOf(COUNT)), unlessBlank(place)];
   demand(
     limit === undefined || (typeof limit === "number" && Number.isInteger(limit) && limit > 0),
     "limit",
     "1 or more",
   );
   demand(cursor === undefined || isText(cursor), "cursor", "the nextCursor of an earlier page");
-  return { input: byProperty(command, input), controls: { limit, cursor } };
+  return { input: inputOf(command, input), controls: { limit, cursor } };
 }

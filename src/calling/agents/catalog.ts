@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { failure } from "../../foundations/contract/failure.ts";
-import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
-import { holdsMark } from "../../foundations/schema/marks.ts";
-import { inputSchemaOf, type ObjectSchema, outputSchemaOf } from "./schemas.ts";
-import { authored, named, sentence } from "./text.ts";
+import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
+import type { Offer } from "../gateway/backend.ts";
+import type { Desk } from "../gateway/desk.ts";
+import { inputSchemaOf, type ObjectSchema } from "./schemas.ts";
+import { outputSchemaOf } from "./structured.ts";
+import { authored, sentence } from "./text.ts";
 
 /** One tool, as a model's host is told of it. */
 export interface Definition {
@@ -15,11 +16,12 @@ export interface Definition {
 }
 
 /** A command that a model may call. */
-export interface Entry {
+export interface Listing {
   name: string;
+  offer: Offer;
   command: CommandManifest;
-  inputSchema: ObjectSchema;
-  /** The operator has approved its plans in advance. */
+  readonly inputSchema: ObjectSchema;
+  /** The operator has approved all its plans in advance. */
   allowed: boolean;
 }
 
@@ -30,30 +32,28 @@ export function toolName(words: string, taken: { has(name: string): boolean } = 
   return `${name.slice(0, 55)}_${createHash("sha256").update(words).digest("hex").slice(0, 8)}`;
 }
 
-/** A command that takes a command line would let a model run anything, so it is left out with the hidden ones. */
-const isOffered = ({ hidden, input }: CommandManifest): boolean => !hidden && !holdsMark(input, input, "x-command");
-
-export function entriesOf(manifest: Manifest, allow: readonly string[]): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
-  const commands = manifest.commands.filter(isOffered);
-  for (const command of commands) {
-    const name = toolName(command.operation, entries);
-    entries.set(name, {
+export function listingsOf({ offers, policy }: Desk): Map<string, Listing> {
+  const listings = new Map<string, Listing>();
+  for (const offer of offers) {
+    const { command } = offer;
+    const name = toolName(command.operation, listings);
+    let inputSchema: ObjectSchema | undefined;
+    listings.set(name, {
       name,
+      offer,
       command,
-      inputSchema: inputSchemaOf(command),
-      allowed: allow.includes(command.operation),
+      allowed: policy.allows(command.operation),
+      // A session uses few of a large tool's commands.
+      get inputSchema() {
+        inputSchema ??= inputSchemaOf(command);
+        return inputSchema;
+      },
     });
   }
-  const effects = commands.filter(({ effect }) => effect !== "read").map(({ operation }) => operation);
-  const unknown = allow.find((name) => !commands.some(({ operation }) => operation === name));
-  if (unknown === undefined) return entries;
-  throw failure("INVALID_ARGUMENTS", "There is no operation {name} to allow. Those with effects are: {operations}.", {
-    values: { name: named(unknown), operations: effects.join(", ") || "none" },
-  });
+  return listings;
 }
 
-export function descriptionOf({ command, allowed }: Entry): string {
+export function descriptionOf({ command, allowed }: Listing): string {
   const { summary, description, deprecated, effect, list } = command;
   const notes = [
     deprecated && `Deprecated: ${deprecated}`,
@@ -69,13 +69,13 @@ export const annotationsOf = (effects: CommandManifest["effect"][]): Definition[
   return { readOnlyHint: readOnly, destructiveHint: effects.includes("destructive"), idempotentHint: readOnly };
 };
 
-export function definitionOf(entry: Entry): Definition {
-  const { name, command, inputSchema } = entry;
+export function definitionOf(listing: Listing, structured: boolean): Definition {
+  const { name, command, inputSchema } = listing;
   return {
     name,
-    description: descriptionOf(entry),
+    description: descriptionOf(listing),
     inputSchema,
-    outputSchema: outputSchemaOf(command.output),
+    ...(structured && { outputSchema: outputSchemaOf(command.output) }),
     annotations: annotationsOf([command.effect]),
   };
 }

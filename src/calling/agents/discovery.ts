@@ -1,8 +1,9 @@
 // Search, then describe: a large tool offers four small tools in place of one for each command.
 import { failure } from "../../foundations/contract/failure.ts";
-import type { Manifest } from "../../foundations/contract/manifest.ts";
-import { checkNames, demand } from "./arguments.ts";
-import { annotationsOf, type Definition, descriptionOf, type Entry, toolName } from "./catalog.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import { demand, readObject } from "./arguments.ts";
+import { annotationsOf, type Definition, descriptionOf, type Listing, toolName } from "./catalog.ts";
+import { asMeant } from "./habits.ts";
 import type { ObjectSchema } from "./schemas.ts";
 import { schemaText, typeText } from "./signature.ts";
 import { authored, named } from "./text.ts";
@@ -29,35 +30,34 @@ const wordsOf = (text: string): string[] =>
 const alike = (a: string, b: string): boolean =>
   a === b || (Math.min(a.length, b.length) > 2 && (a.startsWith(b) || b.startsWith(a)));
 
-const titleOf = ({ command }: Entry): string => authored(command.path.join(" ") || command.operation);
-const effectOf = ({ command }: Entry): string => (command.effect === "read" ? "" : ` [${command.effect}]`);
+const effectOf = ({ command }: Listing): string => (command.effect === "read" ? "" : ` [${command.effect}]`);
 
 /** What a model asked for through one of the four tools: a text, or a call. */
-export type Discovered = { text: string } | { entry: Entry; given: unknown };
+export type Discovered = { text: string } | { listing: Listing; given: unknown };
 
 export class Discovery {
   readonly definitions: Definition[];
-  readonly #index: { entry: Entry; title: string[]; others: string[] }[];
-  readonly #byName: Map<string, Entry>;
+  readonly #listings: Listing[];
+  readonly #titles: Map<Listing, string>;
+  #index: { listing: Listing; title: string[]; others: string[] }[] | undefined;
+  readonly #byName: Map<string, Listing>;
   readonly #names: Record<"search" | "describe" | "read" | "effect", string>;
 
-  constructor(manifest: Manifest, entries: Entry[]) {
-    const name = (role: string): string => toolName(`${manifest.name}_${role}`);
+  /** Among several tools, a command's title starts with its tool's name. */
+  constructor(serverName: string, listings: Listing[], hasSeveralTools: boolean) {
+    const name = (role: string): string => toolName(`${serverName}_${role}`);
     this.#names = { search: name("search"), describe: name("describe"), read: name("read"), effect: name("change") };
-    this.#byName = new Map(
-      entries.flatMap((entry) => [
-        [entry.name, entry],
-        [titleOf(entry), entry],
-      ]),
-    );
-    this.#index = entries.map((entry) => {
-      const { path, aliases = [], summary, description = "" } = entry.command;
-      const others = wordsOf([summary, description, ...Object.keys(entry.inputSchema.properties)].join(" "));
-      return { entry, title: wordsOf([...path, ...aliases].join(" ")), others };
-    });
+    const pathOf = ({ offer, command: { path } }: Listing): string[] =>
+      hasSeveralTools || path.length === 0 ? [offer.backend.manifest.name, ...path] : path;
+    this.#listings = listings;
+    this.#titles = new Map(listings.map((listing) => [listing, authored(pathOf(listing).join(" "))]));
+    this.#byName = new Map();
+    for (const [listing, title] of this.#titles) {
+      for (const name of [listing.name, listing.command.operation, title]) this.#byName.set(name, listing);
+    }
 
-    const effects = entries.map(({ command }) => command.effect).filter((effect) => effect !== "read");
-    const topics = authored([...new Set(entries.map(({ command }) => command.path[0]))].join(", "), 300);
+    const effects = listings.map(({ command }) => command.effect).filter((effect) => effect !== "read");
+    const topics = authored([...new Set(listings.map((listing) => pathOf(listing)[0]))].join(", "), 300);
     const define = (name: string, description: string, inputSchema: ObjectSchema): Definition => ({
       name,
       description,
@@ -80,43 +80,51 @@ export class Discovery {
   }
 
   /** Gives nothing for a name that is not one of these tools. */
-  resolve(name: string, given: unknown): Discovered | undefined {
+  resolve(name: string, sent: unknown): Discovered | undefined {
     const definition = this.definitions.find((one) => one.name === name);
     if (!definition) return undefined;
-    checkNames(definition.inputSchema, given);
+    const given = asMeant(readObject(definition.inputSchema, sent), placeOf(definition.inputSchema)) as Record<
+      string,
+      unknown
+    >;
     if (name === this.#names.search) return { text: this.#search(given) };
 
-    const entry = typeof given.command === "string" ? this.#byName.get(given.command) : undefined;
-    if (!entry) {
+    const listing = typeof given.command === "string" ? this.#byName.get(given.command) : undefined;
+    if (!listing) {
       const values = { name: named(given.command), search: this.#names.search };
       throw failure("INVALID_ARGUMENTS", "There is no command {name}.", { values, hint: "Find one with {search}." });
     }
-    if (name === this.#names.describe) return { text: describe(entry) };
+    if (name === this.#names.describe) return { text: describe(listing, this.#titles.get(listing) as string) };
     // A host may run a read-only tool without asking, so that one must never reach an effect.
-    if (name === this.#names.read && entry.command.effect !== "read") {
+    if (name === this.#names.read && listing.command.effect !== "read") {
       const values = { name: named(given.command), tool: this.#names.effect };
       throw failure("INVALID_ARGUMENTS", "{name} has effects.", { values, hint: "Call it through {tool}." });
     }
-    return { entry, given: given.input ?? {} };
+    return { listing, given: given.input ?? {} };
   }
 
   #search({ query = "", offset = 0 }: Record<string, unknown>): string {
     demand(typeof query === "string", "query", "a string");
     demand(typeof offset === "number" && Number.isInteger(offset) && offset >= 0, "offset", "0 or more");
     const terms = [...new Set(wordsOf(query.slice(0, 500)))];
-    const found = terms.length > 0 ? this.#ranked(terms) : this.#index.map(({ entry }) => entry);
+    const found = terms.length > 0 ? this.#ranked(terms) : this.#listings;
     const end = offset + (terms.length > 0 ? MATCHES_A_PAGE : NAMES_A_PAGE);
-    const lines = found.slice(offset, end).map((entry) => {
-      const input = terms.length > 0 ? ` ${authored(typeText(entry.inputSchema, false), 600)}` : "";
-      return `${titleOf(entry)}${input}${effectOf(entry)}: ${authored(entry.command.summary, 160)}`;
+    const lines = found.slice(offset, end).map((listing) => {
+      const input = terms.length > 0 ? ` ${authored(typeText(listing.inputSchema, false), 600)}` : "";
+      return `${this.#titles.get(listing)}${input}${effectOf(listing)}: ${authored(listing.command.summary, 160)}`;
     });
     if (found.length > end) lines.push(`${found.length - end} more from offset ${end}`);
     return lines.join("\n") || "Nothing matches. With no query, all commands are listed.";
   }
 
   /** Rare words count for more, and so do the words of a command's name. Weak matches are dropped. */
-  #ranked(terms: string[]): Entry[] {
-    const scored = this.#index.map(({ entry }) => ({ entry, score: 0 }));
+  #ranked(terms: string[]): Listing[] {
+    this.#index ??= this.#listings.map((listing) => {
+      const { aliases = [], summary, description = "", input } = listing.command;
+      const others = wordsOf([summary, description, ...Object.keys(input.properties ?? {})].join(" "));
+      return { listing, title: wordsOf([this.#titles.get(listing), ...aliases].join(" ")), others };
+    });
+    const scored = this.#index.map(({ listing }) => ({ listing, score: 0 }));
     for (const term of terms) {
       const matches = (word: string): boolean => alike(word, term);
       const weights = this.#index.map(({ title, others }) => (title.some(matches) ? 2 : Number(others.some(matches))));
@@ -124,18 +132,18 @@ export class Discovery {
       for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity;
     }
     scored.sort((a, b) => b.score - a.score);
-    return scored.filter(({ score }) => score > (scored[0]?.score ?? 0) / 2).map(({ entry }) => entry);
+    return scored.filter(({ score }) => score > (scored[0]?.score ?? 0) / 2).map(({ listing }) => listing);
   }
 }
 
-function describe(entry: Entry): string {
-  const { output, errors } = entry.command;
+function describe(listing: Listing, title: string): string {
+  const { output, errors } = listing.command;
   const codes = Object.entries(errors).map(
     ([code, { retryable }]) => authored(code) + (retryable ? " (retryable)" : ""),
   );
   return [
-    `${titleOf(entry)}${effectOf(entry)}: ${descriptionOf(entry)}`,
-    `input: ${schemaText(entry.inputSchema)}`,
+    `${title}${effectOf(listing)}: ${descriptionOf(listing)}`,
+    `input: ${schemaText(listing.inputSchema)}`,
     `data: ${schemaText(output)}`,
     ...(codes.length > 0 ? [`errors: ${codes.join(", ")}`] : []),
   ].join("\n");

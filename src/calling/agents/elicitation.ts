@@ -10,9 +10,10 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { failure } from "../../foundations/contract/failure.ts";
-import type { ApprovalRequest, Approve } from "../client/types.ts";
+import type { ApprovalRequest } from "../client/types.ts";
 import { toEvidence } from "../evidence/to-evidence.ts";
-import { identityOf } from "./retries.ts";
+import { identityOf } from "../gateway/job.ts";
+import type { Person } from "../gateway/order.ts";
 import { authored } from "./text.ts";
 
 const OPEN_MS = 10 * 60_000;
@@ -38,23 +39,19 @@ function messageFor({ operation, effect, input, plan, planDigest, warnings, trun
 export class Questions {
   readonly #open = new Map<string, { call: string; planDigest: string }>();
 
-  /** Follows one request: `approve` gives the answer that came with it, or else leaves a `question` to send. */
-  begin(call: unknown, { mcpReq }: ServerContext): { approve: Approve; question?: InputRequiredResult } {
-    const round: ReturnType<Questions["begin"]> = {
-      approve: (request) => {
-        const state = String(mcpReq.requestState());
-        const asked = this.#open.get(state);
-        this.#open.delete(state);
-        if (asked?.call !== identityOf(call) || inputResponse(mcpReq.inputResponses, "plan").kind !== "elicit") {
-          round.question = this.#ask(identityOf(call), request);
-          return false;
-        }
-        if (acceptedContent(mcpReq.inputResponses, "plan")?.approve !== true) return false;
-        if (asked.planDigest === request.planDigest) return true;
-        throw failure("PLAN_CHANGED", "The plan changed while it waited for approval.");
-      },
+  /** Asks on behalf of one request: the verdict is the reply that came with it, or else a question to send. */
+  askerFor(call: unknown, { mcpReq }: ServerContext): Person["ask"] {
+    return (request) => {
+      const state = String(mcpReq.requestState());
+      const asked = this.#open.get(state);
+      this.#open.delete(state);
+      if (asked?.call !== identityOf(call) || inputResponse(mcpReq.inputResponses, "plan").kind !== "elicit") {
+        return { question: this.#ask(identityOf(call), request) };
+      }
+      if (acceptedContent(mcpReq.inputResponses, "plan")?.approve !== true) return false;
+      if (asked.planDigest === request.planDigest) return true;
+      throw failure("PLAN_CHANGED", "The plan changed while it waited for approval.");
     };
-    return round;
   }
 
   #ask(call: string, request: ApprovalRequest): InputRequiredResult {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
 import { declaredVariables } from "../client/environment.ts";
 import { toolName } from "./catalog.ts";
@@ -41,14 +43,18 @@ export interface HostConfig {
 }
 
 /** Starts this same program with `args`. Hosts have a short PATH and a folder of their own, so its paths are absolute. */
-export function hostConfig(host: HostName, manifest: Manifest, args: readonly string[]): HostConfig {
+export function hostConfig(host: HostName, name: string, manifests: Manifest[], args: readonly string[]): HostConfig {
   const { file, write } = HOSTS[host];
   // A tool may need its loader, as in `node --import tsx tool.ts`.
   const launch = { command: process.execPath, args: [...process.execArgv, process.argv[1] as string, ...args] };
-  const env = [...new Set(declaredVariables(manifest))];
-  return { file, snippet: write(toolName(manifest.name), launch, env), env };
+  const env = [...new Set(manifests.flatMap(declaredVariables))];
+  return { file, snippet: write(toolName(name), launch, env), env };
 }
 
 export function adviceFor({ file, env }: HostConfig): string {
   return `Add this to ${file}.${env.length > 0 ? ` Give it whichever of these variables you use: ${env.join(", ")}.` : ""}`;
 }
+
+/** A word of a command line for a host, which starts it in another folder. */
+export const absolute = (word: string): string =>
+  /[\\/]|\.\w+$/.test(word) && existsSync(word) ? resolve(word) : word;

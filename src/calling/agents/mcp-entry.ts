@@ -1,69 +1,59 @@
-// `TOOL --mcp`: the server with the tool's own commands behind it, in the same process.
+// `TOOL --mcp`: the server, with this same program as its workers.
 import { parseArgs } from "node:util";
-import type { Envelope } from "../../foundations/contract/envelope.ts";
-import { Failure, failure } from "../../foundations/contract/failure.ts";
-import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
-import { applyApproved } from "../client/approval.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import type { Manifest } from "../../foundations/contract/manifest.ts";
+import type { WorkerCall } from "../../foundations/contract/worker.ts";
+import type { Launcher } from "../client/launch.ts";
+import type { ToolSettings } from "../gateway/backend.ts";
+import { environmentOf } from "../gateway/open-tool.ts";
 import { demand } from "./arguments.ts";
-import { type Backend, type BackendOptions, failedWith } from "./backend.ts";
-import { adviceFor, HOST_NAMES, type HostName, hostConfig } from "./hosts.ts";
-import type { Stdio } from "./mcp-server.ts";
-import { settingsOf, wordsOf } from "./mcp-settings.ts";
-import { Toolbox } from "./toolbox.ts";
+import { absolute, adviceFor, HOST_NAMES, type HostName } from "./hosts.ts";
+import { type ServerFlags, timeIn } from "./mcp-settings.ts";
+import type { Stdio } from "./mcp-stdio.ts";
+import { configOfOneTool, serveOneTool } from "./one-tool.ts";
+
+interface Channel {
+  write(chunk: string | Uint8Array): void;
+}
 
 interface ServedTool {
   manifest(): Promise<Manifest>;
-  call(
-    path: readonly string[],
-    input: Record<string, unknown>,
-    options: Omit<BackendOptions, "approve"> & { expectPlan?: string; timeoutMs?: number | undefined },
-  ): Promise<{ envelope: Envelope }>;
+  /** The command line that starts this program again as a worker. A program that only embeds the tool has none. */
+  worker: string[] | undefined;
+  run(call: WorkerCall, to: { stdout: Channel; stderr: Channel; signal: AbortSignal }): Promise<number>;
 }
 
-function inProcess(tool: ServedTool, manifest: Manifest, timeoutMs: number | undefined): Backend {
-  const commands = new Map<readonly string[], CommandManifest>(
-    manifest.commands.map((command) => [command.path, command]),
-  );
-  return {
-    manifest,
-    async call(path, input, options) {
-      const command = commands.get(path) as CommandManifest;
-      const { dryRun, operationId, limit, cursor, signal, onProgress } = options;
-      if (command.effect === "read" || dryRun) {
-        const settings = { operationId, signal, timeoutMs, dryRun, limit, cursor, onProgress };
-        return (await tool.call(path, input, settings)).envelope;
-      }
-      const run = async (more: Parameters<ServedTool["call"]>[2]): Promise<Envelope> =>
-        (await tool.call(path, input, { operationId, signal, timeoutMs, ...more })).envelope;
-      try {
-        return await applyApproved(command, input, options, {
-          plan: () => run({ dryRun: true }),
-          apply: (expectPlan, operationId) => run({ expectPlan, operationId, onProgress }),
-        });
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        return failedWith(error, command.operation, command.schemaVersion);
-      }
-    },
+function inProcess(tool: ServedTool): Launcher {
+  return async (argv, { stdin }, { onStdout, onStderr }) => {
+    const stop = new AbortController();
+    const channel = (take: (chunk: Buffer) => void): Channel => ({ write: (chunk) => take(Buffer.from(chunk)) });
+    const to = { stdout: channel(onStdout), stderr: channel(onStderr), signal: stop.signal };
+    const done = tool.run({ args: argv.slice(1), stdin: stdin as string }, to).then((exitCode) => {
+      call.running = false;
+      return { exitCode, signal: null };
+    });
+    const call = { running: true, done, pause() {}, resume() {}, end: async () => stop.abort() };
+    return call;
   };
 }
 
+const [text, texts, toggle] = [{ type: "string" }, { type: "string", multiple: true }, { type: "boolean" }] as const;
+const SERVER_FLAGS = {
+  ...{ allow: texts, deny: texts, "read-only": toggle, root: texts, env: texts, audit: text, structured: toggle },
+  ...{ discovery: text, "max-bytes": text, "call-timeout": text, patience: text, "keep-paths": toggle },
+};
 const FLAGS = {
-  allow: { type: "string", multiple: true },
-  discovery: { type: "string" },
-  "max-bytes": { type: "string" },
-  "call-timeout": { type: "string" },
-  "keep-paths": { type: "boolean" },
-  "print-config": { type: "string" },
+  ...SERVER_FLAGS,
+  "print-config": text,
   // The tool has read these already.
-  quiet: { type: "boolean" },
-  debug: { type: "boolean" },
-  "no-color": { type: "boolean" },
-  lang: { type: "string" },
-  help: { type: "boolean", short: "h" },
+  ...{ quiet: toggle, debug: toggle, "no-color": toggle, lang: text, help: { type: "boolean", short: "h" } as const },
 } as const;
 
-const USAGE = `--mcp [--allow OPERATION]... [--discovery direct|search] [--max-bytes SIZE] [--call-timeout TIME] [--keep-paths] [--print-config ${HOST_NAMES.join("|")}]`;
+const USAGE = [
+  "--mcp [--allow OPERATION]... [--deny OPERATION]... [--read-only] [--root DIR]... [--env NAME]... [--audit FILE]",
+  "[--structured] [--discovery direct|search] [--max-bytes SIZE] [--call-timeout TIME] [--patience TIME] [--keep-paths]",
+  `[--print-config ${HOST_NAMES.join("|")}]`,
+].join(" ");
 
 function parse(args: string[]): ReturnType<typeof parseArgs<{ options: typeof FLAGS }>> {
   try {
@@ -75,18 +65,36 @@ function parse(args: string[]): ReturnType<typeof parseArgs<{ options: typeof FL
 }
 
 /** Resolves when the client leaves. `args` is the rest of the command line. */
-export async function serveTool(tool: ServedTool, args: string[], stdio: Stdio): Promise<void> {
+export async function serveTool(served: ServedTool, args: string[], stdio: Stdio): Promise<void> {
   const { values } = parse(args);
-  const { "max-bytes": maxBytes, "call-timeout": callTimeout, "keep-paths": keepPaths, "print-config": host } = values;
-  const flags = { ...values, maxBytes, callTimeout, keepPaths };
-  const settings = settingsOf(flags);
-  const manifest = await tool.manifest();
+  const { "print-config": host, quiet, debug, lang } = values;
+  const flags: ServerFlags = Object.fromEntries(
+    Object.entries(values)
+      .filter(([name]) => name in SERVER_FLAGS)
+      .map(([name, value]) => [name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()), value]),
+  );
+  const manifest = await served.manifest();
   if (values.help) return stdio.stdout.write(`Usage: ${manifest.name} ${USAGE}\n`);
-  const toolbox = new Toolbox(inProcess(tool, manifest, settings.timeoutMs), settings);
-  if (host === undefined) return (await import("./mcp-server.ts")).serve(manifest, toolbox, stdio);
+  const tool: ToolSettings = {
+    manifest,
+    argv: [manifest.name, ...(debug ? ["--debug"] : []), ...(lang ? [`--lang=${lang}`] : [])],
+    worker: served.worker,
+    launch: inProcess(served),
+    // These say how this program is loaded, so its workers need them too.
+    env: environmentOf({ variables: ["NODE_OPTIONS", "NODE_PATH", ...(flags.env ?? [])] }),
+    timeoutMs: timeIn("--call-timeout", flags.callTimeout),
+    log: (line) => quiet || stdio.stderr.write(`${line}\n`),
+  };
+  if (host === undefined) return serveOneTool(tool, flags, stdio);
 
   demand(HOST_NAMES.includes(host as HostName), "--print-config", `one of ${HOST_NAMES.join(", ")}`);
-  const config = hostConfig(host as HostName, manifest, ["--mcp", ...wordsOf(flags)]);
-  if (!values.quiet) stdio.stderr.write(`${adviceFor(config)}\n`);
+  // Words that the program took for itself, such as the file of `sobre wrap`, come before the tool's own.
+  const before = process.argv.slice(2, Math.max(2, process.argv.length - args.length - 1));
+  const config = configOfOneTool(host as HostName, tool, flags, (words) => [
+    ...before.map(absolute),
+    "--mcp",
+    ...words,
+  ]);
+  tool.log(adviceFor(config));
   stdio.stdout.write(`${config.snippet}\n`);
 }

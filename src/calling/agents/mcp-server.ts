@@ -1,4 +1,4 @@
-import { Writable } from "node:stream";
+// A toolbox as an MCP server, on any transport.
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -9,19 +9,24 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { LIMITS } from "../../foundations/contract/limits.ts";
-import type { Manifest } from "../../foundations/contract/manifest.ts";
-import { Questions, showsForms } from "./elicitation.ts";
+import { declaresTasksExtension, type TaskStore, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
+import type { Attendance } from "../gateway/order.ts";
+import { type Questions, showsForms } from "./elicitation.ts";
+import type { Reply } from "./replies.ts";
 import { authored, named } from "./text.ts";
-import type { Caller, Reply, Toolbox } from "./toolbox.ts";
+import type { Caller, Toolbox } from "./toolbox.ts";
 
-/** The part of a process that the server uses. */
-export interface Stdio {
-  stdin(): NodeJS.ReadableStream;
-  stdout: { write(chunk: string): void };
-  stderr: { write(chunk: string): void };
-  signal?: AbortSignal | undefined;
+const POLL_MS = 2000;
+
+export interface ServerSettings {
+  toolbox: Toolbox;
+  version: string;
+  summary?: string | undefined;
+  /** Set where the host speaks for a person. A remote caller has only its token, which can never approve. */
+  questions?: Questions | undefined;
+  /** Tells a cancellation of a request from the loss of its connection. */
+  signalsOf(context: ServerContext): Pick<Attendance, "signal" | "gone">;
+  log(line: string): void;
 }
 
 function progressTo({ mcpReq }: ServerContext): Caller["onProgress"] {
@@ -36,62 +41,55 @@ function progressTo({ mcpReq }: ServerContext): Caller["onProgress"] {
   };
 }
 
-function createServer({ name, version, summary }: Manifest, toolbox: Toolbox, running: Set<Promise<unknown>>): Server {
-  const instructions = summary && authored(summary);
-  const server = new Server({ name, version }, { capabilities: { tools: {} }, instructions });
-  const questions = new Questions();
-  server.setRequestHandler("tools/list", () => ({ tools: toolbox.definitions as Tool[] }));
-  server.setRequestHandler("tools/call", async ({ params }, context) => {
-    const { envelope: perRequest, signal } = context.mcpReq;
-    const stated = (perRequest as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-    const given = params.arguments ?? {};
-    const round = showsForms(stated ?? server.getClientCapabilities())
-      ? questions.begin([params.name, given], context)
-      : undefined;
-
-    const call = toolbox.call(params.name, given, { signal, onProgress: progressTo(context), approve: round?.approve });
-    running.add(call);
-    let reply: Reply | undefined;
-    try {
-      reply = await call;
-    } finally {
-      running.delete(call);
-    }
-    if (!reply) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${named(params.name)}.`);
-    if (round?.question) return round.question;
-    const { text, envelope } = reply;
-    const result: CallToolResult = { content: [{ type: "text", text }] };
-    if (envelope) result.structuredContent = envelope as never;
-    if (envelope?.ok === false) result.isError = true;
-    return result;
-  });
-  return server;
+function resultOf({ text, envelope, answer }: Reply): CallToolResult {
+  const result: CallToolResult = { content: [{ type: "text", text }] };
+  if (envelope) result.structuredContent = envelope as never;
+  if (answer?.ok === false) result.isError = true;
+  return result;
 }
 
-/** Serves until the client leaves or the signal aborts, and then until the calls that this cancels have ended. */
-export async function serve(manifest: Manifest, toolbox: Toolbox, stdio: Stdio): Promise<void> {
-  const stdout = new Writable({
-    decodeStrings: false,
-    write(chunk: string, _, done) {
-      try {
-        stdio.stdout.write(chunk);
-      } catch (error) {
-        return done(error as Error);
-      }
-      done();
+/** The job of some work that goes on. */
+const jobOf = ({ answer }: Reply): string | undefined =>
+  answer?.error?.code === "STILL_RUNNING" ? (answer.error.details as { job?: string } | undefined)?.job : undefined;
+
+/** A task is a job under another name. Its id also says when it was made, so that no gateway has to remember. */
+function tasksOf(toolbox: Toolbox): TaskStore {
+  const taskOf = (taskId: string) => {
+    const createdAt = new Date(Number(taskId.split("-")[1]) || 0).toISOString();
+    return { taskId, createdAt, lastUpdatedAt: new Date().toISOString(), ttlMs: null, pollIntervalMs: POLL_MS };
+  };
+  const jobIn = (taskId: string): string => taskId.split("-")[0] as string;
+  return {
+    create: async ({ context }) => ({ ...taskOf(`${context?.job}-${Date.now()}`), status: "working" }),
+    async get(taskId) {
+      const reply = await toolbox.lookUp(jobIn(taskId));
+      if (!reply) return undefined;
+      if (jobOf(reply)) return { ...taskOf(taskId), status: "working" };
+      if (reply.answer?.error?.code === "CANCELLED") return { ...taskOf(taskId), status: "cancelled" };
+      return { ...taskOf(taskId), status: "completed", result: resultOf(reply) };
     },
+    update: async (taskId) => (await toolbox.lookUp(jobIn(taskId))) !== undefined,
+    cancel: (taskId) => toolbox.desk.cancel(jobIn(taskId)),
+  };
+}
+
+export function createServer({ toolbox, version, summary, questions, signalsOf, log }: ServerSettings): Server {
+  const tasks = new TasksExtension(tasksOf(toolbox));
+  const options = { capabilities: { tools: {} }, instructions: summary && authored(summary), extensions: [tasks] };
+  const server = new Server({ name: toolbox.name, version }, options);
+  const tell = (advice: string): void => log(`warning: APPROVAL_DENIED: ${advice}`);
+
+  server.setRequestHandler("tools/list", () => ({ tools: toolbox.definitions as Tool[] }));
+  server.setRequestHandler("tools/call", async ({ params: { name, arguments: given = {} } }, context) => {
+    const perRequest = context.mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
+    const asks = questions && showsForms(perRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities());
+    const person = asks ? { ask: questions.askerFor([name, given], context), tell } : undefined;
+    const { signal, gone } = signalsOf(context);
+    const reply = await toolbox.call(name, given, { signal, gone, onProgress: progressTo(context), person });
+    if (!reply) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${named(name)}.`);
+    if (reply.answer?.question) return reply.answer.question as never;
+    const job = jobOf(reply);
+    return job && declaresTasksExtension(context) ? tasks.create(context, { context: { job } }) : resultOf(reply);
   });
-  const transport = new StdioServerTransport(stdio.stdin() as never, stdout, { maxBufferSize: LIMITS.inputBytes });
-  const running = new Set<Promise<unknown>>();
-  const handle = serveStdio(() => createServer(manifest, toolbox, running), {
-    transport,
-    onerror: (error) => stdio.stderr.write(`warning: MCP: ${authored(error.message, 200)}\n`),
-  });
-  await new Promise<void>((resolve) => {
-    const { onclose } = transport;
-    transport.onclose = () => resolve(onclose?.());
-    stdio.signal?.addEventListener("abort", () => handle.close());
-    if (stdio.signal?.aborted) handle.close();
-  });
-  await Promise.allSettled(running);
+  return server;
 }

@@ -1,39 +1,32 @@
 // The flags that `TOOL --mcp` and `sobre mcp` share.
 import { flagName } from "../../foundations/contract/flags.ts";
-import { parseDuration, parseSize } from "../../foundations/contract/quantities.ts";
+import { parseDuration } from "../../foundations/contract/quantities.ts";
 import { demand } from "./arguments.ts";
-import type { ToolboxOptions } from "./toolbox.ts";
 
 export interface ServerFlags {
   allow?: string[] | undefined;
+  deny?: string[] | undefined;
+  readOnly?: boolean | undefined;
+  root?: string[] | undefined;
+  env?: string[] | undefined;
+  audit?: string | undefined;
+  structured?: boolean | undefined;
   discovery?: string | undefined;
   maxBytes?: string | undefined;
   callTimeout?: string | undefined;
+  patience?: string | undefined;
   keepPaths?: boolean | undefined;
 }
 
-export function settingsOf(flags: ServerFlags): ToolboxOptions & { timeoutMs: number | undefined } {
-  const { allow, discovery, maxBytes, callTimeout, keepPaths } = flags;
-  const timeoutMs = callTimeout === undefined ? undefined : parseDuration(callTimeout);
-  demand(callTimeout === undefined || Boolean(timeoutMs), "--call-timeout", "a time such as 30s");
-  demand(
-    discovery === undefined || discovery === "direct" || discovery === "search",
-    "--discovery",
-    "direct or search",
-  );
-  return {
-    allow,
-    discovery,
-    keepPaths,
-    timeoutMs,
-    maxBytes: maxBytes === undefined ? undefined : (parseSize(maxBytes) ?? 0),
-  };
+export function timeIn(flag: string, text: string | undefined): number | undefined {
+  const ms = text === undefined ? undefined : parseDuration(text);
+  demand(text === undefined || Boolean(ms), flag, "a time such as 30s");
+  return ms && Math.ceil(ms);
 }
 
 /** The same flags as words, for a host's configuration. */
-export function wordsOf({ allow, discovery, maxBytes, callTimeout, keepPaths }: ServerFlags): string[] {
-  const valued = Object.entries({ allow, discovery, maxBytes, callTimeout }).flatMap(([name, values]) =>
-    [values ?? []].flat().flatMap((value) => [`--${flagName(name)}`, value]),
+export function wordsOf(flags: ServerFlags): string[] {
+  return Object.entries(flags).flatMap(([name, values]) =>
+    [values || []].flat().flatMap((value) => [`--${flagName(name)}`, ...(value === true ? [] : [value])]),
   );
-  return keepPaths ? [...valued, "--keep-paths"] : valued;
 }

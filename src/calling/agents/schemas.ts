@@ -1,25 +1,56 @@
-// The JSON Schemas that a model's host is given for a command.
-
+// The input schema that a model's host is given for a command.
 import { STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { longName } from "../../foundations/flags/model.ts";
+import { isObject, itemsOf } from "../../foundations/schema/keywords.ts";
 import { holdsMark } from "../../foundations/schema/marks.ts";
 import { appliedBy, partsOf, reachable } from "../../foundations/schema/parts.ts";
-import { mapSchemas, movedTo } from "../../foundations/schema/tree.ts";
-import { authored } from "./text.ts";
+import { mapSchemas } from "../../foundations/schema/tree.ts";
+import { typeText } from "./signature.ts";
+import { authored, sentence } from "./text.ts";
 
 export type ObjectSchema = JsonSchema & { type: "object"; properties: Record<string, JsonSchema> };
 
-const without = (schema: JsonSchema, unwanted: RegExp): JsonSchema =>
+export const without = (schema: JsonSchema, unwanted: RegExp): JsonSchema =>
   Object.fromEntries(Object.entries(schema).filter(([keyword]) => !unwanted.test(keyword)));
 
-function published(schema: JsonSchema): JsonSchema {
+export function published(schema: JsonSchema): JsonSchema {
   const kept = without(schema, /^(x-.*|\$schema|\$id|\$comment)$/);
   if (typeof kept.description === "string") kept.description = authored(kept.description);
   // Some libraries state the range of a double on every integer, which tells a model nothing.
   if (kept.maximum === Number.MAX_SAFE_INTEGER) delete kept.maximum;
   if (kept.minimum === Number.MIN_SAFE_INTEGER) delete kept.minimum;
+  return kept;
+}
+
+/** OpenAI refuses a tool whose pattern looks around or refers back. */
+const isPortable = (pattern: unknown): boolean => !/\(\?<?[=!]|\\[1-9k]/.test(String(pattern));
+
+/** Loosens what some host would refuse a whole list of tools for. The tool still validates by its own schema. */
+function forEveryHost(schema: JsonSchema): JsonSchema {
+  const { prefixItems: _, additionalItems: __, ...kept } = published(schema);
+  const { leading, rest } = itemsOf(schema);
+  if (!isPortable(kept.pattern)) delete kept.pattern;
+  if (!Object.keys(kept.patternProperties ?? {}).every(isPortable)) {
+    delete kept.patternProperties;
+    delete kept.additionalProperties;
+  }
+  for (const [name, property] of Object.entries(kept.properties ?? {})) {
+    if (!isObject(property) && kept.properties) kept.properties[name] = {};
+  }
+  if (leading.length === 0 && rest === undefined && ![kept.type].flat().includes("array")) return kept;
+
+  // VS Code wants one `items` schema on every array, so a tuple becomes a list of its members' types.
+  const members = [...leading, rest ?? (leading.length === 0 || kept.maxItems !== leading.length)].filter(Boolean);
+  const distinct = [...new Map(members.map((member) => [JSON.stringify(member), member])).values()];
+  const anyOf = distinct.every(isObject) ? distinct : [];
+  kept.items = anyOf.length > 1 ? { anyOf } : (anyOf[0] ?? {});
+  if (rest === false) kept.maxItems ??= leading.length;
+  if (distinct.length > 1) {
+    const order = `In order: ${leading.map((member) => typeText(member, true)).join(", ")}.`;
+    kept.description = kept.description ? `${sentence(kept.description)} ${order}` : order;
+  }
   return kept;
 }
 
@@ -71,50 +102,7 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
     ...(required.length > 0 && { required }),
     additionalProperties: false,
     ...(input.$defs && { $defs: input.$defs }),
+    ...(isObject(input.definitions) && { definitions: input.definitions }),
   };
-  return mapSchemas(schema, published) as ObjectSchema;
-}
-
-/** A string that is no longer than this is never cut. */
-export const SHORTEST_CUT = 64;
-const BROKEN_BY_A_CUT =
-  /^(min(Items|Length|Properties|Contains)|maxContains|pattern|format|content.*|contains|uniqueItems|not|if|then|else|dependent.*|unevaluated.*)$/;
-const survivesCuts = (value: unknown): boolean =>
-  typeof value === "string" ? value.length <= SHORTEST_CUT : typeof value !== "object" || value === null;
-
-/** What still holds of a value once its lists and strings have been cut. */
-function relaxed(schema: JsonSchema): JsonSchema {
-  const { oneOf, prefixItems, ...kept } = without(published(schema), BROKEN_BY_A_CUT);
-  if (oneOf) kept.anyOf ??= oneOf;
-  // Older clients read schemas as draft 7, where `items` would apply to a tuple's own places too.
-  if (prefixItems) delete kept.items;
-  if (!survivesCuts(kept.const ?? null)) delete kept.const;
-  if (!kept.enum?.every(survivesCuts)) delete kept.enum;
-  return kept;
-}
-
-const string = { type: "string" };
-const ERROR = {
-  type: "object",
-  properties: { code: string, message: string, retryable: { type: "boolean" } },
-  required: ["code", "message", "retryable"],
-};
-
-/** The envelope around a command's output, whether it succeeded or failed, and whether or not it was cut. */
-export function outputSchemaOf(output: JsonSchema): ObjectSchema {
-  const { $defs, ...data } = movedTo("#/properties/data/anyOf/0", mapSchemas(output, relaxed));
-  const properties = {
-    schemaVersion: string,
-    operation: string,
-    ok: { type: "boolean" },
-    data: { anyOf: [data, { type: "null" }] },
-    error: { anyOf: [ERROR, { type: "null" }] },
-    warnings: { type: "array", items: string },
-  };
-  return {
-    type: "object",
-    properties: { ...properties, meta: { type: "object" } },
-    required: Object.keys(properties),
-    ...($defs && { $defs }),
-  };
+  return mapSchemas(schema, forEveryHost) as ObjectSchema;
 }

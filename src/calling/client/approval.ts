@@ -1,4 +1,4 @@
-// How an effect is approved, whatever carries the calls: a child process, or a tool in this one.
+// How an effect is approved, whatever carries the calls.
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { refusal } from "./errors.ts";
@@ -6,7 +6,7 @@ import { cancellation } from "./results.ts";
 import type { ApprovalRequest, Approve, CallOptions, Input } from "./types.ts";
 
 export interface ApprovalFacts {
-  approval?: "not-needed" | "missing" | "not-asked" | "denied" | "approved";
+  approval?: "not-needed" | "missing" | "not-asked" | "denied" | "approved" | "allowed" | "pending";
   planDigest?: string;
 }
 
@@ -49,6 +49,7 @@ export async function applyApproved<Answer extends Envelope>(
   if (planDigest === undefined) throw refusal("CONTRACT_VIOLATION", "The dry run gave no meta.planDigest to approve.");
 
   facts.planDigest = planDigest;
+  const summary = (plan.meta as { planSummary?: ApprovalRequest["summary"] }).planSummary;
   const request = {
     operation: command.operation,
     path: [...command.path],
@@ -58,6 +59,8 @@ export async function applyApproved<Answer extends Envelope>(
     planDigest,
     warnings: plan.warnings,
     ...(plan.meta?.truncated && { truncated: plan.meta.truncated }),
+    ...(summary && { summary }),
+    ...(plan.meta?.replayed && { replayed: true }),
   };
   facts.approval = (await ask(options.approve, request, options.signal)) ? "approved" : "denied";
   if (facts.approval === "denied") throw refusal("APPROVAL_DENIED", "The plan was not approved.");

@@ -30,8 +30,7 @@ export function withFlags(argv: readonly string[], flags: Flags): string[] {
   return withWords(argv, words);
 }
 
-/** Asks for a format in place of any that the command line names. */
-export function withFormat(argv: readonly string[], format: "json" | "ndjson"): string[] {
+export function withoutFormat(argv: readonly string[]): string[] {
   const end = flagsEnd(argv);
   const startsPair = (at: number): boolean => argv[at] === "--format" && FORMAT.test(argv[at + 1] ?? "");
   const namesFormat = (word: string, at: number): boolean =>
@@ -39,8 +38,9 @@ export function withFormat(argv: readonly string[], format: "json" | "ndjson"): 
     (word.startsWith("--format=") && FORMAT.test(word.slice("--format=".length))) ||
     startsPair(at) ||
     startsPair(at - 1);
-  return withFlags(
-    argv.filter((word, at) => at === 0 || at >= end || !namesFormat(word, at)),
-    { format },
-  );
+  return argv.filter((word, at) => at === 0 || at >= end || !namesFormat(word, at));
 }
+
+/** Asks for a format in place of any that the command line names. */
+export const withFormat = (argv: readonly string[], format: "json" | "ndjson"): string[] =>
+  withFlags(withoutFormat(argv), { format });

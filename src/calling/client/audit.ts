@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync } from "node:fs";
 import { encodeJson } from "../../foundations/codec/writer.ts";
-import type { Failure } from "../../foundations/contract/failure.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
 import type { ApprovalFacts } from "./approval.ts";
 import { refusal } from "./errors.ts";
 import { excerpt, refused } from "./results.ts";
@@ -11,6 +11,10 @@ const AUDIT_VERSION = 1;
 /** What is known about a call besides its result. The call fills in the approval and the key as it goes. */
 export interface AuditFacts extends ApprovalFacts {
   operation: string;
+  /** Who asked, where a server knows. */
+  caller?: string | undefined;
+  /** The person who approved the plan in a queue. */
+  approver?: string | undefined;
   toolVersion?: string;
   schemaVersion?: string | undefined;
   operationId?: string | undefined;
@@ -19,8 +23,9 @@ export interface AuditFacts extends ApprovalFacts {
   dryRun?: boolean;
 }
 
-/** Runs work that may have effects, once the log holds a record of it that would outlive a crash. */
-type Announce = (work: () => Promise<Result>) => Promise<Result>;
+/** Comes before work that may have effects. It leaves a record that would outlive a crash, or throws. */
+export type Announce = () => void;
+type Call = (announce: Announce) => Promise<Result>;
 
 type Phase = "started" | "ended" | "abandoned";
 
@@ -36,6 +41,7 @@ function record(callId: string, phase: Phase, facts: AuditFacts, result?: Result
     time: new Date().toISOString(),
     callId,
     phase,
+    caller: facts.caller ?? null,
     operation: result?.operation ?? facts.operation,
     toolVersion: facts.toolVersion ?? null,
     schemaVersion: result?.schemaVersion ?? facts.schemaVersion ?? null,
@@ -43,6 +49,7 @@ function record(callId: string, phase: Phase, facts: AuditFacts, result?: Result
     errorCode: result?.error?.code ?? null,
     dryRun: facts.dryRun ?? null,
     approval: facts.approval ?? null,
+    approver: facts.approver ?? null,
     planDigest: facts.planDigest ?? result?.meta?.planDigest ?? null,
     operationId: result?.meta?.operationId ?? facts.operationId ?? null,
     replayed: result?.meta?.replayed ?? false,
@@ -56,13 +63,27 @@ function unwritable(path: string, error: unknown): Failure {
   return refusal("AUDIT_FAILED", "The audit log {path} cannot be written: {reason}.", { values });
 }
 
-/** Records `call` in the log at `path`. A call that could not be logged is not made. */
-export async function audited(
-  path: string | undefined,
-  facts: AuditFacts,
-  call: (announce: Announce) => Promise<Result>,
-): Promise<Result> {
-  if (path === undefined) return call((work) => work());
+async function answer(call: Call, announce: Announce, facts: AuditFacts): Promise<Result> {
+  try {
+    return await call(announce);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return refused(error, facts.operation, { schemaVersion: facts.schemaVersion });
+  }
+}
+
+/** Throws unless the log can be written, so that a server finds out as it starts. */
+export function assertWritable(path: string): void {
+  try {
+    closeSync(openSync(path, "a", 0o600));
+  } catch (error) {
+    throw unwritable(path, error);
+  }
+}
+
+/** Records `call` in the log at `path`, and answers for a failure that it throws. A call that could not be logged is not made. */
+export async function audited(path: string | undefined, facts: AuditFacts, call: Call): Promise<Result> {
+  if (path === undefined) return answer(call, () => {}, facts);
   let log: number;
   try {
     log = openSync(path, "a", 0o600);
@@ -81,10 +102,11 @@ export async function audited(
   };
 
   try {
-    const result = await call(async (work) => {
+    const announce = (): void => {
       const failure = append("started");
-      return failure ? refused(failure, facts.operation) : work();
-    });
+      if (failure) throw failure;
+    };
+    const result = await answer(call, announce, facts);
     // The call has happened, so its result must still reach the caller.
     const failure = append("ended", result);
     if (failure) result.warnings.push(`${failure.code}: ${failure.message}`);

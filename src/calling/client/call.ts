@@ -1,4 +1,3 @@
-import { Failure } from "../../foundations/contract/failure.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { withoutSecrets } from "../../foundations/schema/values.ts";
 import { applyApproved } from "./approval.ts";
@@ -7,8 +6,8 @@ import { type AuditFacts, audited } from "./audit.ts";
 import { commandRequest, plainInput, type Target } from "./command.ts";
 import { readDocument } from "./document.ts";
 import type { Request } from "./request.ts";
-import { refused } from "./results.ts";
 import { type Reader, withRetries } from "./retry.ts";
+import { routed } from "./route.ts";
 import type { CallOptions, Input, Result } from "./types.ts";
 
 function send(request: Request, flags: Flags, read: Reader): Promise<Result> {
@@ -31,23 +30,20 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
   };
 
   return audited(options.audit, facts, async (announce) => {
-    try {
-      const input = plainInput(command, given);
-      facts.input = withoutSecrets(input, placeOf(command.input));
-      const request = commandRequest(target, input, options);
-      if (!hasEffects || dryRun) return await send(request, dryRun ? planFlags : {}, read);
-      const steps = {
-        // The host sees the whole plan, whichever fields the caller wants of the result.
-        plan: () => send(commandRequest(target, input, { ...options, fields: undefined }), planFlags, readDocument),
-        apply(digest: string, id: string) {
-          facts.operationId = id;
-          return announce(() => send(request, { "expect-plan": digest, "operation-id": id }, read));
-        },
-      };
-      return await applyApproved(command, facts.input as Input, options, steps, facts);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      return refused(error, command.operation, { schemaVersion: command.schemaVersion });
-    }
+    const input = plainInput(command, given);
+    if (options.audit !== undefined || hasEffects) facts.input = withoutSecrets(input, placeOf(command.input));
+    const way = routed(target, options);
+    const request = commandRequest(way, input, options);
+    if (!hasEffects || dryRun) return send(request, dryRun ? planFlags : {}, read);
+    const steps = {
+      // The host sees the whole plan, whichever fields the caller wants of the result.
+      plan: () => send(commandRequest(way, input, { ...options, fields: undefined }), planFlags, readDocument),
+      apply(digest: string, id: string) {
+        facts.operationId = id;
+        announce();
+        return send(request, { "expect-plan": digest, "operation-id": id }, read);
+      },
+    };
+    return applyApproved(command, facts.input as Input, options, steps, facts);
   });
 }

@@ -4,20 +4,33 @@ import { encodeJson } from "../../foundations/codec/writer.ts";
 import { flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
 import { withFlags, withWords } from "./argv.ts";
-import { declaredVariables } from "./environment.ts";
 import { refusal } from "./errors.ts";
+import type { Launcher } from "./launch.ts";
 import { makeRequest, type Request } from "./request.ts";
 import { excerpt, printable } from "./results.ts";
+import type { Cursors } from "./route.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
 import type { CallOptions, Input } from "./types.ts";
 
 /** A tool's own default deadline gets this much more, so that the tool is the one to report it. */
 const DEADLINE_MARGIN_MS = 10_000;
 
-export interface Target {
+/** The way to a tool. */
+export interface Link {
   argv: readonly string[];
   manifest: Manifest;
+  /** Runs command lines without making them a process's arguments. Without it, each starts a process. */
+  launch?: Launcher | undefined;
+  /** Starts each process, where a server limits their number. */
+  start?: Launcher | undefined;
+  /** A deadline for the tool itself to keep, in place of each command's own. */
+  timeoutMs?: number | undefined;
+}
+
+export interface Target extends Link {
   command: CommandManifest;
+  variables: readonly string[];
+  cursors: Cursors;
 }
 
 /** A plain copy, which later changes to the caller's object cannot reach. */
@@ -36,7 +49,8 @@ export function plainInput({ effect, input: schema }: CommandManifest, input: In
   for (const property of Object.keys(copy)) {
     const flag = STANDARD_FLAGS.find(({ name }) => name === flagName(property).replace(/^-+/, ""));
     const isDeclared = Object.hasOwn(schema.properties ?? {}, property);
-    if (flag && (!isDeclared || (flag.only === "effect" && effect !== "read"))) {
+    const isRenamed = Boolean(schema.properties?.[property]?.["x-long"]);
+    if (flag && (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed))) {
       throw refusal("INVALID_ARGUMENTS", "The input cannot hold {property}, which is the flag --{flag}.", {
         values: { property: excerpt(property), flag: flag.name },
         hint: "Options such as dryRun, limit and operationId go in the call's second argument.",
@@ -80,17 +94,20 @@ export function schemasOf(command: CommandManifest, options: CallOptions): { out
 }
 
 /** The input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
-export function commandRequest({ argv, manifest, command }: Target, input: Input, options: CallOptions): Request {
+export function commandRequest(target: Target, input: Input, options: CallOptions): Request {
+  const { argv, command, variables, launch, start, timeoutMs } = target;
   const stdin = Object.keys(input).length > 0 ? JSON.stringify(input) : undefined;
   const line = withFlags(withWords(argv, command.path), {
     input: stdin ? "-" : undefined,
     limit: options.limit?.toString(),
     cursor: options.cursor,
     fields: options.fields?.join(","),
+    timeout: timeoutMs === undefined ? undefined : `${timeoutMs}ms`,
   });
   const timeout = options.timeout ?? (command.timeoutMs && command.timeoutMs + DEADLINE_MARGIN_MS);
   const settings = { ...options, ...schemasOf(command, options), stdin, timeout, operation: command.operation };
-  const request = makeRequest(line, settings, declaredVariables(manifest));
-  const schemaVersion = `${options.schemaVersion ?? command.schemaVersion}`;
-  return { ...request, schemaVersion };
+  const request = makeRequest(line, settings, variables);
+  request.schemaVersion = `${options.schemaVersion ?? command.schemaVersion}`;
+  request.launch = launch ?? start ?? request.launch;
+  return request;
 }

@@ -1,56 +1,22 @@
-import { isList } from "../../foundations/contract/list.ts";
-import type { Manifest } from "../../foundations/contract/manifest.ts";
-import { audited } from "./audit.ts";
-import { callCommand } from "./call.ts";
-import { readDocument } from "./document.ts";
 import { refusal } from "./errors.ts";
-import { readEvents, type Sink } from "./events.ts";
 import { RunningJob } from "./job.ts";
 import { readManifest } from "./manifest.ts";
 import { withMethods, withMethodsForAnyPath } from "./methods.ts";
 import { checkOptions } from "./options.ts";
-import { excerpt, refused } from "./results.ts";
-import type { AnyCommands, CallOptions, Calls, Connection, ConnectOptions, Input, Result } from "./types.ts";
+import { refused } from "./results.ts";
+import { type Send, sender, unsent } from "./send.ts";
+import type { AnyCommands, Calls, Connection, ConnectOptions } from "./types.ts";
 
-/** With a sink, the events go there. Without one, only the result is wanted. */
-type Send = (path: readonly string[], input: Input, options: CallOptions, sink?: Sink) => Promise<Result>;
+const madeWith = new WeakMap<Calls["call"], ConnectOptions>();
 
-function merged(defaults: ConnectOptions, options: CallOptions): CallOptions {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return { ...defaults, ...Object.fromEntries(given), env: { ...defaults.env, ...options.env } };
-}
+/** The options that a connection was made with. */
+export const defaultsOf = ({ call }: Pick<Calls, "call">): ConnectOptions => madeWith.get(call) ?? {};
 
-/** Records a call that reached no command. With no schema to mark its secrets, its input is left out. */
-function unsent(result: Result, audit: string | undefined): Promise<Result> {
-  return audited(audit, { operation: result.operation, input: null, approval: "not-asked" }, async () => result);
-}
-
-function sender(argv: readonly string[], manifest: Manifest, defaults: ConnectOptions): Send {
-  const commands = new Map(manifest.commands.map((command) => [JSON.stringify(command.path), command]));
-  const versions = new Map(Object.entries(defaults.versions ?? {}));
-  return async (path, input, given, sink) => {
-    checkOptions("call", given);
-    const command = commands.get(JSON.stringify(path));
-    if (!command) {
-      const values = { command: excerpt(path.join(" ")) };
-      const failure = refusal("INVALID_ARGUMENTS", "The tool has no command {command}.", { values });
-      return unsent(refused(failure, manifest.name), given.audit ?? defaults.audit);
-    }
-    const options = merged({ ...defaults, schemaVersion: versions.get(path.join(" ")) } as CallOptions, given);
-    const target = { argv, manifest, command };
-    // Progress comes only with events, and a list's events are all of its items rather than one page.
-    if (!sink && (!options.onProgress || command.list)) return callCommand(target, input, options, readDocument);
-    const watch: Sink = (events, bytes) => {
-      const { onProgress } = options;
-      if (onProgress)
-        for (const event of events) if (event.type === "progress") onProgress(event.completed, event.total);
-      return sink?.(events, bytes);
-    };
-    return callCommand(target, input, options, (attempt) => readEvents(attempt, watch));
+function callsOf(unchecked: Send, defaults: ConnectOptions): Calls {
+  const send: Send = async (path, input, options, sink) => {
+    checkOptions("call", options);
+    return unchecked(path, input, options, sink);
   };
-}
-
-function callsOf(send: Send, defaults: ConnectOptions): Calls {
   return {
     call: (path, input = {}, options = {}) => send(path, input, options),
     stream: (path, input = {}, options = {}) =>
@@ -76,13 +42,16 @@ function callsOf(send: Send, defaults: ConnectOptions): Calls {
   };
 }
 
-/** Reads a tool's manifest, and gives one method for each of its commands. */
+/** Reads the manifest of a tool, given its command line or its URL at a gateway, and gives a method for each command. */
 export async function connect<Commands = AnyCommands>(
-  argv: readonly string[],
+  tool: readonly string[] | string | URL,
   options: ConnectOptions = {},
 ): Promise<Connection<Commands>> {
   checkOptions("connect", options);
-  const described = await readManifest(argv, options);
+  const isUrl = tool instanceof URL || (typeof tool === "string" && /^https?:\/\//i.test(tool));
+  const argv = isUrl ? ["gateway"] : (tool as readonly string[]);
+  const launch = isUrl ? (await import("./remote.ts")).overHttp(new URL(tool), options.token) : undefined;
+  const described = await readManifest(argv, options, launch);
   if (!described.ok) {
     const fail: Send = (_path, _input, { audit = options.audit }) =>
       unsent({ ...structuredClone(described), data: null }, audit);
@@ -91,10 +60,9 @@ export async function connect<Commands = AnyCommands>(
     return withMethodsForAnyPath(members) as Connection<Commands>;
   }
   const manifest = described.data;
-  // Whoever offers these commands to a model pages the ones that say `list`.
-  for (const command of manifest.commands.filter(isList)) command.list = true;
   const paths = manifest.commands.map((command) => command.path);
   // The calls keep their own copy: a change to the exposed manifest cannot turn an effect into a read.
-  const calls = callsOf(sender([...argv], structuredClone(manifest), options), options);
+  const calls = callsOf(sender({ argv: [...argv], manifest: structuredClone(manifest), launch }, options), options);
+  madeWith.set(calls.call, options);
   return withMethods({ ...calls, ok: true, error: null, manifest }, paths) as Connection<Commands>;
 }

@@ -1,14 +1,14 @@
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Chunks } from "../../foundations/process/bytes.ts";
-import type { Attempt } from "./attempt.ts";
 import { refusal } from "./errors.ts";
+import type { Exchange } from "./exchange.ts";
 import { excerpt, printable } from "./results.ts";
 import { envelopeShape } from "./shapes.ts";
 import type { Result } from "./types.ts";
 import { judge, tooMuchOutput, unreadable } from "./verdict.ts";
 
-function readEnvelope(bytes: Buffer, { exit, request }: Attempt): Envelope {
+function readEnvelope(bytes: Buffer, { exit, request }: Exchange): Envelope {
   if (bytes.length === 0) {
     const values = { exitCode: exit?.exitCode ?? "" };
     throw refusal("CONTRACT_VIOLATION", "The tool exited {exitCode} without writing an envelope.", { values });
@@ -26,12 +26,12 @@ function readEnvelope(bytes: Buffer, { exit, request }: Attempt): Envelope {
 }
 
 /** Runs a tool with `--format json`. */
-export async function readDocument(attempt: Attempt): Promise<Result> {
-  const { maxBytes } = attempt.request.settings;
+export async function readDocument(exchange: Exchange): Promise<Result> {
+  const { maxBytes } = exchange.request.settings;
   // The line ending is not part of the document that the contract caps.
   const room = maxBytes ?? LIMITS.outputBytes + 2;
   const stdout = new Chunks();
-  await attempt.run("json", {
+  await exchange.run("json", {
     onStdout(chunk) {
       if (stdout.length + chunk.length > room) throw tooMuchOutput(maxBytes ?? LIMITS.outputBytes);
       stdout.push(chunk);
@@ -40,11 +40,11 @@ export async function readDocument(attempt: Attempt): Promise<Result> {
       const bytes = stdout.take();
       stdout.push(bytes);
       try {
-        return Boolean(readEnvelope(bytes, attempt));
+        return Boolean(readEnvelope(bytes, exchange));
       } catch {
         return false;
       }
     },
   });
-  return judge(attempt, () => readEnvelope(stdout.take(), attempt));
+  return judge(exchange, () => readEnvelope(stdout.take(), exchange));
 }

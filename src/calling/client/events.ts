@@ -1,8 +1,8 @@
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { LineSplitter } from "../../foundations/process/lines.ts";
-import type { Attempt } from "./attempt.ts";
 import { Decoder } from "./decoder.ts";
 import { refusal } from "./errors.ts";
+import type { Exchange } from "./exchange.ts";
 import { refusalOf } from "./results.ts";
 import type { JobEvent, Result } from "./types.ts";
 import { judge, tooMuchOutput } from "./verdict.ts";
@@ -13,19 +13,19 @@ const STREAM_BYTES = 1024 ** 3;
 export type Sink = (events: JobEvent[], bytes: number) => Promise<void> | undefined;
 
 /** Runs a tool with `--format ndjson`, and hands over its events a chunk at a time. */
-export async function readEvents(attempt: Attempt, sink: Sink): Promise<Result> {
-  const { maxBytes = STREAM_BYTES, maxLineBytes = LIMITS.outputBytes } = attempt.request.settings;
+export async function readEvents(exchange: Exchange, sink: Sink): Promise<Result> {
+  const { maxBytes = STREAM_BYTES, maxLineBytes = LIMITS.outputBytes } = exchange.request.settings;
   const lines = new LineSplitter(maxLineBytes, "stop");
-  const decoder = new Decoder(attempt.request);
+  const decoder = new Decoder(exchange.request);
   let bytesRead = 0;
 
   function pass(events: JobEvent[], bytes: number): void {
     // A tool that is being ended is read without pause, so nothing more of it may be queued.
-    const full = events.length > 0 && !attempt.failure && sink(events, bytes);
-    if (full) attempt.holdUntil(full);
+    const full = events.length > 0 && !exchange.failure && sink(events, bytes);
+    if (full) exchange.holdUntil(full);
   }
 
-  await attempt.run("ndjson", {
+  await exchange.run("ndjson", {
     onStdout(chunk) {
       const events: JobEvent[] = [];
       let bytes = 0;
@@ -52,7 +52,7 @@ export async function readEvents(attempt: Attempt, sink: Sink): Promise<Result> 
     isComplete: () => decoder.last !== undefined,
   });
 
-  const result = judge(attempt, () => decoder.finish(lines.rest(), attempt.exit));
+  const result = judge(exchange, () => decoder.finish(lines.rest(), exchange.exit));
   const { last, started } = decoder;
   if (started?.operationId) result.meta = { operationId: started.operationId, ...result.meta };
   if (last && !refusalOf(result)) {

@@ -1,9 +1,11 @@
 import type { Failure } from "../../foundations/contract/failure.ts";
+import { isList } from "../../foundations/contract/list.ts";
 import { CONTRACT_VERSION, type Manifest } from "../../foundations/contract/manifest.ts";
 import { withFlags } from "./argv.ts";
 import { describedPart } from "./command-line.ts";
 import { readDocument } from "./document.ts";
 import { refusal } from "./errors.ts";
+import { type Launcher, startProcess } from "./launch.ts";
 import { checkArgv } from "./options.ts";
 import { makeRequest } from "./request.ts";
 import { excerpt, printable, refused } from "./results.ts";
@@ -41,11 +43,18 @@ function objectionTo(data: unknown, argv: readonly string[]): Failure | undefine
 }
 
 /** Asks a tool to describe itself. */
-export async function readManifest(argv: readonly string[], settings: Settings = {}): Promise<Result<Manifest>> {
+export async function readManifest(
+  argv: readonly string[],
+  settings: Settings = {},
+  launch: Launcher = startProcess,
+): Promise<Result<Manifest>> {
   checkArgv(argv);
   const request = makeRequest(withFlags(argv, { describe: true }), settings);
   // The envelope of a tool that is a single command carries that command's version. `contract` versions the manifest.
-  const result = await withRetries({ ...request, schemaVersion: undefined }, readDocument);
+  const result = await withRetries({ ...request, launch, schemaVersion: undefined }, readDocument);
   const failure = result.ok ? objectionTo(result.data, argv) : undefined;
+  // Whoever offers these commands to a model pages the ones that say `list`.
+  if (result.ok && !failure)
+    for (const command of (result.data as Manifest).commands.filter(isList)) command.list = true;
   return failure ? refused(failure, result.operation, { stderr: result.stderr }) : (result as Result<Manifest>);
 }

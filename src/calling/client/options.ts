@@ -6,7 +6,7 @@ const RUN = [...SHARED, "output", "schemaVersion", "stdin"];
 const OPTIONS = {
   run: RUN,
   stream: [...RUN, "item"],
-  connect: [...SHARED, "approve", "versions"],
+  connect: [...SHARED, "approve", "versions", "token"],
   call: [...SHARED, "approve", "dryRun", "operationId", "limit", "cursor", "fields", "schemaVersion", "onProgress"],
 };
 
@@ -35,6 +35,7 @@ const FORMS: Record<string, Form> = {
   retries: atLeast(0),
   operationId: TEXT,
   cursor: TEXT,
+  token: TEXT,
   fields: ["an array of strings", areStrings],
   output: SCHEMA,
   item: SCHEMA,

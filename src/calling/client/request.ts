@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { EnvelopeReader, ItemReader } from "../../foundations/codec/reader.ts";
 import { flagValue, withFlags } from "./argv.ts";
-import { minimalEnvironment } from "./environment.ts";
+import { type Launcher, startProcess } from "./launch.ts";
 import { checkArgv } from "./options.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
 import type { Settings, StreamOptions } from "./types.ts";
@@ -12,7 +12,9 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 export interface Request {
   argv: readonly string[];
   settings: Settings;
-  env: Readonly<Record<string, string | undefined>>;
+  launch: Launcher;
+  /** The names and globs of the variables that the tool declares. */
+  variables: readonly string[];
   stdin: string | Uint8Array | undefined;
   timeout: number;
   /** Undefined when any will do. */
@@ -41,7 +43,8 @@ export function makeRequest(
   return {
     argv: withFlags(argv, { "schema-version": asked === undefined && options.schemaVersion?.toString() }),
     settings: options,
-    env: minimalEnvironment(declared, options.env),
+    launch: startProcess,
+    variables: declared,
     stdin: options.stdin,
     timeout: options.timeout ?? DEFAULT_TIMEOUT_MS,
     schemaVersion: options.schemaVersion?.toString() ?? asked ?? "1",

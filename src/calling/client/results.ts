@@ -21,14 +21,21 @@ export const cancellation = (): Failure => refusal("CANCELLED", "The call was ca
 /** A result for a failure that the client found itself. */
 export function refused(failure: Failure, operation: string, known: Partial<Result> = {}): Result<never> {
   const { code, message, retryable } = failure;
-  const { details, values } = failure.options;
+  const { details, values, retryAfterMs } = failure.options;
   const hint = failure.options.hint && fill(failure.options.hint, values);
   const result: Result = {
     schemaVersion: known.schemaVersion ?? "1",
     operation: known.operation ?? operation,
     ok: false,
     data: known.data ?? null,
-    error: { code, message, retryable, ...(hint && { hint }), ...(details !== undefined && { details }) },
+    error: {
+      code,
+      message,
+      retryable,
+      ...(hint && { hint }),
+      ...(details !== undefined && { details }),
+      ...(retryAfterMs !== undefined && { retryAfterMs }),
+    },
     warnings: known.warnings ?? [],
     ...(known.meta && { meta: known.meta }),
     exitCode: known.exitCode ?? failure.exit,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { flagValue, withFlags } from "./argv.ts";
-import { Attempt } from "./attempt.ts";
+import { Exchange } from "./exchange.ts";
 import type { Request } from "./request.ts";
 import { cancellation, refusalOf, refused } from "./results.ts";
 import type { Result } from "./types.ts";
@@ -10,7 +10,7 @@ const DEFAULT_RETRIES = 2;
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 10_000;
 
-export type Reader = (attempt: Attempt) => Promise<Result>;
+export type Reader = (exchange: Exchange) => Promise<Result>;
 
 function backoff(failures: number): number {
   // The random part keeps callers that failed together from coming back together.
@@ -23,7 +23,7 @@ export async function withRetries(request: Request, read: Reader): Promise<Resul
   const deadline = performance.now() + request.timeout;
   let { argv } = request;
   for (let failures = 0; ; failures++) {
-    const result = await read(new Attempt({ ...request, argv }, deadline - performance.now()));
+    const result = await read(new Exchange({ ...request, argv }, deadline - performance.now()));
     const given = flagValue(argv, "operation-id");
     const operationId = given ?? result.meta?.operationId;
     // When the reply is lost, the key is how the caller finds out what happened.

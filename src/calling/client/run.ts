@@ -14,7 +14,10 @@ function perform(request: Request, read: Reader): Promise<Result> {
   // stdin is left out of the digest, because it is where secrets go.
   const facts = { operation: operationOf(request), schemaVersion, operationId, input: argv };
   // A command line does not tell whether it has effects, so each one is announced.
-  return audited(settings.audit, facts, (announce) => announce(() => withRetries(request, read)));
+  return audited(settings.audit, facts, (announce) => {
+    announce();
+    return withRetries(request, read);
+  });
 }
 
 export const runRequest = (request: Request): Promise<Result> => perform(request, readDocument);
@@ -22,7 +25,7 @@ export const runRequest = (request: Request): Promise<Result> => perform(request
 export function streamRequest(request: Request): Job {
   return new RunningJob((sink, signal) => {
     const settings = { ...request.settings, signal, retries: 0 };
-    return perform({ ...request, settings }, (attempt) => readEvents(attempt, sink));
+    return perform({ ...request, settings }, (exchange) => readEvents(exchange, sink));
   }, request.settings.signal);
 }
 

@@ -58,6 +58,12 @@ export interface StreamOptions<Output = Schema, Item = Schema> extends Omit<RunO
   item?: Item | undefined;
 }
 
+export interface PlanSummary {
+  steps: number;
+  destructive: boolean;
+  kinds?: Record<string, number>;
+}
+
 export interface ApprovalRequest {
   operation: string;
   path: readonly string[];
@@ -70,6 +76,10 @@ export interface ApprovalRequest {
   warnings: string[];
   /** Set when the plan was too long to be shown whole. */
   truncated?: Truncation[];
+  /** The plan's steps in numbers, if the tool counts them. */
+  summary?: PlanSummary;
+  /** The operation id has finished already, so approving only fetches its result. */
+  replayed?: boolean;
 }
 
 /** Only `true` approves. */
@@ -80,9 +90,11 @@ export interface ConnectOptions extends Settings {
   approve?: Approve | undefined;
   /** The schema version to hold each command to, by its path joined with spaces: `{ "operations list": "1" }`. */
   versions?: Readonly<Record<string, string>> | undefined;
+  /** For a gateway's URL: the bearer token, which is `SOBRE_TOKEN` unless given. */
+  token?: string | undefined;
 }
 
-export interface CallOptions extends Omit<ConnectOptions, "versions"> {
+export interface CallOptions extends Omit<ConnectOptions, "versions" | "token"> {
   /** Give the plan and change nothing. It needs no approval. */
   dryRun?: boolean | undefined;
   /** The idempotency key. Without it the client makes one for the call. */

@@ -1,10 +1,10 @@
-// Decides what an attempt's answer amounts to: the envelope, its version, its data and the exit code, taken together.
+// Decides what the answer of an exchange amounts to: the envelope, its version, its data and the exit code, taken together.
 import { JsonError, ValueError } from "../../foundations/codec/errors.ts";
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { BUILT_IN_ERRORS, type BuiltInCode, EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
-import type { Attempt } from "./attempt.ts";
 import { refusal } from "./errors.ts";
+import type { Exchange } from "./exchange.ts";
 import { operationOf, type Request } from "./request.ts";
 import { excerpt, printable, refused } from "./results.ts";
 import type { Result } from "./types.ts";
@@ -42,7 +42,7 @@ export function checkVersion(version: string, request: Request): void {
 }
 
 /** The exit code that goes with an envelope, for a tool that never gave its own. */
-function impliedExit({ error, data }: Envelope): number {
+export function impliedExit({ error, data }: Envelope): number {
   if (!error) return EXIT.ok;
   return BUILT_IN_ERRORS[error.code as BuiltInCode]?.exit ?? (data === null ? EXIT.failed : EXIT.partial);
 }
@@ -72,32 +72,33 @@ function checkData(envelope: Envelope, request: Request): unknown {
   }
 }
 
-/** `read` gives the envelope of a finished attempt, or throws a `Failure`. */
-export function judge(attempt: Attempt, read: () => Envelope): Result {
-  attempt.rethrow();
-  const { request, exit } = attempt;
-  const stderr = attempt.stderr.text();
+/** `read` gives the envelope of a finished exchange, or throws a `Failure`. */
+export function judge(exchange: Exchange, read: () => Envelope): Result {
+  exchange.rethrow();
+  const { request, exit } = exchange;
+  const stderr = exchange.stderr.text();
   let envelope: Envelope | undefined;
   try {
-    if (attempt.failure && !attempt.interrupted) throw attempt.failure;
+    if (exchange.failure && !exchange.interrupted) throw exchange.failure;
     envelope = read();
     const { schemaVersion, operation, ok, error, warnings, meta } = envelope;
     const exitCode = exit?.exitCode ?? impliedExit(envelope);
     checkExit(envelope, exitCode);
     const data = checkData(envelope, request);
     const answer = { schemaVersion, operation, ok, data, error, warnings, ...(meta && { meta }), exitCode, stderr };
-    if (!attempt.failure) {
-      if (!exit) warnings.push("TOOL_LINGERED: The tool was still running after its answer, and was ended.");
+    if (!exchange.failure) {
+      if (exchange.lingered)
+        warnings.push("TOOL_LINGERED: The tool was still running after its answer, and was ended.");
       return answer as Result;
     }
     // What an interrupted tool says it has done is kept, under the reason for the interruption.
-    const isPartial = data !== null && attempt.failure.code === "TIMEOUT";
-    const known = { ...answer, exitCode: isPartial ? EXIT.partial : attempt.failure.exit };
-    return refused(attempt.failure, operation, known as Result);
+    const isPartial = data !== null && exchange.failure.code === "TIMEOUT";
+    const known = { ...answer, exitCode: isPartial ? EXIT.partial : exchange.failure.exit };
+    return refused(exchange.failure, operation, known as Result);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
-    const failure = attempt.failure ?? thrown;
-    if (exit && !attempt.failure) {
+    const failure = exchange.failure ?? thrown;
+    if (exit && !exchange.failure) {
       failure.options.details = { ...exit, ...(envelope?.error && { errorCode: envelope.error.code }) };
     }
     const operationId = envelope?.meta?.operationId;

@@ -41,7 +41,7 @@ interface FieldName {
   secrecy: ReturnType<typeof secrecyOf>;
 }
 
-function isSecret({ secrecy, place }: FieldName, value: unknown): boolean {
+export function isSecret({ secrecy, place }: Pick<FieldName, "secrecy" | "place">, value: unknown): boolean {
   if (!secrecy || value === null || typeof value === "boolean") return false;
   if (secrecy === "environment") return typeof value === "object";
   return !(typeof value === "string" && place?.trusts(value));

@@ -22,6 +22,8 @@ export interface JsonSchema {
   deprecated?: boolean;
   "x-trust"?: "trusted";
   "x-secret"?: boolean;
+  /** A secret output that the direct caller gets in clear. */
+  "x-reveal"?: boolean;
   /** A trailing array that holds a command line to run. It takes what follows `--`, and no model is offered it. */
   "x-command"?: boolean;
   /** The rest describe an input property. Its strings name files or folders. */
@@ -78,6 +80,10 @@ export interface CommandManifest {
   description?: string;
   /** Its items are its result: `json` gives one page as `data.items`. */
   list?: boolean;
+  /** A list that goes on from a cursor without producing the earlier items again. */
+  seeks?: boolean;
+  /** Its result is bytes of this type. */
+  content?: { mediaType: string };
   /** The command's own fields in the `started` event. */
   started?: JsonSchema;
   /** The fields of each declared warning, by code. */
@@ -113,4 +119,6 @@ export interface Manifest {
   configSearch?: ("parents" | "user")[];
   /** One letter for each standard flag that has a short form, by the flag's name without dashes. */
   shortFlags?: Record<string, string>;
+  /** With `--mcp --worker`, the tool stays alive and runs the command lines that it reads from stdin. */
+  worker?: boolean;
 }

@@ -1,33 +1,35 @@
 import { existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
-import pLimit from "p-limit";
 import * as v from "valibot";
-import type { Backend } from "../../../calling/agents/backend.ts";
-import { adviceFor, HOST_NAMES, type HostConfig, hostConfig } from "../../../calling/agents/hosts.ts";
-import { settingsOf, wordsOf } from "../../../calling/agents/mcp-settings.ts";
-import { Toolbox } from "../../../calling/agents/toolbox.ts";
-import { connect } from "../../../calling/client/connect.ts";
+import { absolute, adviceFor, HOST_NAMES, type HostConfig } from "../../../calling/agents/hosts.ts";
+import { timeIn } from "../../../calling/agents/mcp-settings.ts";
+import { configOfOneTool, serveOneTool } from "../../../calling/agents/one-tool.ts";
+import { CLIENT_ERRORS } from "../../../calling/client/errors.ts";
+import { DESCRIBE_FAILED, describeCommandLine } from "../../../calling/gateway/open-tool.ts";
 import { described } from "../../../foundations/codec/described.ts";
 import { type Command, type RawContext, raw } from "../../../index.ts";
 import { requiredCommandLine } from "../inputs.ts";
-import { MANIFEST_ERRORS } from "../manifest-source.ts";
 
-/** Each call is a process, so further calls wait their turn. */
-const MOST_PROCESSES = 16;
-/** Hosts cancel a call that they tire of, so this only stops one that has been forgotten. */
-const CALL_TIMEOUT_MS = 3_600_000;
+const text = (description: string) => v.optional(described(v.string(), description));
+const texts = (description: string) => v.optional(described(v.array(v.string()), description));
+const toggle = (description: string) => v.optional(described(v.boolean(), description));
 
 const input = v.object({
   command: requiredCommandLine,
-  allow: v.optional(
-    described(v.array(v.string()), "An operation, such as backup.create, to apply without asking anyone"),
-  ),
+  allow: texts("An operation, such as backup.create, or a glob, to apply without asking anyone"),
+  deny: texts("An operation or a glob that is not served"),
+  readOnly: toggle("Serve no command with effects"),
+  root: texts("A folder that path inputs must stay inside"),
+  env: texts("The name or glob of a variable to pass on, besides those that the tool declares"),
+  audit: text("A JSON Lines file in which to record every call"),
+  structured: toggle("Add the envelope to each result, for programs"),
   discovery: v.optional(
     described(v.picklist(["direct", "search"]), "One tool for each command, or search (the default past 16)"),
   ),
-  maxBytes: v.optional(described(v.string(), "The budget for the text of each result, 8KiB by default")),
-  callTimeout: v.optional(described(v.string(), "The deadline for each call, 1h by default")),
-  keepPaths: v.optional(described(v.boolean(), "Show home folders in the text of results")),
+  maxBytes: text("The budget for the text of each result, 8KiB by default"),
+  callTimeout: text("The deadline for each call"),
+  patience: text("How long a call waits before it answers that the work goes on, 45s by default"),
+  keepPaths: toggle("Show home folders in the text of results"),
   printConfig: v.optional(described(v.picklist(HOST_NAMES), "Show the configuration for this host, and serve nothing")),
 });
 
@@ -36,39 +38,28 @@ function fromAnywhere([program = "", ...args]: string[], path = ""): string[] {
   const isProgram = (file: string): boolean =>
     existsSync(file) && statSync(file).isFile() && (statSync(file).mode & 0o111) !== 0;
   const folders = /[\\/]/.test(program) ? ["."] : path.split(delimiter);
-  const absolute = (word: string): string => (/[\\/]|\.\w+$/.test(word) && existsSync(word) ? resolve(word) : word);
   const found = folders.map((folder) => resolve(folder, program)).find(isProgram);
   return [found ?? absolute(program), ...args.map(absolute)];
 }
 
-async function run(given: v.InferOutput<typeof input>, ctx: RawContext<"DESCRIBE_FAILED">): Promise<HostConfig | null> {
+async function run(given: v.InferOutput<typeof input>, ctx: RawContext): Promise<HostConfig | null> {
   const { command, printConfig, ...flags } = given;
   if (!printConfig && ctx.format !== "text") {
     throw ctx.error("INVALID_ARGUMENTS", "The server has its own protocol, and takes no --format.");
   }
-  const settings = settingsOf(flags);
-  // The host has already chosen the environment, and `TOOL --mcp` would see all of it.
-  const connection = await connect<object>(command, { env: ctx.env, signal: ctx.signal, onStderr: ctx.log });
-  ctx.signal.throwIfAborted();
-  if (!connection.ok) {
-    const values = { program: command[0] as string, message: connection.error.message };
-    throw ctx.error("DESCRIBE_FAILED", "{program} did not describe itself: {message}", { values });
-  }
-  const { manifest } = connection;
-  const inTurn = pLimit(MOST_PROCESSES);
-  const timeout = settings.timeoutMs ?? CALL_TIMEOUT_MS;
-  const call: Backend["call"] = (path, input, options) => inTurn(connection.call, path, input, { ...options, timeout });
-  const toolbox = new Toolbox({ manifest, call }, settings);
+  const timeoutMs = timeIn("--call-timeout", flags.callTimeout);
+  const tool = await describeCommandLine(command, {
+    variables: flags.env,
+    timeoutMs,
+    log: ctx.log,
+    signal: ctx.signal,
+  });
+  if (!printConfig) return serveOneTool(tool, flags, ctx.takeOver()).then(() => null);
 
-  if (printConfig) {
-    const words = fromAnywhere(command, ctx.env.PATH);
-    const config = hostConfig(printConfig, manifest, ["mcp", ...wordsOf(flags), "--", ...words]);
-    if (ctx.format === "text") ctx.log(adviceFor(config));
-    return config;
-  }
-  const { serve } = await import("../../../calling/agents/mcp-server.ts");
-  await serve(manifest, toolbox, ctx.takeOver());
-  return null;
+  const line = fromAnywhere(command, ctx.env.PATH);
+  const config = configOfOneTool(printConfig, tool, flags, (words) => ["mcp", ...words, "--", ...line]);
+  if (ctx.format === "text") ctx.log(adviceFor(config));
+  return config;
 }
 
 const mcp: Command = raw({
@@ -77,7 +68,7 @@ const mcp: Command = raw({
   input,
   positional: ["command"],
   output: v.nullable(v.object({ file: v.string(), snippet: v.string(), env: v.array(v.string()) })),
-  errors: { DESCRIBE_FAILED: MANIFEST_ERRORS.DESCRIBE_FAILED },
+  errors: { DESCRIBE_FAILED, AUDIT_FAILED: CLIENT_ERRORS.AUDIT_FAILED },
   examples: [{ args: ["--print-config", "cursor", "--", "node", "shelf.js"], summary: "Show Cursor's configuration" }],
   text: ({ snippet }, view) => view.lines(snippet).join("\n"),
   run,

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { Tail } from "../../foundations/process/bytes.ts";
-import { Child, type Exit } from "../../foundations/process/child.ts";
+import type { Exit } from "../../foundations/process/child.ts";
 import { logLines, textLines } from "../../foundations/process/lines.ts";
 import { withFormat } from "./argv.ts";
 import { refusal } from "./errors.ts";
+import type { Launched } from "./launch.ts";
 import type { Request } from "./request.ts";
 import { cancellation, excerpt } from "./results.ts";
 
@@ -20,18 +21,20 @@ interface Listener {
   isComplete(): boolean;
 }
 
-/** One run of a tool's process, under its deadline and the caller's signal. */
-export class Attempt {
+/** One command line and its answer, under its deadline and the caller's signal. */
+export class Exchange {
   /** Why the client ended the tool, or could not start it. */
   failure: Failure | undefined;
   /** The failure is a deadline or a cancellation, after which the tool's last words are still worth reading. */
   interrupted = false;
-  /** Undefined if it never started, or had to be ended after its answer. */
+  /** The tool had to be ended after its answer. */
+  lingered = false;
+  /** Undefined if it never started, lingered, or has no process to exit. */
   exit: Exit | undefined;
   readonly stderr: Tail = new Tail();
   readonly request: Request;
   readonly #timeLeft: number;
-  #child: Child | undefined;
+  #child: Launched | undefined;
   #callerError: { error: unknown } | undefined;
 
   constructor(request: Request, timeLeft: number = request.timeout) {
@@ -57,23 +60,19 @@ export class Attempt {
   }
 
   async run(format: "json" | "ndjson", listener: Listener): Promise<void> {
-    const { argv, env, stdin, timeout, settings } = this.request;
+    const { argv, launch, timeout, settings } = this.request;
     const cancel = (): void => this.#interrupt(cancellation());
     if (settings.signal?.aborted) return cancel();
 
     const lines = settings.onStderr || listener.onStderrLines ? logLines() : undefined;
     let quiet: NodeJS.Timeout | undefined;
-    let lingered = false;
     let readable = true;
     const endIfComplete = (): void => {
-      lingered ||= !this.failure && this.#child?.running === true && listener.isComplete();
-      if (lingered) void this.#child?.end();
+      this.lingered ||= !this.failure && this.#child?.running === true && listener.isComplete();
+      if (this.lingered) void this.#child?.end();
     };
     try {
-      this.#child = await Child.start(withFormat(argv, format), {
-        cwd: settings.cwd,
-        env,
-        input: stdin,
+      this.#child = await launch(withFormat(argv, format), this.request, {
         onStdout: (chunk) => {
           try {
             if (readable) listener.onStdout(chunk);
@@ -90,24 +89,24 @@ export class Attempt {
         },
       });
     } catch (error) {
-      return this.#stop(startFailure(this.request, error as NodeJS.ErrnoException));
+      return this.#stop(error instanceof Failure ? error : startFailure(this.request, error as NodeJS.ErrnoException));
     }
 
     const expire = (): void => {
       endIfComplete();
-      if (lingered || !this.#child?.running) return;
+      if (this.lingered || !this.#child?.running) return;
       this.#interrupt(refusal("TIMEOUT", "The tool did not finish within {ms} ms.", { values: { ms: timeout } }));
     };
     const deadline = this.#timeLeft > LONGEST_TIMER_MS ? undefined : setTimeout(expire, Math.max(1, this.#timeLeft));
     if (settings.signal?.aborted) cancel();
     settings.signal?.addEventListener("abort", cancel);
-    const exit = await this.#child.done;
+    const exit = await this.#child.done.catch((error) => void this.#stop(error));
     clearTimeout(deadline);
     clearTimeout(quiet);
     settings.signal?.removeEventListener("abort", cancel);
     if (lines) this.#passStderr(lines.rest(), listener);
-    if (lingered || this.failure) await this.#child.end();
-    if (!lingered) this.exit = exit;
+    if (this.lingered || this.failure) await this.#child.end();
+    if (!this.lingered) this.exit = exit;
   }
 
   #interrupt(failure: Failure): void {

@@ -3,8 +3,9 @@ import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { mapSchemas } from "../../foundations/schema/tree.ts";
 import { largestThatFits, TOO_LARGE, type Weighed } from "../evidence/fit.ts";
 import { head } from "../evidence/select.ts";
-import { SHORTEST_CUT } from "./schemas.ts";
 
+/** A string that is no longer than this is never cut. */
+export const SHORTEST_CUT = 64;
 /** No character of a string, once escaped, takes more bytes than this. */
 const MOST_BYTES_A_CHARACTER = 6;
 /** A number takes up to 25 bytes, and then a comma. */

@@ -1,0 +1,22 @@
+// How a command line reaches a tool: as a new process, through a warm one, or over HTTP.
+import { Child, type Exit } from "../../foundations/process/child.ts";
+import { minimalEnvironment } from "./environment.ts";
+import type { Request } from "./request.ts";
+
+export interface Output {
+  onStdout(chunk: Buffer): void;
+  onStderr(chunk: Buffer): void;
+}
+
+/** A command line that is being run. */
+export interface Launched extends Pick<Child, "running" | "pause" | "resume"> {
+  /** All its output has been handed over. There is no exit if only the answer tells how it ended. It may reject with a `Failure`. */
+  readonly done: Promise<Exit | undefined>;
+  end(): Promise<void>;
+}
+
+/** Starts `argv`, which is the request's command line with its format. It rejects if it cannot. */
+export type Launcher = (argv: readonly string[], request: Request, output: Output) => Promise<Launched>;
+
+export const startProcess: Launcher = (argv, { settings, variables, stdin }, output) =>
+  Child.start(argv, { cwd: settings.cwd, env: minimalEnvironment(variables, settings.env), input: stdin, ...output });

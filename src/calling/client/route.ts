@@ -1,0 +1,33 @@
+// Keeps a caller's values out of a process's arguments, which a launcher such as ssh joins and hands to a shell.
+import type { Target } from "./command.ts";
+import { refusal } from "./errors.ts";
+import type { CallOptions } from "./types.ts";
+import { throughOneWorker } from "./worker.ts";
+
+/** No shell gives these characters a meaning, and no argument parser takes such a word for a file of arguments. */
+const HARMLESS = /^(?![@=])[\p{L}\p{M}\p{N}_.,:=+/@-]*$/u;
+const REMEMBERED_CURSORS = 1000;
+
+/** The cursors that a tool has given lately. They are its own words, and not its caller's. */
+export class Cursors extends Set<string> {
+  remember(cursor: string | undefined): void {
+    if (cursor === undefined || HARMLESS.test(cursor)) return;
+    this.add(cursor);
+    for (const oldest of this) if (this.size > REMEMBERED_CURSORS) this.delete(oldest);
+  }
+}
+
+/** The target by which these options can travel. */
+export function routed(target: Target, options: CallOptions): Target {
+  if (target.launch) return target;
+  const { operationId, cursor, fields, limit } = options;
+  const values = { operationId, fields, limit, cursor: target.cursors.has(cursor ?? "") ? undefined : cursor };
+  const [name] = Object.entries(values).find(([, value]) => !HARMLESS.test(`${value ?? ""}`)) ?? [];
+  if (name === undefined) return target;
+  if (target.manifest.worker) return { ...target, argv: [target.manifest.name], launch: throughOneWorker(target.argv) };
+  throw refusal("INVALID_ARGUMENTS", "{name} holds characters that are not safe in this tool's command line.", {
+    values: { name },
+    hint:
+      name === "cursor" ? "Give the nextCursor of an earlier page." : "Use letters, digits and _ . , : + / - alone.",
+  });
+}

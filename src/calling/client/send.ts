@@ -1,0 +1,59 @@
+import { audited } from "./audit.ts";
+import { callCommand } from "./call.ts";
+import type { Link } from "./command.ts";
+import { readDocument } from "./document.ts";
+import { declaredVariables } from "./environment.ts";
+import { refusal } from "./errors.ts";
+import { readEvents, type Sink } from "./events.ts";
+import { excerpt, refused } from "./results.ts";
+import { Cursors } from "./route.ts";
+import type { CallOptions, ConnectOptions, Input, Result } from "./types.ts";
+
+/** Calls a command. With a sink, the events go there. Without one, only the result is wanted. */
+export type Send = (path: readonly string[], input: Input, options: CallOptions, sink?: Sink) => Promise<Result>;
+
+function merged(defaults: CallOptions, given: CallOptions): CallOptions {
+  const options: Record<string, unknown> = Object.assign({}, defaults as object as Input);
+  for (const [name, value] of Object.entries(given)) if (value !== undefined) options[name] = value;
+  if (defaults.env && given.env) options.env = { ...defaults.env, ...given.env };
+  return options;
+}
+
+/** Records a call that reached no command. With no schema to mark its secrets, its input is left out. */
+export function unsent(result: Result, audit: string | undefined): Promise<Result> {
+  return audited(audit, { operation: result.operation, input: null, approval: "not-asked" }, async () => result);
+}
+
+export function sender(link: Link, defaults: ConnectOptions): Send {
+  const { manifest } = link;
+  const shared = { ...link, variables: declaredVariables(manifest), cursors: new Cursors() };
+  const commands = new Map(manifest.commands.map((command) => [JSON.stringify(command.path), command]));
+  const versions = new Map(Object.entries(defaults.versions ?? {}));
+  return async (path, input, given, sink) => {
+    const command = commands.get(JSON.stringify(path));
+    if (!command) {
+      const values = { command: excerpt(path.join(" ")) };
+      const failure = refusal("INVALID_ARGUMENTS", "The tool has no command {command}.", { values });
+      return unsent(refused(failure, manifest.name), given.audit ?? defaults.audit);
+    }
+    const options = merged(defaults, given);
+    options.schemaVersion ??= versions.get(path.join(" "));
+    const { onProgress } = options;
+    const watch: Sink = (events, bytes) => {
+      if (onProgress)
+        for (const event of events) if (event.type === "progress") onProgress(event.completed, event.total);
+      return sink?.(events, bytes);
+    };
+    // Progress comes only with events, and a list's events are all of its items rather than one page.
+    const streams = sink || (onProgress && !command.list);
+    const target = Object.assign({ command }, shared);
+    const result = await callCommand(
+      target,
+      input,
+      options,
+      streams ? (exchange) => readEvents(exchange, watch) : readDocument,
+    );
+    shared.cursors.remember(result.meta?.nextCursor);
+    return result;
+  };
+}

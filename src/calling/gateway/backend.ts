@@ -1,0 +1,85 @@
+// A tool as a gateway holds it: described once, and kept warm if it can be.
+import pLimit from "p-limit";
+import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
+import type { Link } from "../client/command.ts";
+import { declaredVariables, type Environment, minimalEnvironment } from "../client/environment.ts";
+import { type Launcher, startProcess } from "../client/launch.ts";
+import { type Send, sender } from "../client/send.ts";
+import { WorkerPool } from "../client/worker-pool.ts";
+
+/** Further calls to one tool wait their turn. */
+const MOST_PROCESSES = 16;
+/** These stop only a call that has been forgotten. */
+const DEADLINE_MS = { read: 3_600_000, effect: 86_400_000 };
+/** A tool reports its own deadline, unless it is stuck. A new process needs time to start as well. */
+const MARGIN_MS = { warm: 1000, cold: 10_000 };
+
+export interface Backend {
+  manifest: Manifest;
+  send: Send;
+  /** The folder that relative paths start from. */
+  folder: string;
+  /** The same in every gateway that runs the same tool in the same folder. */
+  identity: string;
+  close(): Promise<void>;
+}
+
+/** A command of one of the gateway's tools. */
+export interface Offer {
+  backend: Backend;
+  command: CommandManifest;
+}
+
+export interface ToolSettings {
+  argv: readonly string[];
+  manifest: Manifest;
+  /** The command line that starts a worker, if the tool has them. */
+  worker?: readonly string[] | undefined;
+  /** Runs the command lines in place of any process. */
+  launch?: Launcher | undefined;
+  cwd?: string | undefined;
+  /** Added to what the tool declares. `undefined` removes a variable. */
+  env?: Environment | undefined;
+  timeoutMs?: number | undefined;
+  log(line: string): void;
+}
+
+/** A process for each call, a limited number at a time. */
+function inTurn(): Launcher {
+  const limit = pLimit(MOST_PROCESSES);
+  return (...call) =>
+    new Promise((resolve, reject) => {
+      const run = async (): Promise<unknown> => {
+        const started = await startProcess(...call);
+        resolve(started);
+        return started.done;
+      };
+      limit(run).catch(reject);
+    });
+}
+
+export function openBackend({ argv, manifest, worker, launch, cwd, env, timeoutMs, log }: ToolSettings): Backend {
+  const folder = cwd ?? process.cwd();
+  const onStderr = (chunk: Buffer): void => log(chunk.toString().trimEnd());
+  const whole = minimalEnvironment(declaredVariables(manifest), env);
+  const pool = worker && new WorkerPool({ argv: worker, cwd: folder, env: whole, onStderr }, MOST_PROCESSES);
+  pool?.grow();
+  const link: Link = { argv, manifest, timeoutMs, launch: pool?.launch ?? launch, start: inTurn() };
+  const send = sender(link, { cwd: folder, env, onStderr: log, retries: 0 });
+  const commands = new Map<readonly string[], CommandManifest>(manifest.commands.map((one) => [one.path, one]));
+
+  function deadlineOf(path: readonly string[]): number {
+    const command = commands.get(path);
+    const own = timeoutMs ?? command?.timeoutMs;
+    if (own !== undefined) return own + (pool ? MARGIN_MS.warm : MARGIN_MS.cold);
+    return command?.effect === "read" ? DEADLINE_MS.read : DEADLINE_MS.effect;
+  }
+  return {
+    manifest,
+    folder,
+    identity: JSON.stringify([manifest.name, worker ?? argv, folder]),
+    send: (path, input, options, sink) =>
+      send(path, input, Object.assign({ timeout: deadlineOf(path) }, options), sink),
+    close: async () => pool?.close(),
+  };
+}

@@ -1,0 +1,226 @@
+// The gateway as one caller meets it. Every interface calls through here, so the policy is the same on all of them.
+import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { holdsMark } from "../../foundations/schema/marks.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import { secretsIn } from "../../foundations/schema/values.ts";
+import { type AuditFacts, audited } from "../client/audit.ts";
+import { refusal } from "../client/errors.ts";
+import { refused } from "../client/results.ts";
+import type { Backend, Offer } from "./backend.ts";
+import { Effects } from "./effects.ts";
+import { identityOf, type Job } from "./job.ts";
+import type { Jobs } from "./jobs.ts";
+import type { Limits, Load } from "./load.ts";
+import { LongWork, Shelf } from "./long-work.ts";
+import type { Answer, Logbook, Order, Work } from "./order.ts";
+import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
+import { Policy, type PolicySettings } from "./policy.ts";
+import { Roots } from "./roots.ts";
+import { denied, queued } from "./unapproved.ts";
+
+const ANSWERS_KEPT = 256;
+
+export interface CallerSettings extends PolicySettings {
+  name: string;
+  /** Its operation ids are kept apart from every other caller's. */
+  ownKeys?: boolean | undefined;
+}
+
+/** What all the desks of a gateway share. */
+export interface Office {
+  backends: readonly Backend[];
+  jobs: Jobs;
+  load: Load;
+  limits: Limits;
+  audit: string | undefined;
+  patienceMs: number;
+}
+
+/** A command line would let a caller run anything, and the queue is for people alone. */
+const canBeServed = ({ hidden, input, operation }: CommandManifest): boolean =>
+  !hidden && !operation.startsWith("sobre.approvals.") && !holdsMark(input, input, "x-command");
+
+const stillRunning = (operation: string, id: string, { schemaVersion, operationId }: Partial<AuditFacts>): Answer =>
+  refused(
+    refusal("STILL_RUNNING", "The work is still running, and goes on.", {
+      hint: "To wait for its result, make the same call again, with the same arguments.",
+      details: { job: id },
+    }),
+    operation,
+    { schemaVersion, ...(operationId && { meta: { operationId } }) },
+  );
+
+export class Desk {
+  readonly caller: string;
+  /** Every command that a gateway can serve, those that the policy forbids included. */
+  readonly commands: readonly Offer[];
+  readonly offers: readonly Offer[];
+  readonly policy: Policy;
+  readonly #office: Office;
+  readonly #served: Set<Offer>;
+  readonly #roots: Roots | undefined;
+  readonly #effects: Effects;
+  readonly #shelf = new Shelf(ANSWERS_KEPT);
+
+  constructor(office: Office, settings: CallerSettings) {
+    const { name: caller, ownKeys, roots } = settings;
+    this.caller = caller;
+    this.#office = office;
+    this.commands = office.backends
+      .map((backend) => (ownKeys ? withOwnKeys(backend, caller) : backend))
+      .flatMap((backend) => backend.manifest.commands.filter(canBeServed).map((command) => ({ backend, command })));
+    const commands = this.commands.map(({ command }) => command);
+    const policy = new Policy(settings, commands);
+    this.policy = policy;
+    this.offers = this.commands.filter(
+      ({ command }) => policy.serves(command) && (!ownKeys || keepsToOwnKeys(command)),
+    );
+    this.#served = new Set(this.offers);
+    this.#roots = roots && new Roots(roots);
+    this.#effects = new Effects({ caller, policy, jobs: office.jobs, queueLength: office.limits.approvals });
+  }
+
+  /** The id under which a call's work can be looked up or cancelled. */
+  idOf({ offer, input, controls }: Pick<Order, "offer" | "input" | "controls">): string {
+    const { operationId, dryRun, limit, cursor, fields, schemaVersion } = controls;
+    const view = offer.command.effect === "read" || dryRun ? [limit, cursor, fields, schemaVersion] : undefined;
+    return identityOf(this.caller, offer.backend.identity, offer.command.operation, input, operationId, view);
+  }
+
+  async call(order: Order): Promise<Answer> {
+    const { command } = order.offer;
+    const hasEffects = command.effect !== "read" && !order.controls.dryRun;
+    const facts = this.#factsOf(order, hasEffects);
+    try {
+      this.#office.load.admit(this.caller, order.offer.backend.identity);
+      this.#check(order);
+    } catch (error) {
+      return audited(this.#office.audit, { ...facts, input: null }, () => Promise.reject(error));
+    }
+    const isUnnamed = hasEffects && !order.fromModel && order.controls.operationId === undefined;
+    const operationId = isUnnamed ? crypto.randomUUID() : undefined;
+    const idOfWork = (): string => this.idOf(isUnnamed ? { ...order, controls: { operationId } } : order);
+    const id = hasEffects || !this.#shelf.isEmpty ? idOfWork() : undefined;
+    const attend = async (work: LongWork): Promise<Answer> => {
+      const answer = await work.attend(order, this.#office.patienceMs);
+      if (answer) return answer;
+      if (this.#shelf.get(id ?? "") !== work) this.#shelf.keep(idOfWork(), work);
+      const running = stillRunning(command.operation, idOfWork(), facts);
+      return isUnnamed ? withoutRepeating(running) : running;
+    };
+
+    const earlier = id === undefined || order.sink ? undefined : this.#shelf.get(id);
+    if (earlier?.presence === "unattended") return audited(this.#office.audit, facts, () => attend(earlier));
+    if (earlier?.presence === "attended" && hasEffects) {
+      const busy = failure("OPERATION_IN_PROGRESS", "The same call is still running.");
+      return audited(this.#office.audit, facts, () => Promise.reject(busy));
+    }
+    const work = this.#start(order, facts, hasEffects, (work, logbook) => {
+      if (!hasEffects) return read(order, work);
+      const own = operationId === undefined ? undefined : { id: id as string, operationId };
+      return this.#effects.call({ ...logbook, order, work, own, id: own ? this.idOf(order) : (id as string) });
+    });
+    if (hasEffects) this.#shelf.keep(id as string, work);
+    return attend(work);
+  }
+
+  /** Answers, and records, a call that went wrong before it could be made. */
+  refuse(reason: Failure, operation: string, schemaVersion?: string): Promise<Answer> {
+    const facts = { caller: this.caller, operation, schemaVersion, input: null, approval: "not-asked" } as const;
+    return audited(this.#office.audit, facts, () => Promise.reject(reason));
+  }
+
+  /** How some work stands now. It gives nothing for an id that is not this caller's. */
+  async lookUp(id: string): Promise<Answer | undefined> {
+    const work = this.#shelf.get(id);
+    const { store } = this.#office.jobs;
+    const found = await store.get(id);
+    const job = found?.caller === this.caller ? found : undefined;
+    if (work && !work.answer) return stillRunning(work.operation, id, {});
+    if (work?.presence === "unattended") work.presence = "collected";
+    if (!job) return work?.answer;
+    if (job.state === "waiting") return queued(job, this.#offerOf(job)?.command.schemaVersion ?? "1");
+    if (job.state === "approved" || job.state === "running") return stillRunning(job.operation, id, job);
+    if (job.state !== "closed") await store.put({ ...job, state: "closed" });
+    return job.result ?? denied(job);
+  }
+
+  /** Stops some work, and tells whether this caller has any under that id. */
+  async cancel(id: string): Promise<boolean> {
+    const { jobs } = this.#office;
+    const work = this.#shelf.get(id);
+    const isStored = (await jobs.store.get(id))?.caller === this.caller;
+    if (isStored) await jobs.cancel(id);
+    work?.cancel();
+    await work?.done;
+    return isStored || work !== undefined;
+  }
+
+  /** Applies an approved job that nobody is waiting on, if this desk serves its command. */
+  async resume(job: Job): Promise<void> {
+    const offer = this.#offerOf(job);
+    if (!offer) return;
+    const order = { offer, input: job.input, controls: {} };
+    this.#check(order);
+    let started: LongWork | undefined;
+    const claimed = await this.#office.jobs.claim(job, () => started?.cancel());
+    if (!claimed) return;
+    const perform = (work: Work, logbook: Logbook): Promise<Answer> =>
+      this.#effects.carryOut(claimed, { ...logbook, order, work });
+    started = this.#start(order, this.#factsOf(order, true), true, perform);
+  }
+
+  #offerOf({ backend, operation }: Job): Offer | undefined {
+    return this.offers.find((offer) => offer.backend.identity === backend && offer.command.operation === operation);
+  }
+
+  #check({ offer, input }: Pick<Order, "offer" | "input">): void {
+    const { operation, input: schema } = offer.command;
+    if (!this.#served.has(offer)) {
+      throw refusal("NOT_ALLOWED", "The policy does not allow {operation}.", { values: { operation } });
+    }
+    if (secretsIn(input, placeOf(schema)).length > 0) {
+      throw refusal("INVALID_ARGUMENTS", "A call cannot give a secret. Secrets come from the server's environment.");
+    }
+    this.#roots?.check(offer, input);
+  }
+
+  #factsOf({ offer: { command, backend }, input, controls }: Order, hasEffects: boolean): AuditFacts {
+    return {
+      caller: this.caller,
+      operation: command.operation,
+      toolVersion: backend.manifest.version,
+      schemaVersion: controls.schemaVersion ?? command.schemaVersion,
+      input,
+      dryRun: command.effect !== "read" && !hasEffects,
+      approval: hasEffects ? "not-asked" : "not-needed",
+    };
+  }
+
+  #start(
+    order: Order,
+    facts: AuditFacts,
+    hasEffects: boolean,
+    perform: (work: Work, logbook: Logbook) => Promise<Answer>,
+  ): LongWork {
+    const { audit, load } = this.#office;
+    const work = new LongWork(order, hasEffects, (work) =>
+      audited(audit, facts, (announce) => perform(work, { facts, announce })),
+    );
+    load.carry(this.caller, order.offer.backend.identity, work);
+    return work;
+  }
+}
+
+function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<Answer> {
+  const { dryRun, operationId, limit, cursor, fields, schemaVersion } = controls;
+  const options = { dryRun, operationId, limit, cursor, fields, schemaVersion, signal, onProgress };
+  return offer.backend.send(offer.command.path, input, options, sink);
+}
+
+/** Without a key, a program's same call would be a second effect. */
+function withoutRepeating(running: Answer): Answer {
+  const hint = "The call had no operation id, so do not repeat it. Look up its job for the result.";
+  return { ...running, error: { ...running.error, hint, retryable: false } } as Answer;
+}

@@ -1,0 +1,214 @@
+// One caller's commands with effects: each is applied if it is approved, at most once, and is otherwise only planned.
+import { setTimeout as sleep } from "node:timers/promises";
+import { EXIT } from "../../foundations/contract/exit-codes.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import { refusal } from "../client/errors.ts";
+import { cancellation } from "../client/results.ts";
+import type { ApprovalRequest, Approve } from "../client/types.ts";
+import { asReplay, Intents } from "./intents.ts";
+import { type Job, newTicket } from "./job.ts";
+import { type Jobs, storable } from "./jobs.ts";
+import type { Answer, Logbook, Order, Verdict, Work } from "./order.ts";
+import type { Policy } from "./policy.ts";
+import { asking, declined, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
+
+const POLL_MS = 100;
+/** The tool of a gateway that has died holds its operation for a moment longer. */
+const POLLS_FOR_A_DYING_TOOL = 50;
+
+export interface EffectSettings {
+  caller: string;
+  policy: Policy;
+  jobs: Jobs;
+  /** How many plans may wait for a person. With none, there is no queue. */
+  queueLength: number;
+}
+
+export interface EffectCall extends Logbook {
+  order: Order;
+  work: Work;
+  /** The job that the same call has, if it has one. */
+  id: string;
+  /** A program's call without a key is a request of its own, under this id and key, unless it has to queue. */
+  own?: { id: string; operationId: string } | undefined;
+}
+
+/** What came of asking whether a plan may be applied. */
+type Decision =
+  | { is: "not-reached" }
+  | { is: "replay" }
+  | { is: "claimed"; job: Job }
+  | { is: "unapproved"; request: ApprovalRequest; verdict: Exclude<Verdict, true> | undefined };
+
+const planChanged = (): Error => failure("PLAN_CHANGED", "The plan is no longer the one that was approved.");
+
+export class Effects {
+  readonly #settings: EffectSettings;
+  readonly #intents = new Intents();
+
+  constructor(settings: EffectSettings) {
+    this.#settings = settings;
+  }
+
+  async call(call: EffectCall): Promise<Answer> {
+    const answer = await this.#follow(call);
+    return call.order.fromModel && answer.meta?.replayed ? asReplay(answer) : answer;
+  }
+
+  /** Applies a job that has been approved and claimed. */
+  async carryOut(job: Job, call: Omit<EffectCall, "id">): Promise<Answer> {
+    const { facts, announce, work } = call;
+    const { operationId, planDigest, review } = job;
+    Object.assign(facts, { approval: review ? "approved" : "allowed", approver: review?.decidedBy, planDigest });
+    facts.operationId = operationId;
+    const approve: Approve = (request) => {
+      if (request.planDigest !== planDigest) throw planChanged();
+      announce();
+      return true;
+    };
+    for (let polls = 0; ; polls++) {
+      const answer = await this.#send(call, { operationId, approve });
+      const isHeld = answer.error?.code === "OPERATION_IN_PROGRESS" && polls < POLLS_FOR_A_DYING_TOOL;
+      if (!isHeld || work.signal.aborted) return this.#finish(job, answer, call);
+      await sleep(POLL_MS);
+    }
+  }
+
+  async #follow(call: EffectCall): Promise<Answer> {
+    const { jobs } = this.#settings;
+    const { id, order, work } = call;
+    let followedKey: string | undefined;
+    for (;;) {
+      const job = await jobs.store.get(id);
+      const standing = job ? await jobs.standingOf(job) : "open";
+      if (!job || standing === "open") return this.#begin(call, job, followedKey);
+      if (standing === "ready") {
+        const claimed = await jobs.claim(job, () => work.cancel());
+        if (claimed) return this.carryOut(claimed, call);
+      } else if (standing === "unheard") {
+        if (!(await jobs.store.put({ ...job, state: "closed" }))) continue;
+        if (!job.result) return denied(job, order.offer.command.schemaVersion);
+        const hasRun = job.result.data !== null && followedKey === undefined;
+        return hasRun ? { ...job.result, meta: { ...job.result.meta, replayed: true } } : job.result;
+      } else {
+        followedKey = job.operationId;
+        await sleep(POLL_MS);
+        if (!work.signal.aborted) continue;
+        if (!jobs.handingOver) await jobs.cancel(id);
+        throw cancellation();
+      }
+    }
+  }
+
+  async #begin(call: EffectCall, earlier: Job | undefined, followedKey: string | undefined): Promise<Answer> {
+    // A call that waited for a job must not start again the work that was cancelled under it.
+    if (followedKey !== undefined && earlier?.result) return earlier.result;
+    const key = call.order.controls.operationId ?? followedKey ?? call.own?.operationId;
+    const attempt = async (operationId: string): Promise<{ answer: Answer; wasApproved: boolean }> => {
+      const outcome: { decision: Decision } = { decision: { is: "not-reached" } };
+      const approve: Approve = async (request) => {
+        outcome.decision = await this.#decide(call, request, operationId, earlier);
+        if (outcome.decision.is === "claimed") call.announce();
+        return outcome.decision.is !== "unapproved";
+      };
+      const answer = await this.#send(call, { operationId, approve });
+      const { decision } = outcome;
+      if (decision.is === "claimed")
+        return { answer: await this.#finish(decision.job, answer, call), wasApproved: true };
+      if (decision.is !== "unapproved") return { answer, wasApproved: decision.is === "replay" };
+      return { answer: await this.#hold(call, decision, operationId, earlier), wasApproved: false };
+    };
+    if (key !== undefined) return (await attempt(key)).answer;
+    const { offer, input } = call.order;
+    const { signal } = call.work;
+    const rehearse = (operationId?: string): Promise<Answer> =>
+      offer.backend.send(offer.command.path, input, { operationId, dryRun: true, signal });
+    return this.#intents.call(call.id, { rehearse, attempt, signal });
+  }
+
+  async #decide(call: EffectCall, request: ApprovalRequest, key: string, earlier: Job | undefined): Promise<Decision> {
+    const { policy, jobs } = this.#settings;
+    const { order, work, facts, own } = call;
+    const { expectPlan = request.planDigest } = order.controls;
+    facts.planDigest = request.planDigest;
+    if (expectPlan !== request.planDigest) throw planChanged();
+    // A replay changes nothing, so nobody is asked twice.
+    if (request.replayed) {
+      facts.approval = "not-needed";
+      return { is: "replay" };
+    }
+    const isAllowed = policy.allows(request.operation, request.summary);
+    const verdict = isAllowed || (await order.person?.ask(request));
+    if (verdict !== true) return { is: "unapproved", request, verdict };
+
+    if (work.signal.aborted) throw cancellation();
+    Object.assign(facts, { approval: isAllowed ? "allowed" : "approved", operationId: key });
+    const draft = this.#draft(call, request, key);
+    const job = await jobs.claim(own ? { ...draft, id: own.id } : { ...draft, revision: earlier?.revision }, () =>
+      work.cancel(),
+    );
+    if (job) return { is: "claimed", job };
+    throw failure("OPERATION_IN_PROGRESS", "The same call is being applied already.");
+  }
+
+  /** Answers for a plan that was not approved, and queues it if there is a queue. */
+  async #hold(
+    call: EffectCall,
+    { request, verdict }: Extract<Decision, { is: "unapproved" }>,
+    key: string,
+    earlier: Job | undefined,
+  ): Promise<Answer> {
+    const { order, facts } = call;
+    const { schemaVersion } = order.offer.command;
+    const hasQueue = this.#settings.queueLength > 0;
+    facts.approval = verdict === false ? "denied" : verdict || hasQueue ? "pending" : "missing";
+    if (verdict) return asking(request, schemaVersion, verdict.question);
+    const tell = order.person?.tell;
+    if (verdict === false && !tell) return declined(request, schemaVersion);
+    const job = hasQueue ? await this.#enqueue(call, request, key, earlier) : undefined;
+    if (!tell) return job ? queued(job, schemaVersion) : nobodyToAsk(request, schemaVersion);
+
+    const way = job?.review
+      ? howToApprove(job.review)
+      : `To allow it, start the server with --allow ${request.operation}`;
+    const advice = `If nobody was shown the plan of ${request.operation}, the host declined it by itself. ${way}`;
+    tell(advice);
+    return declined(request, schemaVersion, `Tell the user: ${advice}`);
+  }
+
+  async #enqueue(call: EffectCall, request: ApprovalRequest, key: string, earlier: Job | undefined): Promise<Job> {
+    const { caller, jobs, queueLength } = this.#settings;
+    const { backend, command } = call.order.offer;
+    const isWaiting = earlier?.state === "waiting";
+    if (isWaiting && earlier.planDigest === request.planDigest) return earlier;
+    if (!isWaiting && (await jobs.store.count("waiting", caller)) >= queueLength) {
+      const values = { limit: queueLength };
+      throw refusal("TOO_MANY_REQUESTS", "{limit} plans are waiting for approval already.", { values });
+    }
+    const { effect, warnings, truncated, summary } = request;
+    const shown = { effect, plan: storable(request.plan, command.output), warnings, truncated, summary };
+    const review = { ...shown, ticket: newTicket(call.id), folder: backend.folder, askedAt: Date.now() };
+    const job = await jobs.store.put({ ...this.#draft(call, request, key), review, revision: earlier?.revision });
+    if (job) return job;
+    throw failure("OPERATION_IN_PROGRESS", "The same call has just been queued or decided.");
+  }
+
+  #draft({ id, order }: EffectCall, { operation, planDigest }: ApprovalRequest, operationId: string): Job {
+    const { caller } = this.#settings;
+    const { input, offer } = order;
+    return { id, state: "waiting", caller, backend: offer.backend.identity, operation, input, operationId, planDigest };
+  }
+
+  #send({ order, work }: Omit<EffectCall, "id">, more: { operationId: string; approve: Approve }): Promise<Answer> {
+    const { offer, input, controls, sink } = order;
+    const { fields, schemaVersion } = controls;
+    const options = { fields, schemaVersion, signal: work.signal, onProgress: work.onProgress, ...more };
+    return offer.backend.send(offer.command.path, input, options, sink);
+  }
+
+  async #finish(job: Job, answer: Answer, { order, work }: Omit<EffectCall, "id">): Promise<Answer> {
+    if (!answer.meta?.replayed && answer.exitCode !== EXIT.precondition) this.#intents.noteEffect();
+    const isStored = await this.#settings.jobs.finish(job, answer, order.offer.command.output, work.isAttended());
+    return isStored ? { ...answer, isStored } : answer;
+  }
+}

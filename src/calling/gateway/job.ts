@@ -1,0 +1,69 @@
+// An effect that waits for a person or is being applied, in the form in which it outlives a gateway.
+import { createHash } from "node:crypto";
+import type { ApprovalRequest, Input, Result } from "../client/types.ts";
+
+/**
+ * A plan that needs a person is `waiting`, and then `approved` or `denied`. One that the policy allows starts as
+ * `running`. A job is `done` until its caller has heard how it ended, and `closed` after that.
+ */
+export type JobState = "waiting" | "approved" | "denied" | "running" | "done" | "closed";
+
+/** What a person is shown. */
+export interface Review extends Pick<ApprovalRequest, "effect" | "plan" | "warnings" | "truncated" | "summary"> {
+  /** Names this plan and no other: a new plan for the same call gets a new ticket. */
+  ticket: string;
+  folder: string;
+  askedAt: number;
+  /** Who approved or denied it. */
+  decidedBy?: string;
+}
+
+export interface Job {
+  /** The same call from the same caller has the same id, in every gateway. */
+  id: string;
+  state: JobState;
+  caller: string;
+  /** Changes with every write. It is undefined for a job that has never been stored. */
+  revision?: number | undefined;
+  /** The `identity` of the backend that can run it. */
+  backend: string;
+  operation: string;
+  input: Input;
+  operationId: string;
+  planDigest: string;
+  review?: Review | undefined;
+  /** The gateway that took it last. */
+  holder?: string;
+  /** Asks its holder to stop. */
+  cancelled?: boolean;
+  result?: Result | undefined;
+}
+
+export interface JobStore {
+  get(id: string): Promise<Job | undefined>;
+  /** Oldest first. */
+  list(state: JobState): Promise<Job[]>;
+  count(state: JobState, caller: string): Promise<number>;
+  /** Stores a job unless the stored one has changed since it was read, and gives it with its new revision. */
+  put(job: Job): Promise<Job | undefined>;
+  /** Removes a job, unless it has changed since it was read. */
+  remove(job: Job): Promise<void>;
+  /** Removes the jobs that were last written before a time, except those that are running. */
+  expire(before: number): Promise<void>;
+  /** This process's name as a holder. */
+  holder(): Promise<string>;
+  isAlive(holder: string): Promise<boolean>;
+  close(): Promise<void>;
+}
+
+const sortedKeys = (_: string, value: unknown): unknown =>
+  typeof value === "object" && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** The same for the same values, whatever the order of their keys. */
+export const identityOf = (...values: unknown[]): string =>
+  createHash("sha256").update(JSON.stringify(values, sortedKeys)).digest("hex").slice(0, 24);
+
+export const newTicket = (jobId: string): string => `${jobId}-${crypto.randomUUID().slice(0, 8)}`;
+export const jobIdOf = (ticket: string): string => ticket.split("-")[0] as string;

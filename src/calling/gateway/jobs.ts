@@ -1,0 +1,104 @@
+// One gateway's hold on the jobs that it is applying.
+import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { placeOf } from "../../foundations/schema/place.ts";
+import { withoutSecrets } from "../../foundations/schema/values.ts";
+import { cancellation, refused } from "../client/results.ts";
+import type { Result } from "../client/types.ts";
+import { boundedEnvelope } from "./bounded-envelope.ts";
+import type { Job, JobStore } from "./job.ts";
+
+const STORED_RESULT_BYTES = 1024 * 1024;
+
+/** What a call must do about the job that has its id. */
+export type Standing =
+  /** A living gateway is applying it. */
+  | "underway"
+  /** It is approved, and nobody is applying it. */
+  | "ready"
+  /** It has ended, or was denied, and its caller has not heard. */
+  | "unheard"
+  /** It binds the call to nothing. */
+  | "open";
+
+export const storable = (data: unknown, output: JsonSchema): unknown =>
+  withoutSecrets(data, placeOf(output), "[redacted]");
+
+export class Jobs {
+  readonly store: JobStore;
+  /** The gateway is stopping, so a job that it interrupts is left for the next one to finish. */
+  handingOver = false;
+  readonly #held = new Map<string, () => void>();
+
+  constructor(store: JobStore) {
+    this.store = store;
+  }
+
+  async standingOf({ id, state, holder, review, result }: Job): Promise<Standing> {
+    if (state === "running") {
+      if (this.#held.has(id)) return "underway";
+      const isElsewhere = holder !== (await this.store.holder()) && (await this.store.isAlive(holder as string));
+      return isElsewhere ? "underway" : "ready";
+    }
+    if (state === "done" || state === "denied") return "unheard";
+    // An approval covers its one operation until that has ended for good.
+    return state === "approved" || (state === "closed" && review && result?.error?.retryable) ? "ready" : "open";
+  }
+
+  /** Takes a job, unless another call came first. `cancel` is how its work is stopped. */
+  async claim(job: Job, cancel: () => void): Promise<Job | undefined> {
+    if (this.#held.has(job.id)) return undefined;
+    this.#held.set(job.id, cancel);
+    let claimed: Job | undefined;
+    try {
+      claimed = await this.store.put({
+        ...job,
+        state: "running",
+        holder: await this.store.holder(),
+        result: undefined,
+      });
+      return claimed;
+    } finally {
+      if (!claimed) this.#held.delete(job.id);
+    }
+  }
+
+  /** Records how a claimed job ended, and tells whether the store now keeps that for a caller who is away. */
+  async finish(claimed: Job, result: Result, output: JsonSchema, isHeard: boolean): Promise<boolean> {
+    const wasCancelled = result.error?.code === "CANCELLED";
+    try {
+      if (this.handingOver && wasCancelled) return false;
+      const job = await this.store.get(claimed.id);
+      if (!job || job.holder !== claimed.holder) return false;
+      if (isHeard && !job.review && !job.cancelled) return await this.store.remove(job).then(() => false);
+      const bounded = boundedEnvelope({ ...result, data: storable(result.data, output) }, output, STORED_RESULT_BYTES);
+      const stored = { ...bounded, exitCode: result.exitCode, stderr: "" } as Result;
+      const state = isHeard || wasCancelled ? "closed" : "done";
+      return (await this.store.put({ ...job, state, cancelled: false, result: stored }))?.state === "done";
+    } catch {
+      // The effect has happened, so its result must still go out. The job stays running, and is replayed later.
+      return false;
+    } finally {
+      this.#held.delete(claimed.id);
+    }
+  }
+
+  /** Stops a job in whichever gateway it is, or takes it out of the queue. */
+  async cancel(id: string): Promise<void> {
+    for (let job = await this.store.get(id); job; job = await this.store.get(id)) {
+      if (job.result || job.state === "denied") return;
+      const ended = { state: "closed", result: refused(cancellation(), job.operation) } as const;
+      const change = (await this.standingOf(job)) === "underway" ? { cancelled: true } : ended;
+      if (await this.store.put({ ...job, ...change })) return this.#held.get(id)?.();
+    }
+  }
+
+  /** Passes on the cancellations that other gateways have stored, and gives the jobs that need a gateway. */
+  async sweep(): Promise<Job[]> {
+    const ready = await this.store.list("approved");
+    for (const job of await this.store.list("running")) {
+      if (job.cancelled) await this.cancel(job.id);
+      else if ((await this.standingOf(job)) === "ready") ready.push(job);
+    }
+    return ready;
+  }
+}

@@ -1,0 +1,66 @@
+// What every interface hands to a desk, and what it gets back.
+import { LIMITS } from "../../foundations/contract/limits.ts";
+import type { Announce, AuditFacts } from "../client/audit.ts";
+import type { Sink } from "../client/events.ts";
+import type { ApprovalRequest, CallOptions, Input, Result } from "../client/types.ts";
+import type { Offer } from "./backend.ts";
+
+/** A question is a message for the interface to send. The reply comes with a later call. */
+export type Verdict = boolean | { question: unknown };
+
+/** A way to reach the person behind a caller. */
+export interface Person {
+  ask(request: ApprovalRequest): Verdict | Promise<Verdict>;
+  /** Set when a refusal may come from a host that asked nobody. It is given the advice on how to allow the plan. */
+  tell?: ((advice: string) => void) | undefined;
+}
+
+export interface Controls
+  extends Pick<CallOptions, "dryRun" | "operationId" | "limit" | "cursor" | "fields" | "schemaVersion"> {
+  expectPlan?: string | undefined;
+}
+
+/** Whoever is waiting for an answer. */
+export interface Attendance {
+  /** Cancels the work. */
+  signal?: AbortSignal | undefined;
+  /** The connection has dropped. That ends a read, and an effect runs on. */
+  gone?: AbortSignal | undefined;
+  /** How long the caller waits before it is told that the work goes on. */
+  patienceMs?: number | undefined;
+  onProgress?: CallOptions["onProgress"];
+}
+
+export interface Order extends Attendance {
+  offer: Offer;
+  input: Input;
+  controls: Controls;
+  /** A model repeats a call to retry it, where a program would give a key. */
+  fromModel?: boolean | undefined;
+  person?: Person | undefined;
+  sink?: Sink | undefined;
+}
+
+export type Answer = Result & {
+  question?: unknown;
+  /** The store keeps this answer for a caller who is away. */
+  isStored?: boolean;
+};
+
+/** An order while it is being carried out. */
+export interface Work {
+  readonly signal: AbortSignal;
+  cancel(): void;
+  isAttended(): boolean;
+  readonly onProgress: CallOptions["onProgress"];
+}
+
+export interface Logbook {
+  facts: AuditFacts;
+  announce: Announce;
+}
+
+export const warned = (answer: Answer, warning: string): Answer => ({
+  ...answer,
+  warnings: [warning, ...answer.warnings].slice(0, LIMITS.warnings + 1),
+});
