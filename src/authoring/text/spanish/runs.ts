@@ -85,6 +85,7 @@ export default {
   "The command ended the process before it had a result.": "El comando terminó el proceso antes de tener un resultado.",
   "The command is waiting for something that can never happen.": "El comando espera algo que nunca va a ocurrir.",
   "The tool's process crashed.": "El proceso de la herramienta se cayó.",
+  "The command set process.exitCode to {code}.": "El comando puso process.exitCode en {code}.",
   "The command tried to prompt or to read stdin, which in machine mode needs an argument of -.":
     "El comando intentó preguntar o leer stdin, lo que en modo máquina requiere el argumento -.",
 };
