@@ -6,26 +6,14 @@ import fc from "fast-check";
 import * as v from "valibot";
 import * as z from "zod";
 import { pythonJson } from "../../bench/programs/shapes/python-json.js";
-import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
 import { parseJson } from "../../build/foundations/codec/parse.js";
 import { compileItemReader } from "../../build/foundations/codec/reader.js";
 import { compileValidator } from "../../build/foundations/codec/validator.js";
 import { encodeJson } from "../../build/foundations/codec/writer.js";
 import { visible } from "../../build/foundations/display/visible.js";
-import {
-  anySchema,
-  anyText,
-  attempt,
-  check,
-  librarySchemas,
-  safeNumber,
-  smallValues,
-  writerFor,
-  writerOf,
-} from "./support.js";
+import { anySchema, anyText, attempt, check, safeNumber, smallValues, writerFor, writerOf } from "./support.js";
 
 const ajvOf = (schema) => new Ajv2020({ strict: false, meta: false, validateSchema: false }).compile(schema);
-const pairs = librarySchemas(v, z);
 
 test("any string is written well-formed, with no raw control, and reads back", () => {
   const write = writerFor({ type: "string" });
@@ -90,24 +78,6 @@ test("the writer writes only what ajv accepts, and refuses nothing that ajv acce
   });
 });
 
-for (const library of ["valibot", "zod"]) {
-  test(`the writer gives what ${library} gives, and it fits the published schema`, () => {
-    check(300, pairs, smallValues, ({ [library]: schema }, values) => {
-      const [write, fits] = [writerOf(schema), ajvOf(toJsonSchema(schema, "output"))];
-      for (const value of values) {
-        const { issues, value: expected } = schema["~standard"].validate(value);
-        const { value: json, error } = attempt(() => write(value));
-        // Valibot takes an array for an object, and both let a key of unknown type be absent.
-        if (error && /not an array|is missing/.test(error.message) && !isDeepStrictEqual(expected, value)) continue;
-        assert.equal(error !== undefined, issues !== undefined, `${JSON.stringify(value)}: ${error}`);
-        if (error) continue;
-        assert.deepEqual(JSON.parse(json), JSON.parse(JSON.stringify(expected)));
-        assert.ok(fits(JSON.parse(json)), json);
-      }
-    });
-  });
-}
-
 /** Checks that the fast path gives what the general one gives, or leaves the line. Says whether it took it. */
 function readsAlike(reader, line) {
   const chunk = Buffer.concat([line, Buffer.from("\n")]);
@@ -121,13 +91,8 @@ function readsAlike(reader, line) {
 const linesOf = (data) => [JSON.stringify, pythonJson].map((spell) => Buffer.from(spell({ type: "item", data })));
 
 test("the fast reader equals the general one for any schema", () => {
-  const schemas = fc.oneof(
-    anySchema,
-    pairs.map((pair) => pair.valibot),
-    pairs.map((pair) => pair.zod),
-  );
   let [valid, taken] = [0, 0];
-  check(600, schemas, smallValues, (schema, values) => {
+  check(300, anySchema, smallValues, (schema, values) => {
     const reader = compileItemReader(schema);
     for (const line of values.flatMap(linesOf)) {
       const isTaken = readsAlike(reader, line);

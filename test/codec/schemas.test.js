@@ -65,9 +65,30 @@ test("an output is open, keeps its marks, and requires what has a default", () =
   }
 });
 
-test("a computed default stays out of the schema", () => {
-  const schema = v.object({ dir: v.optional(v.string(), () => process.cwd()) });
-  assert.deepEqual(toJsonSchema(schema, "input").properties.dir, { type: "string" });
+test("a computed default stays out of the schema and a constant one stays in, in each library", () => {
+  const here = () => process.cwd();
+  const list = () => [here()];
+  const published = (schema) => Object.values(toJsonSchema(schema, "input").properties).map((field) => field.default);
+  for (const schema of [
+    v.object({
+      a: v.optional(v.string(), here),
+      b: v.optional(v.array(v.string()), list),
+      c: v.optional(v.string(), "x"),
+    }),
+    z.object({
+      a: z.string().default(here).describe("Where"),
+      b: z.array(z.string()).default(list),
+      c: z.string().default("x"),
+    }),
+    z.object({ a: z.string().prefault(here).optional(), b: z.string().catch(here), c: z.string().prefault("x") }),
+    type({ a: ["string", "=", here], b: ["string[]", "=", list], c: "string = 'x'" }),
+  ]) {
+    assert.deepEqual(published(schema), [undefined, undefined, "x"]);
+    assert.ok(!JSON.stringify(toJsonSchema(schema, "output")).includes(here()));
+  }
+  const constants = [0, false, null, "", [], ["a"], { a: 1 }];
+  const fields = constants.map((value, index) => [`f${index}`, z.unknown().default(value)]);
+  assert.deepEqual(published(z.object(Object.fromEntries(fields))), constants);
 });
 
 test("valibot's required and nonNullable narrow the schema", () => {

@@ -4,6 +4,7 @@ import { type } from "arktype";
 import * as v from "valibot";
 import * as z from "zod";
 import { ByteSink } from "../../build/foundations/codec/byte-sink.js";
+import { pickFields } from "../../build/foundations/codec/fields.js";
 import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
 import { compileWriter, encodeJson } from "../../build/foundations/codec/writer.js";
 import { attempt, writerFor, writerOf } from "./support.js";
@@ -106,10 +107,25 @@ test("a field that the framework adds survives a strict schema", () => {
   assert.equal(writerFor(json, { source })({ dryRun: true, n: 1 }), '{"n":1,"dryRun":true}');
 });
 
-test("a union keeps the fields of the alternative that fits best", () => {
-  const write = writerOf(v.union([v.object({ a: v.number() }), v.object({ a: v.number(), b: v.number() })]));
-  assert.equal(write({ a: 1, b: 2, c: 3 }), '{"a":1,"b":2}');
-  assert.equal(write({ a: 1, b: "2" }), '{"a":1}');
+test("a union writes the fields of the alternative that its library picks", () => {
+  const [narrow, wide] = [v.object({ a: v.number() }), v.object({ a: v.number(), b: v.number() })];
+  assert.equal(writerOf(v.union([narrow, wide]))({ a: 1, b: 2, c: 3 }), '{"a":1}');
+  assert.equal(writerOf(v.union([wide, narrow]))({ a: 1, b: 2, c: 3 }), '{"a":1,"b":2}');
+  const write = writerOf(type({ a: "number", b: "number" }).or({ c: "number" }));
+  assert.equal(write({ a: 1, b: 2, d: 3 }), '{"a":1,"b":2}');
+  assert.equal(write({ a: 1, b: "2", c: 3 }), '{"c":3}');
+});
+
+test("a field that --fields leaves out is still checked, and a secret one stays hidden without its tag", () => {
+  const pin = z.number().meta({ "x-secret": true });
+  const nested = z.object({ a: z.object({ b: z.number(), c: z.number() }) });
+  const tagged = z.discriminatedUnion("k", [
+    z.object({ k: z.literal(1), x: z.number() }),
+    z.object({ k: z.literal(2), x: pin }),
+  ]);
+  const picked = (source, path) => writerFor(pickFields(toJsonSchema(source, "output"), [path]), { source });
+  assert.throws(() => picked(nested, "a.b")({ a: { b: 1, c: "2" } }), { path: "a.c" });
+  assert.equal(picked(tagged, "x")({ k: 2, x: 4711 }), '{"x":"[redacted]"}');
 });
 
 test("an object that is declared open keeps its other fields", () => {

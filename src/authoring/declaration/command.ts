@@ -1,6 +1,7 @@
 import { toJsonSchema } from "../../foundations/codec/json-schema.ts";
 import type { Effect, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
+import { movedTo } from "../../foundations/schema/tree.ts";
 import type { AnyDeclaration, Schema } from "./declaration.ts";
 import { checkShape, DeclarationError, demand } from "./declaration-checks.ts";
 import { markFlags, markTrusted } from "./marks.ts";
@@ -11,7 +12,10 @@ function mapValues<From, To>(record: Record<string, From>, map: (value: From, ke
 }
 
 export function describeSchema(schema: Schema, name: string, role: "input" | "output"): JsonSchema {
-  if (!schema?.["~standard"]) throw new DeclarationError(`\`${name}\` must be a valibot, zod or arktype schema.`);
+  if (!schema?.["~standard"])
+    throw new DeclarationError(
+      `\`${name}\` must be a valibot, zod or arktype schema, or a JSON Schema inside jsonSchema().`,
+    );
   try {
     return toJsonSchema(schema, role);
   } catch (error) {
@@ -37,9 +41,7 @@ function describeResult(
     return { output: markRevealed(describeSchema(declared.output, "output", "output"), reveals), item };
   if (!item) return { output: { type: "object", properties: {} } };
   // References point at the root of a schema, which for a page is one level above the item's own.
-  const { $defs, ...items } = JSON.parse(
-    JSON.stringify(item).replaceAll('"$ref":"#"', '"$ref":"#/properties/items/items"'),
-  );
+  const { $defs, ...items } = movedTo("#/properties/items/items", item);
   const page = { type: "object", properties: { items: { type: "array", items } }, required: ["items"] };
   return { output: $defs ? { ...page, $defs } : page, item };
 }

@@ -6,13 +6,15 @@ import {
 } from "../../foundations/codec/reader.ts";
 import type { Schema } from "./types.ts";
 
-const NO_SCHEMA = {};
+/** A boolean cannot be a weak key, so each has a stand-in, as the absence of a schema does. */
+const STAND_INS = { undefined: {}, true: {}, false: {} };
 
 function remembered<Reader>(compile: (schema: Schema | undefined) => Reader): (schema: Schema | undefined) => Reader {
-  const readers = new WeakMap<Schema, Reader>();
+  const readers = new WeakMap<object, Reader>();
   return (schema) => {
-    const reader = readers.get(schema ?? NO_SCHEMA) ?? compile(schema);
-    readers.set(schema ?? NO_SCHEMA, reader);
+    const key = Object(schema) === schema ? (schema as object) : STAND_INS[`${schema ?? undefined}` as "undefined"];
+    const reader = readers.get(key) ?? compile(schema ?? undefined);
+    readers.set(key, reader);
     return reader;
   };
 }

@@ -1,4 +1,6 @@
-export type Step = string | number;
+import type { Step } from "../schema/place.ts";
+
+export type { Step };
 
 const PLAIN_KEY = /^[A-Za-z_$][\w$-]*$/;
 const MAX_STEPS = 24;
@@ -34,6 +36,7 @@ export class ValueError extends Error {
   override name = "ValueError";
   /** Empty for the value as a whole. */
   readonly path: string;
+  readonly steps: readonly Step[];
   /** The message without its subject, such as "must be a string". */
   readonly problem: string;
 
@@ -41,6 +44,7 @@ export class ValueError extends Error {
     const path = formatPath(steps);
     super(`${path || "the value"} ${problem}`);
     this.path = path;
+    this.steps = steps;
     this.problem = problem;
   }
 }

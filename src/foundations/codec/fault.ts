@@ -1,13 +1,10 @@
 import { LIMITS } from "../contract/limits.ts";
 import { type Step, ValueError } from "./errors.ts";
 
-// A walk over a value reports a refusal by returning a negative number, because a union may try many alternatives and
-// a throw costs far more than a return. The reason waits here, and gathers its path as the walk unwinds.
+// A walk over a value reports a refusal by returning a negative position, which costs the usual case nothing.
+// The reason waits here, and gathers its path as the walk unwinds.
 
-/** Another alternative may still fit. */
-export const MISMATCH = -1;
-/** No alternative can fit, so none is tried. */
-const TOO_DEEP = -2;
+const TOO_DEEP = `is nested more than ${LIMITS.outputDepth} levels deep`;
 
 let problem = "";
 let stepsFromInside: Step[] = [];
@@ -15,17 +12,14 @@ let stepsFromInside: Step[] = [];
 export function refuse(reason: string): number {
   problem = reason;
   stepsFromInside = [];
-  return MISMATCH;
+  return -1;
 }
 
 export function refuseType(expected: string, value: unknown): number {
   return refuse(value === undefined ? "is missing" : `must be ${expected}, not ${kindOf(value)}`);
 }
 
-export function refuseDepth(): number {
-  refuse(`is nested more than ${LIMITS.outputDepth} levels deep`);
-  return TOO_DEEP;
-}
+export const refuseDepth = (): number => refuse(TOO_DEEP);
 
 export function refuseNumber(value: number): number {
   return refuse(
@@ -42,18 +36,21 @@ export function under(step: Step, refusal: number): number {
 }
 
 /** The error for the refusal that a walk over `root` has just returned. */
-export function refusalError(refusal: number, root: unknown): ValueError {
+export function refusalError(root: unknown): ValueError {
   const steps = stepsFromInside.toReversed();
-  if (refusal === TOO_DEEP) {
-    const ancestors = new Set<unknown>();
-    let value = root;
-    for (const [index, step] of steps.entries()) {
-      ancestors.add(value);
-      value = (value as Record<Step, unknown> | undefined)?.[step];
-      if (ancestors.has(value)) return new ValueError(steps.slice(0, index + 1), "is a cycle, which JSON cannot carry");
-    }
+  return problem === TOO_DEEP ? nestingError(steps, root) : new ValueError(steps, problem);
+}
+
+/** The error for a path that is too long, which it usually is because it goes round a cycle. */
+export function nestingError(steps: readonly Step[], root: unknown): ValueError {
+  const ancestors = new Set<unknown>();
+  let value = root;
+  for (const [index, step] of steps.entries()) {
+    ancestors.add(value);
+    value = (value as Record<Step, unknown> | undefined)?.[step];
+    if (ancestors.has(value)) return new ValueError(steps.slice(0, index + 1), "is a cycle, which JSON cannot carry");
   }
-  return new ValueError(steps, problem);
+  return new ValueError(steps, TOO_DEEP);
 }
 
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);

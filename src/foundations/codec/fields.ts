@@ -1,6 +1,9 @@
 import type { JsonSchema } from "../contract/manifest.ts";
+import { isObject } from "../schema/keywords.ts";
+import { targetOf } from "../schema/references.ts";
+import { movedTo } from "../schema/tree.ts";
 import { UnknownFieldError } from "./errors.ts";
-import { isObject, resolve } from "./keywords.ts";
+import { IS_PARTIAL } from "./source.ts";
 
 export { UnknownFieldError } from "./errors.ts";
 
@@ -20,7 +23,12 @@ export function pickFields(json: JsonSchema, paths: readonly string[]): JsonSche
     const copy: JsonSchema = Object.fromEntries(Object.entries(own).filter(([key]) => !WHOLE.test(key)));
     // Without the fields that told them apart, several alternatives may fit.
     if (oneOf) copy.anyOf = oneOf;
-    if ($ref !== undefined) copy.allOf = [...(copy.allOf ?? []), resolve(json, $ref) as JsonSchema];
+    if ($ref !== undefined) {
+      const target = (targetOf(node, json) ?? { "x-secret": true }) as JsonSchema;
+      // Code is generated for a union of one, and not for `allOf`.
+      if (copy.anyOf) copy.allOf = [...(copy.allOf ?? []), target];
+      else copy.anyOf = [target];
+    }
     for (const key of ["anyOf", "allOf", "prefixItems", "items"]) {
       const value = copy[key] as JsonSchema | JsonSchema[] | undefined;
       if (value !== undefined) copy[key] = Array.isArray(value) ? value.map(within) : within(value);
@@ -49,13 +57,13 @@ export function pickFields(json: JsonSchema, paths: readonly string[]): JsonSche
   const picked = pick(json, [...paths], "", []);
   const unknown = paths.find((path) => !found.has(path));
   if (unknown !== undefined) throw new UnknownFieldError(unknown, [...known]);
-  return keepRootReferences(picked, json);
+  return { ...keepReferences(picked, json), [IS_PARTIAL]: true };
 }
 
-/** A kept field that refers to the root still means the whole of it. */
-function keepRootReferences(picked: JsonSchema, whole: JsonSchema): JsonSchema {
-  if (!JSON.stringify(picked).includes('"$ref":"#"')) return picked;
+/** A kept field that refers to the root, or to a field that was left out, still means the whole of it. */
+function keepReferences(picked: JsonSchema, whole: JsonSchema): JsonSchema {
   const { $defs, ...root } = whole;
-  const text = JSON.stringify({ ...picked, $defs: { ...$defs, "whole-value": root } });
-  return JSON.parse(text.replaceAll('"$ref":"#"', '"$ref":"#/$defs/whole-value"'));
+  const all = { ...picked, $defs: { ...$defs, "whole-value": root } };
+  const moved = movedTo("#/$defs/whole-value", all);
+  return JSON.stringify(moved) === JSON.stringify(all) ? picked : moved;
 }

@@ -3,23 +3,14 @@ import { readAny, readKey, readNumber } from "./decode.ts";
 import type { Cursor } from "./decode-string.ts";
 import { readString } from "./decode-string.ts";
 import { literal, Program, rulesOf } from "./program.ts";
-import { ANY, type ArrayForm, discriminator, type Literal, type ObjectForm, type Shape } from "./shape.ts";
+import { ANY, type ArrayForm, formsOfKind, type Literal, type ObjectForm, type Shape } from "./shape.ts";
 
 // Generates a parser that checks as it reads. It never backtracks and never explains: at anything that it does not
 // expect it gives undefined, and the general path takes over. Each function takes the cursor `c`, the position `p` and
 // the depth `d`, and leaves `c.at` after the value.
 
-export interface FastParser {
-  parse(cursor: Cursor, at: number, depth: number): unknown;
-  /** What it gives fits the shape. Otherwise, it is only what the text says. */
-  checksAll: boolean;
-}
-
-export interface ParserOptions {
-  /** Leave out the keys that an object does not declare, as valibot and zod do. */
-  strips: boolean;
-  countsUnits: boolean;
-}
+/** Gives a value that fits the shape, or undefined. */
+export type FastParser = (cursor: Cursor, at: number, depth: number) => unknown;
 
 const FEW_LITERALS = 16;
 /** How far into an object to look for the field that tells its form. */
@@ -54,24 +45,15 @@ const members = (closer: number, member: string): string =>
 const isSpelled = (value: Literal): boolean =>
   typeof value !== "number" && (typeof value !== "string" || value.isWellFormed());
 
-export function compileParser(root: Shape, options: ParserOptions): FastParser {
+/** With `strips`, it leaves out the keys that an object does not declare, as valibot and zod do. */
+export function compileParser(root: Shape, { strips }: { strips: boolean }): FastParser {
   const program = new Program();
-  let checksAll = true;
   const define = (subject: object, body: () => string): string => program.define(subject, "c,p,d", body);
   const call = (x: string, expression: string): string => `if((${x}=${expression})===undefined)return;p=c.at;`;
 
   /** Reads a value into the variable `x`. */
   function read(shape: Shape, x: string): string {
-    const of = (...kinds: string[]): Shape => shape.filter(({ kind }) => kinds.includes(kind));
-    const [strings, numbers, arrays] = [of("string"), of("number", "integer"), of("array")];
-    const objects = of("object") as ObjectForm[];
-    const tag = objects.length > 1 ? discriminator(objects) : undefined;
-    const needsBacktracking = arrays.length > 1 || (objects.length > 1 && !tag);
-    const hasInheritedName = objects.some(({ fields }) => fields.some(({ name }) => name in Object.prototype));
-    if (of("any").length > 0 || needsBacktracking || hasInheritedName) {
-      if (shape.length > 1 || hasInheritedName) checksAll = false;
-      return call(x, "readAny(c,p,d)");
-    }
+    if (shape[0]?.kind === "any") return call(x, "readAny(c,p,d)");
     const literals = shape.flatMap((form): Literal[] =>
       form.kind === "literal" ? form.values : form.kind === "boolean" ? [true, false] : [],
     );
@@ -83,24 +65,27 @@ export function compileParser(root: Shape, options: ParserOptions): FastParser {
       const listed = literals.filter((value) => typeof value === type);
       const fits = forms.map(
         (form) =>
-          rulesOf(program, form, x, options)
+          rulesOf(program, form, x, true)
             .map(([broken]) => `!(${broken})`)
             .join("&&") || "true",
       );
       if (listed.length > 0) fits.push(`${program.constant(new Set(listed))}.has(${x})`);
       if (fits.length > 0) cases.push(`if(${test}){${call(x, `${reader}(c,p)`)}if(!(${fits.join("||")}))return}`);
     };
-    scalar(strings, "string", "b[p]===34", "readString");
-    scalar(numbers, "number", "b[p]<58", "readNumber");
-    const container = (opener: number, name: string): number =>
-      cases.push(`if(b[p]===${opener}){${call(x, `${name}(c,p,d)`)}}`);
-    for (const form of arrays as ArrayForm[])
-      container(
-        91,
-        define(form, () => array(form)),
+    scalar(formsOfKind(shape, "string"), "string", "b[p]===34", "readString");
+    scalar(formsOfKind(shape, "number", "integer"), "number", "b[p]<58", "readNumber");
+    const container = (opener: number, name: string): string => `if(b[p]===${opener}){${call(x, `${name}(c,p,d)`)}}`;
+    const [list] = formsOfKind<ArrayForm>(shape, "array");
+    const objects = formsOfKind<ObjectForm>(shape, "object");
+    const { tag } = shape;
+    if (list)
+      cases.push(
+        container(
+          91,
+          define(list, () => array(list)),
+        ),
       );
-    if (objects.length > 0)
-      container(123, tag ? define(shape, () => dispatch(objects, tag)) : object(objects[0] as ObjectForm));
+    if (objects[0]) cases.push(container(123, tag ? define(tag, () => dispatch(objects, tag)) : object(objects[0])));
     return [...cases, "return;"].join("else ");
   }
 
@@ -115,26 +100,21 @@ export function compileParser(root: Shape, options: ParserOptions): FastParser {
 
   function array(form: ArrayForm): string {
     const head = form.prefix.map((shape, index) => `if(a.length===${index}){${read(shape, "x")}}else `).join("");
-    const rules = rulesOf(program, form, "a").map(([broken]) => `if(${broken})return;`);
+    const rules = rulesOf(program, form, "a", true).map(([broken]) => `if(${broken})return;`);
     return `${ENTER}const a=[];${members(93, `${head}{${read(form.rest, "x")}}a.push(x);`)}${rules.join("")}return a`;
   }
 
   function object(form: ObjectForm): string {
     return define(form, () => {
-      const { fields, patterns, rest, keys } = form;
-      const isFreeKey = (key: Shape[number]): boolean =>
-        key.kind === "string" && rulesOf(program, key, "k").length === 0;
-      if (patterns.length > 0 || (keys && !keys.some(isFreeKey))) checksAll = false;
+      const { fields, rest, keys } = form;
+      if (fields.some(({ name }) => name === "__proto__")) return "return";
       const known = fields.map(({ name, shape }, index) =>
         isSpelled(name) ? `if(${takeKey(name)}){${SPACES}${read(shape, `v${index}`)}}else ` : "",
       );
-      // Valibot leaves these two out of a record.
-      const avoided = [
-        ...fields.map(({ name }) => name),
-        ...(options.strips && rest ? ["constructor", "prototype"] : []),
-      ];
-      const other = `{const k=readKey(c,p);if(k===undefined||${program.constant(new Set(avoided))}.has(k))return;p=c.at;
-        ${read(rest ?? ANY, "x")}${options.strips && !rest ? "" : "(e??={})[k]=x"}}`;
+      const isDeclared = `${program.constant(new Set(fields.map(({ name }) => name)))}.has(k)`;
+      const refusals = [isDeclared, ...(keys ? rulesOf(program, keys, "k", true).map(([broken]) => broken) : [])];
+      const other = `{const k=readKey(c,p);if(k===undefined||${refusals.join("||")})return;p=c.at;
+        ${read(rest ?? ANY, "x")}${strips && !rest ? "" : "(e??={})[k]=x"}}`;
       const firstOptional = fields.findIndex(({ required }) => !required);
       const fixed = firstOptional < 0 ? fields : fields.slice(0, firstOptional);
       const additions = fields.map(({ name }, i) =>
@@ -152,5 +132,5 @@ export function compileParser(root: Shape, options: ParserOptions): FastParser {
     {},
     () => `const b=c.bytes,w=c.words,n=b.length;let x;${SPACES}${read(root, "x")}c.at=p;return x`,
   );
-  return { parse: program.link(runtime, `return ${name}`), checksAll };
+  return program.link(runtime, `return ${name}`);
 }

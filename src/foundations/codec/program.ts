@@ -38,7 +38,7 @@ export class Program {
   }
 }
 
-export function compilePattern(pattern: string): RegExp {
+function compilePattern(pattern: string): RegExp {
   const parsed = parsePattern(pattern);
   if (parsed) return parsed;
   throw new SchemaError(`The schema's pattern ${JSON.stringify(pattern)} is not a regular expression.`);
@@ -53,9 +53,12 @@ function countCodePoints(text: string): number {
 /** An expression that is true when a rule is broken, and what to say then. */
 export type Rule = [broken: string, problem: string];
 
-/** The rules for the variable `x`, which is known to be of the form's JSON type. */
-export function rulesOf(program: Program, form: Form, x: string, { countsUnits = false } = {}): Rule[] {
-  if (!("rules" in form)) return [];
+/**
+ * The rules for the variable `x`, which is known to be of the form's JSON type. Libraries differ on whether an emoji is
+ * one character or two, and `wary` rules accept only what both counts would.
+ */
+export function rulesOf(program: Program, form: Form, x: string, wary: boolean): Rule[] {
+  if (!("rules" in form) || form.kind === "object") return [];
   const rules: Rule[] = [];
   const bound = (keyword: string, broken: (limit: string) => string, problem: string): void => {
     const limit = form.rules[keyword];
@@ -69,7 +72,7 @@ export function rulesOf(program: Program, form: Form, x: string, { countsUnits =
   } else if (form.kind === "string") {
     const count = (): string => `${program.constant(countCodePoints)}(${x})`;
     bound("minLength", (n) => `${x}.length<2*${n}&&${count()}<${n}`, "must have at least # characters");
-    const tooLong = (n: string): string => `${x}.length>${n}${countsUnits ? "" : `&&${count()}>${n}`}`;
+    const tooLong = (n: string): string => `${x}.length>${n}${wary ? "" : `&&${count()}>${n}`}`;
     bound("maxLength", tooLong, "must have at most # characters");
     const { pattern, format } = form.rules;
     if (typeof pattern === "string") {

@@ -2,19 +2,20 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json } from "../contract/envelope.ts";
 import type { ItemEvent } from "../contract/events.ts";
 import { LIMITS } from "../contract/limits.ts";
-import type { JsonSchema } from "../contract/manifest.ts";
+import { isObject, type Subschema } from "../schema/keywords.ts";
 import type { Cursor } from "./decode-string.ts";
-import { factsOf, isStandardSchema, toJsonSchema } from "./json-schema.ts";
-import { isObject } from "./keywords.ts";
+import { SchemaError } from "./errors.ts";
+import { factsOf, isStandardSchema, NOT_A_SCHEMA, toJsonSchema } from "./json-schema.ts";
+import { asOutput } from "./output-schema.ts";
 import { parseJson } from "./parse.ts";
 import { compileParser, type FastParser } from "./parser.ts";
 import { ANY, type Shape, shapeOf } from "./shape.ts";
 import { compileLibraryCheck } from "./source.ts";
-import { compileCheck } from "./validator.ts";
+import { compileCheck, compileValidator, FITS_SEVERAL } from "./validator.ts";
 
 export { JsonError, SchemaError, ValueError } from "./errors.ts";
 
-type Schema = StandardSchemaV1 | JsonSchema | undefined;
+type Schema = StandardSchemaV1 | Subschema | undefined;
 
 export interface ItemReader {
   /** Reads any one line. An item event's data is checked and transformed. Throws JsonError or ValueError. */
@@ -33,51 +34,65 @@ export interface EnvelopeReader {
   check(data: unknown): unknown;
 }
 
-type Check = (data: unknown) => unknown;
+/** How the data that a schema describes is read. */
+interface Reading {
+  /** Checks and transforms any data. Throws ValueError. */
+  check(data: unknown): unknown;
+  /** A parser for an object with the `fixed` fields and `data`. Unless it `checksAll`, the data is as it came. */
+  frame(fixed: Record<string, Shape>): { parse: FastParser; checksAll: boolean };
+}
 
-function compileDataCheck(schema: Schema): Check {
-  if (schema === undefined) return (data) => data;
-  if (isStandardSchema(schema)) return compileLibraryCheck(schema);
-  const check = compileCheck(toJsonSchema(schema, "output"));
-  return (data) => {
-    check(data);
-    return data;
+function compileFrame(fixed: Record<string, Shape>, data: Shape, strips: boolean): FastParser {
+  const fields = Object.entries({ ...fixed, data }).map(([name, shape]) => ({ name, shape, required: true }));
+  return compileParser([{ kind: "object", rules: {}, fields, rest: ANY, keys: undefined }], { strips });
+}
+
+/** Undefined where there is none: a caller's schema may turn strings into dates, say. */
+function whereDescribable<T>(describe: () => T): T | undefined {
+  try {
+    return describe();
+  } catch {
+    return undefined;
+  }
+}
+
+function readingByLibrary(schema: StandardSchemaV1): Reading {
+  return {
+    check: compileLibraryCheck(schema),
+    frame(fixed) {
+      const shape = whereDescribable(() => shapeOf(toJsonSchema(schema, "input")));
+      const checksAll = shape !== undefined && whereDescribable(() => factsOf(schema).exact) === true;
+      const strips = checksAll && schema["~standard"].vendor !== "sobre";
+      return { parse: compileFrame(fixed, shape ?? ANY, strips), checksAll };
+    },
   };
 }
 
-/** What the data looks like as it arrives, and whether to fit that is to pass the schema. */
-function arrivingShape(schema: Schema): { shape: Shape; complete: boolean } {
-  if (schema === undefined) return { shape: ANY, complete: true };
-  if (!isStandardSchema(schema)) return shapeOf(toJsonSchema(schema, "output"));
-  try {
-    const { shape, complete } = shapeOf(toJsonSchema(schema, "input"));
-    return { shape, complete: complete && isExact(schema) };
-  } catch {
-    // A caller's schema need not have a JSON Schema: it may turn strings into dates, say.
-    return { shape: ANY, complete: false };
-  }
+/** The contract tolerates unknown fields, so the schema is read as a tool would have published it. */
+function readingByJsonSchema(schema: Subschema): Reading {
+  const open = isObject(schema) ? asOutput(schema) : schema;
+  const shape = shapeOf(open);
+  const checkOpen = compileCheck(open);
+  // Opening an object changes what `oneOf`, `not` and `if` make of it, so the schema as given is asked first.
+  const faultAsGiven = shape || JSON.stringify(open) === JSON.stringify(schema) ? undefined : compileValidator(schema);
+  return {
+    check(data) {
+      const fault = faultAsGiven?.(data);
+      if (fault?.problem === FITS_SEVERAL) throw fault;
+      if (fault || !faultAsGiven) checkOpen(data);
+      return data;
+    },
+    frame: (fixed) => ({ parse: compileFrame(fixed, shape ?? ANY, false), checksAll: shape !== undefined }),
+  };
 }
 
-function isExact(schema: StandardSchemaV1): boolean {
-  try {
-    return factsOf(schema).exact;
-  } catch {
-    return false;
+function readingOf(schema: Schema): Reading {
+  if (schema === undefined) {
+    return { check: (data) => data, frame: (fixed) => ({ parse: compileFrame(fixed, ANY, false), checksAll: true }) };
   }
-}
-
-/** A parser for an object with the `fixed` fields and the schema's `data`. Unless it `checksAll`, the data is as it came. */
-function compileFrame(schema: Schema, fixed: Record<string, Shape>): FastParser {
-  const { shape, complete } = arrivingShape(schema);
-  const fields = Object.entries({ ...fixed, data: shape }).map(([name, shape]) => ({ name, shape, required: true }));
-  const frame: Shape = [{ kind: "object", fields, patterns: [], rest: ANY, keys: undefined }];
-  const vendor = schema && isStandardSchema(schema) ? schema["~standard"].vendor : undefined;
-  const countsUnits = vendor === "valibot";
-  if (complete) {
-    const parser = compileParser(frame, { strips: vendor !== undefined, countsUnits });
-    if (parser.checksAll) return parser;
-  }
-  return { parse: compileParser(frame, { strips: false, countsUnits }).parse, checksAll: false };
+  if (typeof schema === "boolean") return readingByJsonSchema(schema);
+  if (typeof schema !== "function" && !isObject(schema)) throw new SchemaError(NOT_A_SCHEMA);
+  return isStandardSchema(schema) ? readingByLibrary(schema) : readingByJsonSchema(schema);
 }
 
 const cursorOn = (bytes: Buffer): Cursor => ({
@@ -87,8 +102,8 @@ const cursorOn = (bytes: Buffer): Cursor => ({
 });
 
 export function compileItemReader(schema: Schema): ItemReader {
-  const check = compileDataCheck(schema);
-  const { parse, checksAll } = compileFrame(schema, { type: [{ kind: "literal", values: ["item"] }] });
+  const { check, frame } = readingOf(schema);
+  const { parse, checksAll } = frame({ type: [{ kind: "literal", values: ["item"] }] });
   let cursor = cursorOn(Buffer.alloc(0));
   return {
     line(bytes) {
@@ -121,13 +136,13 @@ export function compileItemReader(schema: Schema): ItemReader {
 const LARGE_DOCUMENT = 256 * 1024;
 
 export function compileEnvelopeReader(schema: Schema): EnvelopeReader {
-  const check = compileDataCheck(schema);
+  const { check, frame } = readingOf(schema);
   const checked = new WeakSet<object>();
-  let parser: FastParser | undefined;
+  let parser: ReturnType<typeof frame> | undefined;
   return {
     parse(bytes) {
       if (bytes.length >= LARGE_DOCUMENT) {
-        parser ??= compileFrame(schema, {});
+        parser ??= frame({});
         const cursor = cursorOn(bytes);
         const envelope = parser.parse(cursor, 0, 0) as Record<string, Json> | undefined;
         if (envelope && /^\r?\n?$/.test(bytes.toString("latin1", cursor.at, cursor.at + 3))) {

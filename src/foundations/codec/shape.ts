@@ -1,31 +1,20 @@
+// The schemas for which code is generated: those in which a value's type, or one tag, tells which rules apply.
+// Any other schema goes to the general validator and to `project`, which are slower and give the same answers.
 import type { JsonSchema } from "../contract/manifest.ts";
+import { BOUNDS, fixedValues, isLimiting, isObject, itemsOf, type Subschema, words } from "../schema/keywords.ts";
+import { tagOf } from "../schema/parts.ts";
+import { targetOf } from "../schema/references.ts";
 import { blameSchema, SchemaError } from "./errors.ts";
-import {
-  BOUNDS,
-  GENERAL_ONLY,
-  intersect,
-  isBareAllOf,
-  isLimiting,
-  isObject,
-  resolve,
-  type Subschema,
-} from "./keywords.ts";
 
 export type Literal = string | number | boolean | null;
 
-export interface Field {
-  name: string;
-  shape: Shape;
-  required: boolean;
-}
-
 export interface ObjectForm {
   kind: "object";
-  fields: Field[];
-  patterns: [pattern: string, shape: Shape][];
+  rules: JsonSchema;
+  fields: { name: string; shape: Shape; required: boolean }[];
   /** The shape of the other members. Undefined when the schema is silent on them. */
   rest: Shape | undefined;
-  keys: Shape | undefined;
+  keys: Form | undefined;
 }
 
 export interface ArrayForm {
@@ -42,84 +31,96 @@ export type Form =
   | ArrayForm
   | ObjectForm;
 
-/** A schema with its references followed and its combinations multiplied out: the forms that a value may take. */
-export type Shape = Form[];
+/** The forms that a value may take. There is at most one array, and several objects have a `tag` that tells them apart. */
+export type Shape = Form[] & { tag?: { name: string; values: Literal[][] } };
 
 export const ANY: Shape = [{ kind: "any" }];
 const TYPES = ["string", "number", "boolean", "null", "array", "object"];
-/** Unions inside intersections multiply. Past this many joins, the general validator takes over. */
-const MAX_JOINS = 20_000;
-const MAX_INDIRECTIONS = 100;
+const COMPILED = words(
+  "type enum const pattern prefixItems items additionalItems properties required additionalProperties propertyNames",
+);
+/** Keywords whose meaning depends on their neighbours, so that two schemas cannot each bring one. */
+const NEIGHBOURS = [
+  ["properties", "additionalProperties"],
+  ["items", "prefixItems", "additionalItems"],
+];
+const MOST_STEPS = 20_000;
+const NOT_COMPILED = new SchemaError("No code is generated for this schema.");
 
-/** `complete` says that the shape accepts exactly what the schema does. Otherwise it is only a guide to the fields. */
-export function shapeOf(root: Subschema, { writing = false } = {}): { shape: Shape; complete: boolean } {
-  const shapes = new Map<unknown, [Subschema, Shape]>();
-  const exclusive: Shape[][] = [];
+function demand(holds: unknown): asserts holds {
+  if (!holds) throw NOT_COMPILED;
+}
+
+const isCompiled = (schema: JsonSchema, keyword: string): boolean =>
+  keyword === "multipleOf"
+    ? Number.isInteger(schema.multipleOf)
+    : COMPILED.has(keyword) || (BOUNDS.has(keyword) && typeof schema[keyword] === "number");
+
+/** A schema with the keywords that stood beside the reference or the union that led to it. */
+function joined(outer: JsonSchema, inner: JsonSchema): JsonSchema {
+  demand(Object.keys(outer).every((key) => !isLimiting(key) || !(key in inner) || outer[key] === inner[key]));
+  demand(!NEIGHBOURS.some((group) => [outer, inner].every((side) => group.some((key) => key in side))));
+  return { ...outer, ...inner };
+}
+
+export const formsOfKind = <F extends Form = Form>(shape: Shape, ...kinds: F["kind"][]): F[] =>
+  shape.filter((form): form is F => kinds.includes(form.kind));
+
+/** Whether no value fits two of the forms, given that their objects have a tag. */
+function areExclusive(shape: Shape): boolean {
+  const literals = shape.flatMap((form) => (form.kind === "literal" ? form.values : []));
+  const kinds = shape.flatMap(({ kind }) => (kind === "object" || kind === "literal" ? [] : kind));
+  const types = [...kinds, ...new Set(literals.map((value) => typeof value))];
+  const all = [...types.map((type) => (type === "integer" ? "number" : type)), ...literals.map((value) => `=${value}`)];
+  return new Set(all).size === all.length;
+}
+
+/** Undefined for a schema that is not of this kind. When `writing`, a secret has a form of its own. */
+export function shapeOf(root: Subschema, { writing = false } = {}): Shape | undefined {
+  const shapes = new Map<unknown, Shape>();
+  // Before 2019, a `$ref` hid its neighbours.
   const isOldDraft = isObject(root) && `${root.$schema}`.includes("draft-0");
-  let complete = true;
-  let joins = 0;
-
-  function approximate<T>(result: T): T {
-    complete = false;
-    return result;
-  }
+  let steps = 0;
 
   /** Filled in later, so that a schema may contain itself. */
-  function later(schema: unknown): Shape {
-    const key = isBareAllOf(schema) ? JSON.stringify(schema) : schema;
-    const entry = shapes.get(key) ?? [(schema === undefined ? true : schema) as Subschema, []];
-    shapes.set(key, entry);
-    return entry[1];
+  function later(schema: unknown = true): Shape {
+    const shape = shapes.get(schema) ?? [];
+    shapes.set(schema, shape);
+    return shape;
   }
 
-  /** The forms of the values that fit `base`, which holds no reference or combination, and all of `pending`. */
-  function expand(base: JsonSchema, pending: Subschema[], indirections: number): Shape {
-    if (pending.length === 0) return formsOf(base);
-    if (indirections > MAX_INDIRECTIONS) throw new SchemaError("The schema refers to itself without end.");
-    const [next, ...others] = pending;
-    if (typeof next === "boolean") return next ? expand(base, others, indirections) : [];
-    if (!isObject(next)) throw new SchemaError("A schema must be an object or a boolean.");
-    const { $ref, allOf = [], anyOf, oneOf, ...own } = next;
-    // An `$id` changes what the references below it mean, and before 2019 a `$ref` hid its neighbours.
-    if (own.$id !== undefined && next !== root) {
-      if (!writing) return approximate(ANY);
-      complete = false;
+  function expand(schema: unknown, beside: JsonSchema, way: unknown[]): Shape {
+    if (schema === false) return [];
+    if (schema === true) return formsOf(beside);
+    if (!isObject(schema)) throw new SchemaError("A schema must be an object or a boolean.");
+    if (way.includes(schema)) throw new SchemaError("The schema refers to itself without end.");
+    const { $ref, anyOf, oneOf, ...own } = schema;
+    const rules = joined(beside, own);
+    if (writing && rules["x-secret"]) return [{ kind: "secret" }];
+    const target = targetOf(schema, root);
+    if (target === undefined && $ref?.startsWith("#")) {
+      throw new SchemaError(`The schema refers to ${JSON.stringify($ref)}, which it does not define.`);
     }
-    if ($ref !== undefined && isOldDraft && Object.keys(own).some(isLimiting)) complete = false;
-    const isFirst = Object.keys(base).length === 0;
-    if (!isFirst && ++joins > MAX_JOINS) return approximate(ANY);
-    const { allOf: unjoined, ...joined } = isFirst ? own : intersect(base, own);
-    if (unjoined) complete = false;
-    const target = $ref === undefined ? [] : [resolve(root, $ref) ?? approximate(true)];
-    const rest = [...target, ...allOf, ...(anyOf && oneOf ? [{ anyOf }] : []), ...others];
-    const choices = oneOf ?? anyOf;
-    if (!choices) return expand(joined, rest, indirections + target.length);
-    const branches = choices.map((choice) => expand(joined, [choice, ...rest], indirections + 1));
-    if (oneOf) exclusive.push(branches);
-    return branches.flat();
+    demand($ref === undefined || (target !== undefined && !(isOldDraft && Object.keys(own).some(isLimiting))));
+    const [branches, other] = [$ref && [target], anyOf, oneOf].filter((list) => Array.isArray(list));
+    if (!branches) return anyOf || oneOf ? demandList() : formsOf(rules);
+    demand(!other && ++steps < MOST_STEPS);
+    const forms = branches.flatMap((branch) => expand(branch, rules, [...way, schema]));
+    demand(!oneOf || areExclusive(forms));
+    return forms;
   }
 
   function formsOf(schema: JsonSchema): Shape {
-    if (writing && schema["x-secret"] === true) return [{ kind: "secret" }];
     const limiting = Object.keys(schema).filter(isLimiting);
     if (limiting.length === 0) return ANY;
-    if (schema.not === true || (isObject(schema.not) && Object.keys(schema.not).length === 0)) return [];
-    for (const key of limiting) {
-      if (GENERAL_ONLY.has(key) || key === "not" || key === "patternProperties") complete = false;
-      else if (BOUNDS.has(key) && typeof schema[key] !== "number") complete = false;
-    }
-    if (schema.multipleOf !== undefined && !Number.isInteger(schema.multipleOf)) complete = false;
+    demand(limiting.every((keyword) => isCompiled(schema, keyword)));
     const types = [schema.type ?? TYPES].flat();
-    const values = "const" in schema ? [schema.const] : schema.enum;
-    if (values?.every((value) => value === null || typeof value !== "object")) {
-      if (limiting.length > (schema.type ? 2 : 1)) complete = false;
-      const typed = (value: unknown): boolean =>
-        types.includes(value === null ? "null" : typeof value) ||
-        (types.includes("integer") && Number.isInteger(value));
-      return [{ kind: "literal", values: values.filter(typed) as Literal[] }];
-    }
-    if (values) complete = false;
-    return types.map((type) => formOf(type, schema));
+    if (!("const" in schema || "enum" in schema)) return types.map((type) => formOf(type, schema));
+    const values = fixedValues(schema) ?? demandList();
+    demand(limiting.length === (schema.type ? 2 : 1) && values.every((value) => !value || typeof value !== "object"));
+    const isTyped = (value: unknown): boolean =>
+      types.includes(value === null ? "null" : typeof value) || (types.includes("integer") && Number.isInteger(value));
+    return [{ kind: "literal", values: values.filter(isTyped) as Literal[] }];
   }
 
   function formOf(type: string, rules: JsonSchema): Form {
@@ -127,64 +128,44 @@ export function shapeOf(root: Subschema, { writing = false } = {}): { shape: Sha
     if (type === "boolean") return { kind: type };
     if (type === "null") return { kind: "literal", values: [null] };
     if (type === "array") {
-      const [prefix, rest] = Array.isArray(rules.items)
-        ? [rules.items, rules.additionalItems]
-        : [rules.prefixItems ?? [], rules.items];
-      return { kind: type, rules, prefix: (prefix as unknown[]).map(later), rest: later(rest) };
+      const { leading, rest } = itemsOf(rules);
+      return { kind: type, rules, prefix: leading.map((item) => later(item)), rest: later(rest) };
     }
     if (type !== "object") throw new SchemaError(`The schema has the unknown type ${JSON.stringify(type)}.`);
-    const { properties, patternProperties, additionalProperties, propertyNames } = rules;
+    const { properties, additionalProperties, propertyNames } = rules;
     const required = new Set(rules.required);
     const declared = new Map<string, unknown>(Object.entries(properties ?? {}));
     for (const name of required) if (!declared.has(name)) declared.set(name, additionalProperties);
-    if (propertyNames !== undefined && declared.size > 0) complete = false;
-    const isFree = !properties && !patternProperties;
+    const keys = propertyNames === undefined ? undefined : expand(propertyNames, { type: "string" }, []);
+    demand(!keys || (declared.size === 0 && keys.length === 1 && keys[0]?.kind === "string"));
     return {
       kind: type,
-      fields: [...declared].map(([name, schema]) => ({ name, shape: later(schema), required: required.has(name) })),
-      patterns: Object.entries(patternProperties ?? {}).map(([pattern, schema]) => [pattern, later(schema)]),
-      rest: additionalProperties !== undefined || isFree ? later(additionalProperties) : undefined,
-      keys: propertyNames === undefined ? undefined : later(propertyNames),
+      rules,
+      fields: [...declared].map(([name, field]) => ({ name, shape: later(field), required: required.has(name) })),
+      rest: additionalProperties !== undefined || !properties ? later(additionalProperties) : undefined,
+      keys: keys?.[0],
     };
   }
 
-  const shape = later(root);
-  blameSchema(() => {
-    for (const [schema, forms] of shapes.values()) for (const form of expand({}, [schema], 0)) forms.push(form);
-  });
-  return { shape, complete: complete && exclusive.every(areDisjoint) };
-}
-
-/** The values of a shape that is nothing but literals. */
-function literalsOf(shape: Shape): Literal[] | undefined {
-  return shape.every((form) => form.kind === "literal") ? shape.flatMap((form) => form.values) : undefined;
-}
-
-const areDistinct = (values: unknown[]): boolean => new Set(values).size === values.length;
-
-/** A required field whose fixed values tell the objects apart, with the values that select each. */
-export function discriminator(forms: ObjectForm[]): { name: string; values: Literal[][] } | undefined {
-  for (const { name } of forms[0]?.fields ?? []) {
-    const values = forms.map((form) => {
-      const field = form.fields.find((candidate) => candidate.name === name);
-      return field?.required ? literalsOf(field.shape) : undefined;
-    });
-    if (values.every((some) => some !== undefined) && areDistinct(values.flat())) return { name, values };
+  function fill(shape: Shape, schema: unknown): void {
+    for (const form of expand(schema, {}, [])) shape.push(form);
+    demand(formsOfKind(shape, "array").length < 2 && (shape.length === 1 || formsOfKind(shape, "any").length === 0));
+    const objects = formsOfKind<ObjectForm>(shape, "object").map(({ rules }) => rules);
+    if (objects.length < 2) return;
+    shape.tag = tagOf(objects, root) as Shape["tag"];
+    demand(shape.tag);
   }
-  return undefined;
+
+  const shape = later(root);
+  try {
+    blameSchema(() => shapes.forEach(fill));
+    return shape;
+  } catch (error) {
+    if (error === NOT_COMPILED) return undefined;
+    throw error;
+  }
 }
 
-/** Whether `oneOf` certainly means the same as `anyOf`. */
-function areDisjoint(branches: Shape[]): boolean {
-  const forms = branches.flat();
-  const objects = forms.filter((form) => form.kind === "object");
-  const literals = forms.flatMap((form) => (form.kind === "literal" ? form.values : []));
-  const kinds = forms.flatMap(({ kind }) => (kind === "object" || kind === "literal" ? [] : kind));
-  const types = [...kinds, ...new Set(literals.map((value) => typeof value))];
-  return (
-    !kinds.includes("any") &&
-    areDistinct(types.map((type) => (type === "integer" ? "number" : type))) &&
-    areDistinct(literals) &&
-    (objects.length < 2 || discriminator(objects) !== undefined)
-  );
+function demandList(): never {
+  throw new SchemaError("In a schema, enum, anyOf and oneOf must be lists.");
 }

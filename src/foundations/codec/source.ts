@@ -1,9 +1,10 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonSchema } from "../contract/manifest.ts";
+import { isObject } from "../schema/keywords.ts";
+import { propertyNames } from "../schema/parts.ts";
 import { SchemaError, type Step, ValueError } from "./errors.ts";
 import { hasFields, isRecord, refusalError, refuseType, under } from "./fault.ts";
 import { factsOf, toJsonSchema } from "./json-schema.ts";
-import { isObject, propertyNames } from "./keywords.ts";
 import { compileCheck } from "./validator.ts";
 
 /** Runs the schema's own library. Gives the value after defaults and transforms, or throws ValueError. */
@@ -67,25 +68,23 @@ function findEmptied(given: unknown, parsed: unknown): number {
   return 0;
 }
 
-/**
- * What the author's schema does to a value before it is written by `json`, or undefined when `json` says it all.
- * `json` may have fewer fields than `source`, or top-level ones that `source` must not see.
- */
-export function compileSourceStep(
-  source: StandardSchemaV1,
-  json: JsonSchema,
-  isFullyChecked: boolean,
-): ((value: unknown) => unknown) | undefined {
-  const { exact, keys, hasKeylessObject } = factsOf(source);
-  const written = new Set(propertyNames(json));
-  if (exact && isFullyChecked && keys.every((key) => written.has(key))) return undefined;
+/** Set on a schema from which fields were left out. A symbol survives a spread, and never reaches a manifest. */
+export const IS_PARTIAL = Symbol();
+
+/** Whether `json` says all that the author's library would check or change. */
+export const isDescribedWhole = (source: StandardSchemaV1, json: JsonSchema): boolean =>
+  factsOf(source).exact && !(IS_PARTIAL in json);
+
+/** Runs the author's library on a value that `json` is to write. `json` may add top-level fields that it must not see. */
+export function compileSourceCheck(source: StandardSchemaV1, json: JsonSchema): (value: unknown) => unknown {
+  const { keys, hasKeylessObject } = factsOf(source);
   const validate = compileLibraryCheck(source);
   const check = (value: unknown): unknown => {
     const parsed = validate(value);
-    if (hasKeylessObject && findEmptied(value, parsed) < 0) throw refusalError(-1, value);
+    if (hasKeylessObject && findEmptied(value, parsed) < 0) throw refusalError(value);
     return parsed;
   };
-  const added = [...written].filter((key) => !keys.includes(key));
+  const added = propertyNames(json).filter((key) => !keys.includes(key));
   if (added.length === 0) return check;
   return (value) => {
     if (!isObject(value) || !added.some((key) => key in value)) return check(value);

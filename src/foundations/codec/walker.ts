@@ -1,7 +1,8 @@
 import { LIMITS } from "../contract/limits.ts";
-import { hasFields, isRecord, MISMATCH, refuse, refuseDepth, refuseNumber, refuseType, under } from "./fault.ts";
-import { compilePattern, literal, Program, rulesOf } from "./program.ts";
-import { type ArrayForm, discriminator, type Form, type Literal, type ObjectForm, type Shape } from "./shape.ts";
+import { hasFields, isRecord, refuse, refuseDepth, refuseNumber, refuseType, under } from "./fault.ts";
+import { literal, Program, type Rule, rulesOf } from "./program.ts";
+import { MASK } from "./project.ts";
+import { type ArrayForm, type Form, formsOfKind, type Literal, type ObjectForm, type Shape } from "./shape.ts";
 
 // Generates the code that checks a value against a shape: the validator, and with an `Output`, the writer.
 // Each function takes the value `v`, the sink `o`, the position `p` and the depth `d`, and returns the next position or
@@ -32,14 +33,6 @@ const failUnder =
   (refusal) =>
     `return under(${step},${refusal});`;
 
-/** The forms' indexes, from the one that keeps most of the value's keys: a narrower match would drop declared data. */
-function byFit(forms: ObjectForm[], value: Record<string, unknown>): number[] {
-  const kept = forms.map((form) =>
-    form.rest?.length ? Object.keys(value).length : form.fields.filter(({ name }) => value[name] !== undefined).length,
-  );
-  return [...kept.keys()].sort((left, right) => (kept[right] as number) - (kept[left] as number));
-}
-
 function describe(shape: Shape): string {
   const names = shape.flatMap((form) => {
     if (form.kind === "literal") return form.values.map(literal);
@@ -54,42 +47,67 @@ const member = (name: string): string =>
     ? `(Object.hasOwn(v,${literal(name)})?v[${literal(name)}]:undefined)`
     : `v[${literal(name)}]`;
 
-export function compileWalker<T>(
-  root: Shape,
-  main: (walkRoot: string) => string,
-  options: { output?: Output; runtime?: Record<string, unknown>; countsUnits?: boolean } = {},
-): T {
+export interface WalkerOptions {
+  /** With "none", only types and fixed values are checked, since the schema's own library has judged the value. */
+  rules: "exact" | "wary" | "none";
+  output?: Output;
+  runtime?: Record<string, unknown>;
+}
+
+export function compileWalker<T>(root: Shape, main: (walkRoot: string) => string, options: WalkerOptions): T {
   const program = new Program();
   const output = options.output ?? NO_OUTPUT;
   const define = (subject: object, body: () => string): string => program.define(subject, "v,o,p,d", body);
   const call = (name: string, x: string, fail: Fail): string => `if((p=${name}(${x},o,p,d))<0)${fail("p")}`;
+  const rules = (form: Form, x: string): Rule[] =>
+    options.rules === "none" ? [] : rulesOf(program, form, x, options.rules === "wary");
 
   /** Checks and writes the variable `x`. */
   function walk(shape: Shape, x: string, fail: Fail): string {
     if (shape.length === 0) return fail('refuse("is not allowed")');
-    const loose = shape.find((form) => form.kind === "secret") ?? (shape.length === 1 ? shape[0] : undefined);
-    if (loose?.kind === "secret" || loose?.kind === "any") {
-      const missing = `if(${x}===undefined)${fail('refuse("is missing")')}`;
-      const isNull = shape.length > 1 ? `if(${x}===null){${output.literal(null)}}else` : "";
-      return `${missing}${isNull}{${accept(loose, x, fail)}}`;
+    const literals = shape.flatMap((form) => (form.kind === "literal" ? form.values : []));
+    const missing = `if(${x}===undefined)${fail('refuse("is missing")')}`;
+    if (formsOfKind(shape, "secret").length > 0) {
+      const isNull = literals.includes(null) ? `if(${x}===null){${output.literal(null)}}else` : "";
+      return `${missing}${isNull}{${output.literal(MASK)}}`;
     }
-    const groups = new Map<string, Shape>();
-    const literals: Literal[] = [];
-    for (const form of shape) {
-      const type = form.kind === "integer" ? "number" : form.kind;
-      if (form.kind === "literal") literals.push(...form.values);
-      else groups.set(type, [...(groups.get(type) ?? []), form]);
-    }
-    const cases = matchLiterals(literals, x);
-    for (const [type, forms] of groups) {
-      // A typed alternative may refuse what an untyped one accepts.
-      const rivals = type === "any" ? forms.slice(0, 1) : [...forms, ...(groups.get("any") ?? [])];
-      const body = rivals.length === 1 ? accept(forms[0] as Form, x, fail) : call(choose(rivals), x, fail);
-      cases[type === "any" ? "push" : "unshift"](`if(${typeTest(forms, x, literals)}){${body}}`);
-    }
+    if (shape[0]?.kind === "any") return `${missing}${output.value("any", x)}if(p<0)${fail("p")}`;
+
+    const cases: string[] = [];
+    const when = (forms: Form[], test: string, write: () => string): void => {
+      if (forms.length > 0) cases.push(`if(${test}){${keepsRules(forms, x, fail)}${write()}}`);
+    };
+    const isUnlisted = (type: string): string =>
+      `typeof ${x}==="${type}"${literals.some((value) => typeof value === type) ? `&&!${program.constant(new Set(literals))}.has(${x})` : ""}`;
+    const isSafe = `if(!(Math.abs(${x})<=${Number.MAX_SAFE_INTEGER}))${fail(`refuseNumber(${x})`)}`;
+    const [arrays, objects] = [formsOfKind<ArrayForm>(shape, "array"), formsOfKind<ObjectForm>(shape, "object")];
+    const isAnchored = objects.every((form) => !form.rest?.length && form.fields.some(({ required }) => required));
+    const isObject = `typeof ${x}==="object"&&${x}!==null&&(${x}.constructor===Object||${isAnchored ? "hasFields" : "isRecord"}(${x}))`;
+
+    when(formsOfKind(shape, "string"), isUnlisted("string"), () => output.value("string", x));
+    when(formsOfKind(shape, "number", "integer"), isUnlisted("number"), () => isSafe + output.value("number", x));
+    when(
+      formsOfKind(shape, "boolean"),
+      `typeof ${x}==="boolean"`,
+      () => `if(${x}){${output.literal(true)}}else{${output.literal(false)}}`,
+    );
+    when(arrays, `Array.isArray(${x})`, () => call(array(arrays[0] as ArrayForm), x, fail));
+    when(objects, isObject, () =>
+      call(shape.tag ? byTag(objects, shape.tag) : object(objects[0] as ObjectForm), x, fail),
+    );
     const expected = describe(shape);
-    const isListed = groups.size === 0 ? `${x}!==undefined?refuse(${literal(`must be ${expected}`)}):` : "";
-    return [...cases, fail(`${isListed}refuseType(${literal(expected)},${x})`)].join("else ");
+    const isListed = cases.length === 0 ? `${x}!==undefined?refuse(${literal(`must be ${expected}`)}):` : "";
+    const refusal = fail(`${isListed}refuseType(${literal(expected)},${x})`);
+    return [...cases, ...matchLiterals(literals, x), refusal].join("else ");
+  }
+
+  /** Refuses `x` unless it keeps the rules of one of the forms, which are all of its JSON type. */
+  function keepsRules(forms: Form[], x: string, fail: Fail): string {
+    const each = forms.map((form) => rules(form, x));
+    if (each.some((some) => some.length === 0)) return "";
+    const allBroken = each.map((some) => `(${some.map(([broken]) => broken).join("||")})`).join("&&");
+    const checks: Rule[] = forms.length === 1 ? each.flat() : [[allBroken, "fits none of its alternatives"]];
+    return checks.map(([broken, problem]) => `if(${broken})${fail(`refuse(${literal(problem)})`)}`).join("");
   }
 
   function matchLiterals(values: Literal[], x: string): string[] {
@@ -98,112 +116,50 @@ export function compileWalker<T>(
     return [`if(${program.constant(new Set(values))}.has(${x})){${output.value("any", x)}}`];
   }
 
-  function typeTest(forms: Shape, x: string, literals: Literal[]): string {
-    const { kind } = forms[0] as Form;
-    if (kind === "any") return `${x}!==undefined`;
-    if (kind === "array") return `Array.isArray(${x})`;
-    if (kind === "object") {
-      const isAnchored = (forms as ObjectForm[]).every(
-        (form) => !form.rest?.length && form.fields.some((f) => f.required),
+  function byTag(forms: ObjectForm[], tag: NonNullable<Shape["tag"]>): string {
+    return define(tag, () => {
+      const cases = forms.flatMap((form, index) =>
+        (tag.values[index] as Literal[]).map((value) => `case ${literal(value)}:return ${object(form)}(v,o,p,d);`),
       );
-      return `typeof ${x}==="object"&&${x}!==null&&(${x}.constructor===Object||${isAnchored ? "hasFields" : "isRecord"}(${x}))`;
-    }
-    const type = kind === "integer" ? "number" : kind;
-    const isListed = literals.some((value) => typeof value === type);
-    return `typeof ${x}==="${type}"${isListed ? `&&!${program.constant(new Set(literals))}.has(${x})` : ""}`;
-  }
-
-  /** Checks and writes `x`, which is of the form's JSON type. */
-  function accept(form: Form, x: string, fail: Fail): string {
-    const rules = rulesOf(program, form, x, options)
-      .map(([broken, problem]) => `if(${broken})${fail(`refuse(${literal(problem)})`)}`)
-      .join("");
-    switch (form.kind) {
-      case "string":
-        return rules + output.value("string", x);
-      case "number":
-      case "integer":
-        return `if(!(Math.abs(${x})<=${Number.MAX_SAFE_INTEGER}))${fail(`refuseNumber(${x})`)}${rules}${output.value("number", x)}`;
-      case "boolean":
-        return `if(${x}){${output.literal(true)}}else{${output.literal(false)}}`;
-      case "array":
-        return (
-          rules +
-          call(
-            define(form, () => array(form)),
-            x,
-            fail,
-          )
-        );
-      case "object":
-        return call(
-          define(form, () => object(form)),
-          x,
-          fail,
-        );
-      case "secret":
-        return output.literal("[redacted]");
-      default:
-        return `${output.value("any", x)}if(p<0)${fail("p")}`;
-    }
-  }
-
-  /** A function that picks among forms of one JSON type. */
-  function choose(forms: Shape): string {
-    return define(forms, () => {
-      const each = forms.map((form) => define({}, () => `${accept(form, "v", failHere)}return p`));
-      const objects = forms.filter((form) => form.kind === "object");
-      const tag = objects.length === forms.length ? discriminator(objects) : undefined;
-      if (tag) {
-        const cases = tag.values.map((values, index) =>
-          values.map((value) => `case ${literal(value)}:return ${each[index]}(v,o,p,d);`).join(""),
-        );
-        const problem = `must be ${describe([{ kind: "literal", values: tag.values.flat() }])}`;
-        return `switch(${member(tag.name)}){${cases.join("")}}return under(${literal(tag.name)},refuse(${literal(problem)}))`;
-      }
-      const order =
-        options.output && objects.length === forms.length
-          ? `byFit(${program.constant(objects)},v)`
-          : program.constant([...forms.keys()]);
-      return `const each=[${each}];for(const i of ${order}){const q=each[i](v,o,p,d);if(q!==${MISMATCH})return q}
-        return refuse("fits none of its alternatives")`;
+      const problem = `must be ${describe([{ kind: "literal", values: tag.values.flat() }])}`;
+      return `switch(${member(tag.name)}){${cases.join("")}}return under(${literal(tag.name)},refuse(${literal(problem)}))`;
     });
   }
 
-  function array({ prefix, rest }: ArrayForm): string {
-    const item = (shape: Shape, index: string): string =>
-      `{x=v[${index}];${output.text(",")}${walk(shape, "x", failUnder(index))}}`;
-    const head = prefix.map((shape, index) => `if(v.length>${index})${item(shape, `${index}`)}`).join("");
-    return `${ENTER}${head}for(let i=${prefix.length};i<v.length;i++)${item(rest, "i")}${output.close("[]")}return p`;
+  function array(form: ArrayForm): string {
+    return define(form, () => {
+      const item = (shape: Shape, index: string): string =>
+        `{x=v[${index}];${output.text(",")}${walk(shape, "x", failUnder(index))}}`;
+      const head = form.prefix.map((shape, index) => `if(v.length>${index})${item(shape, `${index}`)}`).join("");
+      const tail = `for(let i=${form.prefix.length};i<v.length;i++)${item(form.rest, "i")}`;
+      return `${ENTER}${head}${tail}${output.close("[]")}return p`;
+    });
   }
 
   function object(form: ObjectForm): string {
-    const fields = form.fields.map(({ name, shape, required }) => {
-      const body = output.key(name) + walk(shape, "x", failUnder(literal(name)));
-      return `x=${member(name)};${required ? body : `if(x!==undefined){${body}}`}`;
+    return define(form, () => {
+      const fields = form.fields.map(({ name, shape, required }) => {
+        const body = output.key(name) + walk(shape, "x", failUnder(literal(name)));
+        return `x=${member(name)};${required ? body : `if(x!==undefined){${body}}`}`;
+      });
+      return `${ENTER}${fields.join("\n")}${otherMembers(form)}${output.close("{}")}return p`;
     });
-    return `${ENTER}${fields.join("\n")}${otherMembers(form)}${output.close("{}")}return p`;
   }
 
   /** A writer drops the members that a closed or silent schema leaves out; a validator refuses those of a closed one. */
-  function otherMembers({ fields, patterns, rest, keys }: ObjectForm): string {
+  function otherMembers({ fields, rest, keys }: ObjectForm): string {
+    const isWalked = rest !== undefined && (rest.length > 0 || !options.output);
+    if (!isWalked && !keys) return "";
     const fail = failUnder("k");
-    const write = (shape: Shape): string =>
-      `{${output.text(",")}${output.value("string", "k")}${output.text(":")}${walk(shape, "x", fail)}}`;
-    const cases = patterns.map(
-      ([pattern, shape]) => `if(${program.constant(compilePattern(pattern))}.test(k))${write(shape)}`,
-    );
-    if (rest && (rest.length > 0 || !options.output)) cases.push(write(rest));
-    if (cases.length === 0 && !keys) return "";
     const declared = fields.length > 0 ? `||${program.constant(new Set(fields.map(({ name }) => name)))}.has(k)` : "";
-    const isFree = !keys || keys.some((form) => form.kind === "string" && rulesOf(program, form, "k").length === 0);
-    const checkKey = isFree
-      ? ""
-      : `if(${program.constant(compileWalker(keys, (name) => `return ${name}`, { countsUnits: options.countsUnits }))}(k,o,0,0)<0)${fail('refuse("is not an allowed key")')}`;
-    return `for(const k of Object.keys(v)){x=v[k];if(x===undefined${declared})continue;${checkKey}${cases.join("else ")}}`;
+    const checkKey = keys ? keepsRules([keys], "k", () => fail('refuse("is not an allowed key")')) : "";
+    const write = isWalked
+      ? output.text(",") + output.value("string", "k") + output.text(":") + walk(rest, "x", fail)
+      : "";
+    return `for(const k of Object.keys(v)){x=v[k];if(x===undefined${declared})continue;${checkKey}${write}}`;
   }
 
   const walkRoot = define({}, () => `${walk(root, "v", failHere)}return p`);
-  const runtime = { byFit, hasFields, isRecord, refuse, refuseDepth, refuseNumber, refuseType, under };
+  const runtime = { hasFields, isRecord, refuse, refuseDepth, refuseNumber, refuseType, under };
   return program.link({ ...runtime, ...options.runtime }, main(walkRoot));
 }

@@ -4,15 +4,16 @@ import { ByteSink } from "./byte-sink.ts";
 import { type Redact, writeAny, writeNumber, writeString } from "./encode.ts";
 import { TooLargeError } from "./errors.ts";
 import { refusalError } from "./fault.ts";
-import { compileGeneralCheck } from "./general-check.ts";
-import { shapeOf } from "./shape.ts";
-import { compileSourceStep } from "./source.ts";
-import { compileWalker, type Output } from "./walker.ts";
+import { projection } from "./project.ts";
+import { ANY, type Shape, shapeOf } from "./shape.ts";
+import { compileSourceCheck, isDescribedWhole } from "./source.ts";
+import { compileCheck } from "./validator.ts";
+import { compileWalker, type Output, type WalkerOptions } from "./walker.ts";
 
 export { TooLargeError, ValueError } from "./errors.ts";
 
 export interface WriterOptions {
-  /** The author's schema. Its refinements, defaults and transforms apply where the JSON Schema cannot say them. */
+  /** The author's schema. Its library decides what is valid, and applies defaults and transforms. */
   source?: StandardSchemaV1 | undefined;
   /** Applied to every free string and record key. */
   redact?: Redact | undefined;
@@ -52,31 +53,50 @@ function outputFor(redacts: boolean): Output {
 
 /** Compiles a function that checks a value and appends its JSON, with only the declared fields, in schema order. */
 export function compileWriter(json: JsonSchema, options: WriterOptions = {}): Writer {
-  const { source, redact, prefix = "", suffix = "" } = options;
-  const { shape, complete } = shapeOf(json, { writing: true });
-  const step = source && compileSourceStep(source, json, complete);
-  return compileWalker<Writer>(
-    shape,
-    (walkRoot) => `return (function(v,o,limit){
-      ${step ? "v=step(v);" : ""}let p=o.length;o.limit=limit;${text(prefix)}
-      const s=p;p=${walkRoot}(v,o,p,${FRAME_DEPTH});if(p<0)throw refusalError(p,v);
-      ${complete || source ? "" : 'checkRest(JSON.parse(o.bytes.toString("utf8",s,p)));'}
-      ${text(suffix)}if(p>limit)throw new TooLargeError();o.length=p})`,
-    {
-      output: outputFor(redact !== undefined),
-      countsUnits: !step && source?.["~standard"].vendor === "valibot",
-      runtime: {
-        ...{ writeAny, writeNumber, writeString, refusalError, TooLargeError, redact, step },
-        checkRest: complete || source ? undefined : compileGeneralCheck(json),
-      },
-    },
-  );
+  const { source, redact } = options;
+  const shape = shapeOf(json, { writing: true });
+  if (shape && !source) return compileEncoder(shape, options, "exact");
+  if (shape && source) {
+    let checked: Writer | undefined;
+    const viaLibrary: Writer = (value, out, limit) => {
+      checked ??= compileEncoder(shape, options, "none", { prepare: compileSourceCheck(source, json) });
+      checked(value, out, limit);
+    };
+    // The quick way only ever accepts. Whatever it doubts, the library judges.
+    return isDescribedWhole(source, json) ? compileEncoder(shape, options, "wary", { viaLibrary }) : viaLibrary;
+  }
+  const project = projection(json, redact);
+  const check = source ? compileSourceCheck(source, json) : compileProjectedCheck(json);
+  return compileEncoder(ANY, { ...options, redact: undefined }, "none", { prepare: (value) => project(check(value)) });
+}
+
+/** With no library to ask, the JSON Schema judges what would be written. */
+function compileProjectedCheck(json: JsonSchema): (value: unknown) => unknown {
+  const [project, check] = [projection(json), compileCheck(json)];
+  return (value) => {
+    check(JSON.parse(encodeJson(project(value))));
+    return value;
+  };
+}
+
+function compileEncoder(
+  shape: Shape,
+  { redact, prefix = "", suffix = "" }: WriterOptions,
+  rules: WalkerOptions["rules"],
+  { prepare, viaLibrary }: { prepare?: (value: unknown) => unknown; viaLibrary?: Writer } = {},
+): Writer {
+  const main = (walkRoot: string): string => `return (function(v,o,limit){
+    ${prepare ? "v=prepare(v);" : ""}let p=o.length;o.limit=limit;${text(prefix)}
+    if((p=${walkRoot}(v,o,p,${FRAME_DEPTH}))<0)${viaLibrary ? "return viaLibrary(v,o,limit)" : "throw refusalError(v)"};
+    ${text(suffix)}if(p>limit)throw new TooLargeError();o.length=p})`;
+  const runtime = { writeAny, writeNumber, writeString, refusalError, TooLargeError, redact, prepare, viaLibrary };
+  return compileWalker(shape, main, { rules, output: outputFor(redact !== undefined), runtime });
 }
 
 /** Encodes a value that has no schema, with the writer's escapes and refusals. */
 export function encodeJson(value: unknown): string {
   const out = new ByteSink(256);
   const end = writeAny(out, 0, value, 0);
-  if (end < 0) throw refusalError(end, value);
+  if (end < 0) throw refusalError(value);
   return out.bytes.toString("utf8", 0, end);
 }

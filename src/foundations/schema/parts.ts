@@ -1,6 +1,6 @@
 // The schemas that speak of one and the same value, with references and combinations opened.
 import type { JsonSchema } from "../contract/manifest.ts";
-import { isObject, listed, type Subschema } from "./keywords.ts";
+import { fixedValues, isObject, listed, type Subschema } from "./keywords.ts";
 import { targetOf } from "./references.ts";
 
 /** The schemas that one applies to its own value, by when they hold. */
@@ -44,7 +44,7 @@ export function partsOf(schemas: readonly (Subschema | undefined)[], root: Subsc
 }
 
 /** The branches of a union, with references and inner unions opened. What stands beside them is in `partsOf`. */
-export function alternatives(schema: Subschema | undefined, root: JsonSchema, seen = new Set<unknown>()): JsonSchema[] {
+export function alternatives(schema: Subschema | undefined, root: Subschema, seen = new Set<unknown>()): JsonSchema[] {
   if (!isObject(schema)) return [{}];
   if (seen.has(schema)) return [];
   seen.add(schema);
@@ -56,4 +56,18 @@ export function alternatives(schema: Subschema | undefined, root: JsonSchema, se
 /** The names of the properties that a schema, or any of its parts, declares for the value itself. */
 export function propertyNames(schema: Subschema | undefined, root: Subschema = schema ?? true): string[] {
   return [...new Set(partsOf([schema], root).flatMap((part) => Object.keys(part.properties ?? {})))];
+}
+
+/** A required field whose fixed values tell some objects apart, with the values that select each of them. */
+export function tagOf(objects: JsonSchema[], root: Subschema): { name: string; values: unknown[][] } | undefined {
+  for (const name of objects[0]?.required ?? []) {
+    const options = objects.map(({ properties, required }) =>
+      alternatives(required?.includes(name) ? properties?.[name] : true, root),
+    );
+    if (!options.flat().every((option) => fixedValues(option)?.every((value) => !value || typeof value !== "object")))
+      continue;
+    const values = options.map((some) => some.flatMap((option) => fixedValues(option) as unknown[]));
+    if (new Set(values.flat()).size === values.flat().length) return { name, values };
+  }
+  return undefined;
 }

@@ -70,7 +70,7 @@ export class Place {
 }
 
 /** The schemas that one schema's own keywords give to a member. */
-function ownMembers(schema: JsonSchema, step: Step): Subschema[] {
+export function ownMembers(schema: JsonSchema, step: Step): Subschema[] {
   if (typeof step === "number") {
     const { leading, rest } = itemsOf(schema);
     return [leading[step] ?? rest ?? []].flat();

@@ -1,7 +1,7 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import type { JsonSchema } from "../../contract/manifest.ts";
+import { isLimiting, words } from "../../schema/keywords.ts";
 import { SchemaError } from "../errors.ts";
-import { words } from "../keywords.ts";
 import { type Conversion, hasLooseningFlags, isPortable, type Role, TARGET, unrepresentable } from "./conversion.ts";
 
 /** A valibot schema or action. */
@@ -19,9 +19,9 @@ interface Node {
 
 const CHILDREN = ["wrapped", "item", "items", "rest", "key", "value", "options"];
 const EXACT_SCHEMAS = words(
-  "string number boolean null literal picklist enum any unknown object array record union variant optional nullable nullish lazy",
+  "string number boolean null literal picklist enum any unknown object array union variant optional nullable nullish lazy",
 );
-const OTHER_SCHEMAS = /^(?:never|intersect|exact_optional|undefinedable)$|object|tuple/;
+const OTHER_SCHEMAS = /^(?:never|intersect|exact_optional|undefinedable)$|object|tuple|^record$/;
 const EXACT_ACTIONS = words(
   "integer safe_integer min_value max_value gt_value lt_value length min_length max_length non_empty regex",
 );
@@ -43,6 +43,18 @@ const flatten = (node: Node): Node[] => node.pipe?.flatMap(flatten) ?? [node];
 const patternOf = ({ requirement }: Node): RegExp | undefined =>
   requirement instanceof RegExp ? requirement : undefined;
 const schemaOf = (type: string): Node => ({ kind: "schema", type });
+
+/** Whether one step of a pipe may take the place of another's keyword, as a second pattern or a second minimum does. */
+function overwrites(steps: Node[]): boolean {
+  const keywords = steps.flatMap((step) => {
+    if (step.kind !== "validation") return [];
+    if (patternOf(step)) return "pattern";
+    if (step.type === "length" || step.type === "safe_integer") return ["min", "max"];
+    return step.type === "non_empty" ? "min" : step.type.slice(0, 3);
+  });
+  const setsKeyword = (step: Node): boolean => Object.keys(step.metadata ?? {}).some(isLimiting);
+  return new Set(keywords).size < keywords.length || steps.some(setsKeyword);
+}
 
 /** The schema and the checks that describe one end of a pipe. */
 function endOf(steps: Node[], role: Role): Node[] {
@@ -78,7 +90,7 @@ export function convertValibot(schema: object, role: Role): Conversion {
   function preparePipe(all: Node[]): Node {
     const steps = all.filter((step) => step.kind !== "metadata" && !TYPE_LEVEL.has(step.type));
     const [base, ...checks] = endOf(steps, role) as [Node, ...Node[]];
-    if (checks.length + 1 !== steps.length || checks.filter(patternOf).length > 1) exact = false;
+    if (checks.length + 1 !== steps.length || overwrites(all)) exact = false;
     const published = checks.flatMap((check) => {
       const { type } = check;
       const pattern = patternOf(check);
