@@ -55,7 +55,9 @@ async function bundle() {
       chunkFileNames: "chunks/[name]-[hash].js",
       comments: false,
       // Each file costs a run about half a millisecond, so all that `import "sobre"` needs is one.
-      codeSplitting: { groups: [{ name: "core", test: /(?:composition[\\/]\w+|authoring[\\/]tool[\\/]raw)\.ts$/ }] },
+      codeSplitting: {
+        groups: [{ name: "core", test: /(?:composition[\\/]\w+|authoring[\\/]tool[\\/](?:raw|wrapper))\.ts$/ }],
+      },
     },
   });
 }

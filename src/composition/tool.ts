@@ -1,5 +1,5 @@
 import type { Extensions } from "../authoring/declaration/model.ts";
-import { createTool, type Tool, type ToolDeclaration } from "../authoring/tool/tool.ts";
+import { createTool, type ToolDeclaration, type TypedTool } from "../authoring/tool/tool.ts";
 
 const EXTENSIONS: Extensions = {
   operations: () => import("../effects/commands/operations-commands.ts"),
@@ -9,4 +9,6 @@ const EXTENSIONS: Extensions = {
 };
 
 /** Joins commands into a tool. */
-export const tool = (declaration: ToolDeclaration): Tool => createTool(declaration, EXTENSIONS);
+export function tool<Tree>(declaration: ToolDeclaration<Tree>): TypedTool<Tree> {
+  return createTool(declaration, EXTENSIONS) as TypedTool<Tree>;
+}

@@ -69,7 +69,7 @@ test("an error's own exit code is for text mode alone", async () => {
   assert.deepEqual([text.code, text.stdout, machine.code], [1, "problems  2\n", 3]);
 });
 
-test("when stdout and stderr are one pipe, the envelope is not repeated", { todo: true }, async () => {
+test("when stdout and stderr are one pipe, the envelope is not repeated", async () => {
   const [log, envelope, ...rest] = (await shell('"$0" "$1" lint --json 2>&1')).stdout.split("\n");
   assert.deepEqual([log, JSON.parse(envelope).error.code, rest], ["Looking.", "PROBLEMS", [""]]);
   assert.match((await runJson(script, ["lint"])).stderr, /warning: OLD_RULE.*\nerror: PROBLEMS/);
@@ -87,12 +87,13 @@ test("a child has the tool's own channels and exit code in text mode, and neithe
   assert.equal((await runNode(script, ["with", "--", "sh", "-c", "kill -9 $$"])).code, 137);
 });
 
-test("a child that has the terminal gets Ctrl-C to itself", { todo: true, skip: programs("tmux") }, async (t) => {
-  const program = 'trap "echo caught" INT; test -t 0 && test -t 1 && echo ready; read a; read b; exit 9';
+test("a child that has the terminal gets Ctrl-C to itself", { skip: programs("tmux") }, async (t) => {
+  const program =
+    'trap "echo caught" INT; test -t 0 && test -t 1 && echo ready; until [ "$a" = one ]; do read a; done; exit 9';
   const terminal = openTerminal(t, [process.execPath, script, "with", "--", "sh", "-c", program]);
   await terminal.shows(/ready/);
   terminal.type("\u0003");
   await terminal.shows(/caught/);
-  terminal.type("one\ntwo\n");
+  terminal.type("one\n");
   await terminal.shows(/\[exit 9\]/);
 });

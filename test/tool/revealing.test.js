@@ -71,7 +71,7 @@ test("redaction that changes data or an item warns once, and none warns never", 
   }
 });
 
-const KEY = "sk-live-0123456789";
+const KEY = "open sesame";
 const app = toolOf({
   token: query({
     ...withToken,
@@ -98,7 +98,7 @@ test("a revealed secret reaches its direct caller, and neither a log nor a model
     [envelope.data, envelope.warnings, envelope.meta],
     [{ token: KEY }, [], { revealed: ["data.token"] }],
   );
-  assert.doesNotMatch(toEvidence(envelope).text, /sk-live/);
+  assert.doesNotMatch(toEvidence(envelope).text, /sesame/);
 });
 
 test("a new key is given once, and is neither journalled nor replayed", async (t) => {

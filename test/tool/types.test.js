@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { root, runNode, scratch } from "../support/process.js";
 
-const head = `import { list, mutation, query, scope, tool } from "sobre"; import * as v from "valibot"; import { z } from "zod"; import { type } from "arktype";
+const head = `import { type Command, content, group, type Tool, list, mutation, query, scope, tool } from "sobre"; import * as v from "valibot"; import { z } from "zod"; import { type } from "arktype";
 const base = { summary: "S", input: v.object({ dir: v.string() }), output: v.object({ files: v.number() }) };
 const errors = { GONE: { exit: 3, retryable: false } } as const;
 `;
@@ -16,9 +16,23 @@ const a = shared.query({ ...base, errors, positional: ["dir"], run(input, ctx) {
 const b = list({ summary: "S", input: type({ "n?": "number" }), item: type({ kind: "'a' | 'b'" }), async *run({ n }) { if (n) yield { kind: "a" } as const; } });
 const c = shared.mutation({ ...base, step: ({ dir }) => ({ files: dir.length }), apply: (step, ctx) => void [step.files.toFixed(), ctx.host.length] });
 const d = query({ summary: "S", output: z.object({ state: z.enum(["on", "off"]) }), run: async () => ({ state: "on" }) });
-tool({ name: "t", version: "1", commands: { a, nested: { b, c }, lazy: async () => ({ default: d }), mounted: tool({ name: "u", version: "1", command: d }) } });
+const app = tool({ name: "t", version: "1", commands: { a, grouped: group({ commands: { a } }), file: content({ summary: "S", mediaType: "text/plain", async *run() { yield "a"; } }), nested: { b, c }, lazy: async () => ({ default: d }), mounted: tool({ name: "u", version: "1", command: d }) } });
+const { envelope } = await app.call(["grouped", "a"], { dir: ".", region: "us" });
+if (envelope.ok) envelope.data.files.toFixed();
+(await app.call(["nested", "b"], { n: 1 }, { limit: "all" })).envelope.data?.items[0]?.kind.length;
+(await app.call(["lazy"])).envelope.data?.state.length;
+(await app.call(["mounted"])).envelope.data?.state.length;
+(await app.call(["file"])).envelope.data?.text?.length;
+await app.call(["nested", "c"], { dir: ".", dryRun: true });
+await app.call(["operations", "undo"], { id: "op-1" });
+await app.call(process.argv, { anything: 1 });
+const plain: Tool = app;
+const loose: Command = a;
+await plain.call(["any"], { thing: 1 });
+await tool({ name: "t", version: "1", commands: { plain, loose } }).call(["plain", "x"], { y: 1 });
 `;
 
+const counter = 'tool({ name: "t", version: "1", commands: { count: query({ ...base, run: () => ({ files: 1 }) }) } })';
 const mistakes = [
   ['query({ ...base, positional: ["dri"], run: () => ({ files: 1 }) });', /"dri"/],
   ['query({ ...base, flags: { dri: { short: "d" } }, run: () => ({ files: 1 }) });', /'dri'/],
@@ -34,10 +48,15 @@ const mistakes = [
     /'string' is not assignable to type 'number'/,
   ],
   ["scope().query({ ...base, run: (_, ctx) => ({ files: ctx.db }) });", /'db' does not exist/],
+  ["query({ ...base, flags: { dir: { secert: true } }, run: () => ({ files: 1 }) });", /'secert'/],
+  [`${counter}.call(["cuont"]);`, /"cuont"/],
+  [`${counter}.call(["count"], { dri: "." });`, /'dri'/],
+  [`${counter}.call(["count"], { dir: 1 });`, /'number' is not assignable to type 'string'/],
+  [`(await ${counter}.call(["count"])).envelope.data?.flies;`, /'flies'/],
 ];
 
 test("types are inferred from a declaration, and each mistake gives one short error that names it", async (t) => {
-  const files = Object.fromEntries(mistakes.map(([code], n) => [`mistake${n}.ts`, head + code]));
+  const files = Object.fromEntries(mistakes.map(([code], n) => [`mistake${n + 10}.ts`, head + code]));
   const cwd = scratch(t, { "package.json": '{"type":"module"}', "sound.ts": head + sound, ...files });
   symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
   const flags = [
@@ -53,13 +72,13 @@ test("types are inferred from a declaration, and each mistake gives one short er
   ];
   const { stdout } = await runNode(
     join(root, "node_modules/typescript/bin/tsc"),
-    [...flags, "sound.ts", ...Object.keys(files)],
+    [...flags, "sound.ts", ...Object.keys(files).sort()],
     { cwd },
   );
   const reported = stdout.split(/^(?=\S)/m);
   assert.equal(reported.length, mistakes.length, stdout);
   mistakes.forEach(([, expected], n) => {
     assert.match(reported[n], expected);
-    assert.ok(reported[n].startsWith(`mistake${n}.ts`) && reported[n].length < 450, reported[n]);
+    assert.ok(reported[n].startsWith(`mistake${n + 10}.ts`) && reported[n].length < 450, reported[n]);
   });
 });

@@ -1,7 +1,10 @@
 import { toJsonSchema } from "../../foundations/codec/json-schema.ts";
+import { BUILT_IN_ERRORS } from "../../foundations/contract/exit-codes.ts";
+import { Failure, failure } from "../../foundations/contract/failure.ts";
 import type { Effect, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
 import { movedTo } from "../../foundations/schema/tree.ts";
+import type { Context } from "../run/context.ts";
 import type { AnyDeclaration, Schema } from "./declaration.ts";
 import { checkShape, DeclarationError, demand } from "./declaration-checks.ts";
 import { markFlags, markTrusted } from "./marks.ts";
@@ -83,7 +86,18 @@ function shapeOf(declaration: AnyDeclaration, effect: Effect): CommandShape {
   };
 }
 
-export function defineCommand(declared: object, behaviour: Behaviour): Command {
+/** Gives `ctx.error` for a command that declares these errors. */
+export function errorMaker(errors: CommandShape["errors"]): Context<string>["error"] {
+  return (code, message, options) => {
+    const kind = Object.hasOwn(errors, code) ? errors[code] : BUILT_IN_ERRORS[code as "INTERNAL"];
+    if (kind) return new Failure(code, kind, message, options);
+    return failure("INTERNAL", "The command used the error code {code}, which it does not declare.", {
+      values: { code },
+    });
+  };
+}
+
+export function defineCommand(declared: object, behaviour: Behaviour): Command<never, never> {
   const declaration = declared as AnyDeclaration;
   try {
     const plain = shapeOf(declaration, behaviour.effect);

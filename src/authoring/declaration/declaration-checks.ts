@@ -121,9 +121,13 @@ export function checkToolFlags({
 }
 
 function checkErrors(errors: CommandShape["errors"]): void {
-  for (const [code, { exit, retryable }] of Object.entries(errors)) {
+  for (const [code, { exit, retryable, textExit = 1 }] of Object.entries(errors)) {
     demand(ERROR_CODE_PATTERN.test(code), `The error code "${code}" must be in UPPER_SNAKE case.`);
     demand([2, 3, 4, 5].includes(exit), `The error ${code} must exit 2, 3, 4 or 5.`);
+    demand(
+      Number.isInteger(textExit) && textExit > 0 && textExit < 256,
+      `The \`textExit\` of ${code} must be from 1 to 255.`,
+    );
     demand(typeof retryable === "boolean", `The error ${code} must say whether it is \`retryable\`.`);
     const builtIn = BUILT_IN_ERRORS[code as keyof typeof BUILT_IN_ERRORS];
     demand(!builtIn || builtIn.exit === exit, `The built-in error ${code} always exits ${builtIn?.exit}.`);

@@ -19,6 +19,9 @@ export type ReadOnly<Value> = Value extends readonly (infer Element)[]
     ? { readonly [Key in keyof Value]: ReadOnly<Value[Key]> }
     : Value;
 export type Awaitable<T> = T | Promise<T>;
+/** What a caller may give a command: its own input, and the options of its scope. */
+export type CallerInput<Input, Extra> = (Input extends Schema ? Given<Input> : object) &
+  (Extra extends { options: infer Options } ? { [Name in keyof Options]: unknown } : unknown);
 type Property<Input> = keyof Given<Input> & string;
 
 export interface FlagOptions<Name extends string = string> {

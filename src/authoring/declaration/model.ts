@@ -21,14 +21,18 @@ export interface Behaviour {
   describe?(shape: CommandShape): CommandShape;
   /** `started` waits for `sink.start()` or the first other event, so that it can carry the operation id. */
   holdsStart?: boolean;
+  /** Makes the tool that takes over the rest of the command line. */
+  load?(source: string, host: Host): Promise<ToolSettings>;
   /** Gives the data for a validated input, or throws. */
   run(input: unknown, ctx: Context, run: Run): unknown;
 }
 
 export type AnyMiddleware = (ctx: Context, next: (additions?: object) => Promise<unknown>) => Promise<unknown>;
 
-export interface Command {
+export interface Command<Input = unknown, Data = unknown> {
   readonly kind: "command";
+  /** For the compiler alone, which checks `tool.call` with it. */
+  readonly types?: { input: Input; data: Data } | undefined;
   readonly declaration: AnyDeclaration;
   readonly behaviour: Behaviour;
   readonly effect: Effect;
@@ -73,8 +77,8 @@ export interface ToolIdentity {
   guard?: GuardLevel;
 }
 
-export interface CallResult {
-  envelope: Envelope;
+export interface CallResult<Data = unknown> {
+  envelope: Envelope<Data>;
   exitCode: number;
 }
 
@@ -118,8 +122,6 @@ export interface Call extends Invocation {
   readonly manifest: CommandManifest;
   /** The input before its schema's transforms, without secrets. It is empty until the input has been read. */
   readonly plainInput: Readonly<Record<string, Json>>;
-  /** For a list with `key`: the key of the last item of the page before. */
-  readonly after?: string | undefined;
 }
 
 /** One execution: what was asked, where its events go, and when it is over. */

@@ -1,6 +1,6 @@
 import type { Paging } from "../run/sink.ts";
 import { defineCommand } from "./command.ts";
-import type { Given, ListDeclaration, QueryDeclaration, ReadOnly, Schema } from "./declaration.ts";
+import type { CallerInput, Given, ListDeclaration, Parsed, QueryDeclaration, ReadOnly, Schema } from "./declaration.ts";
 import { demand } from "./declaration-checks.ts";
 import type { Command, Run } from "./model.ts";
 import { withStragglers } from "./stragglers.ts";
@@ -17,7 +17,7 @@ export type DeclareQuery<Extra = unknown, SharedCode extends string = never> = <
   Code extends string = never,
 >(
   declaration: QueryDeclaration<Input, Output, Item, Started, Shown, Returned, Code, SharedCode, Extra>,
-) => Command;
+) => Command<CallerInput<Input, Extra>, Parsed<Output>>;
 
 export type DeclareList<Extra = unknown, SharedCode extends string = never> = <
   Item extends Schema,
@@ -26,7 +26,7 @@ export type DeclareList<Extra = unknown, SharedCode extends string = never> = <
   Code extends string = never,
 >(
   declaration: ListDeclaration<Input, Item, Returned, Code, SharedCode, Extra>,
-) => Command;
+) => Command<CallerInput<Input, Extra>, { items: Parsed<Item>[] }>;
 
 /** Declares a command that reads and changes nothing. */
 export const query: DeclareQuery = (declaration) => {

@@ -8,7 +8,9 @@ const isCommandName = (word: string): boolean =>
   /^[a-z\d][\w:-]*$/i.test(word) || new RegExp(UNICODE_NAME, "u").test(word);
 
 /** Puts commands under one word, with a summary for help. A plain object of commands does the same without one. */
-export function group(declaration: Omit<Group, "kind">): Group {
+export function group<Below extends Commands>(
+  declaration: Omit<Group, "kind" | "commands"> & { commands: Below },
+): Omit<Group, "commands"> & { readonly commands: Below } {
   const taken = Object.keys(declaration.commands);
   const fallback = declaration.default;
   demand(

@@ -1,6 +1,7 @@
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { spellingsOf } from "./spellings.ts";
 
-export const MASK = "[redacted]";
+export { MASK };
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

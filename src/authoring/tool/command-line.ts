@@ -8,7 +8,7 @@ import { commandsBelow } from "../declaration/tree.ts";
 import { isolate } from "../guard/isolation.ts";
 import { parseArguments } from "../input/arguments.ts";
 import { glance, withCommonFlags } from "../input/glance.ts";
-import { route } from "../input/route.ts";
+import { type Route, route } from "../input/route.ts";
 import { ABOUT_FLAGS, readOptions } from "../input/standard-options.ts";
 import type { Host } from "../run/host.ts";
 import type { RunOptions } from "../run/options.ts";
@@ -25,19 +25,39 @@ async function answering(first: Invocation, { output }: Frame, options: RunOptio
   return invocation;
 }
 
+/** For a `wrapper` that has its first argument: the tool that it makes, and that tool's command line. */
+async function wrappedTool(
+  { place: { path, node }, rest }: Route,
+  invocation: Invocation,
+  { output }: Frame,
+): Promise<{ tool: ToolSettings; argv: string[] } | undefined> {
+  if (node.kind !== "command" || !node.behaviour.load) return undefined;
+  const [source] = readWords(rest, grammarOf(node.shape, invocation.tool)).positionals;
+  if (!source) return undefined;
+  output.describe(callOf(invocation, path, node));
+  const argv = rest.filter((_, index) => index !== source.index);
+  return { tool: await node.behaviour.load(rest[source.index] as string, invocation.host), argv };
+}
+
 async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]): Promise<unknown> {
   const { tool, host } = first;
   const { output } = frame;
   noteSecretVariables(first, tool.root);
   const spelled = withCommonFlags(argv, tool);
-  if (glance(spelled).has("mcp")) {
-    const invocation = { ...first, translate: await loadTranslator(tool.translations, first.options, host.env) };
+  const serves = glance(spelled).has("mcp");
+  let invocation = serves ? first : await answering(first, frame, first.options);
+
+  // A server's flags are its own, and may not parse as a route.
+  const found = await (serves ? route(tool, argv).catch(() => undefined) : route(tool, argv));
+  const wrapped = found && (await wrappedTool(found, invocation, frame));
+  if (wrapped) return dispatch({ ...first, tool: wrapped.tool }, frame, wrapped.argv);
+  if (serves || !found) {
+    invocation = { ...first, translate: await loadTranslator(tool.translations, first.options, host.env) };
     output.describe(invocation);
     return (await import("./serve.ts")).serveMcp(invocation, frame, spelled, runCommandLine);
   }
-  let invocation = await answering(first, frame, first.options);
 
-  const { place, rest } = await route(tool, argv);
+  const { place, rest } = found;
   const command = place.node.kind === "command" ? place.node : undefined;
   const manifest = command && describeCommand(tool.name, place.path, command);
   if (manifest) checkAgainstTool(manifest, tool);

@@ -1,6 +1,6 @@
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { defineCommand } from "../declaration/command.ts";
-import type { Awaitable, Declaration, Parsed, Schema } from "../declaration/declaration.ts";
+import type { Awaitable, CallerInput, Declaration, Parsed, Schema } from "../declaration/declaration.ts";
 import { demand } from "../declaration/declaration-checks.ts";
 import type { Command } from "../declaration/model.ts";
 import type { Content } from "../output/content.ts";
@@ -16,12 +16,14 @@ export interface ContentDeclaration<Input, Code extends string, SharedCode exten
   ): Awaitable<Content> | AsyncIterable<string | Uint8Array>;
 }
 
+type ContentData = { mediaType: string; bytes: number; file?: string; text?: string; base64?: string };
+
 export type DeclareContent<Extra = unknown, SharedCode extends string = never> = <
   Input extends Schema | undefined = undefined,
   Code extends string = never,
 >(
   declaration: ContentDeclaration<Input, Code, SharedCode, Extra>,
-) => Command;
+) => Command<CallerInput<Input, Extra>, ContentData>;
 
 const PIECE: Record<string, JsonSchema> = {
   text: { type: "string", description: "The content, if it is UTF-8 text" },
@@ -55,9 +57,3 @@ export const content: DeclareContent = (declaration) =>
     run: async (input, ctx, run) =>
       (await import("../output/content.ts")).deliver(run, () => declaration.run(input as never, ctx as never)),
   });
-
-declare module "../../foundations/contract/manifest.ts" {
-  interface CommandManifest {
-    content?: { mediaType: string };
-  }
-}

@@ -1,8 +1,8 @@
 import { ByteSink } from "../../foundations/codec/byte-sink.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
-import { BUILT_IN_ERRORS, ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
-import { Failure, failure } from "../../foundations/contract/failure.ts";
+import { ERROR_CODE_PATTERN } from "../../foundations/contract/exit-codes.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { errorMaker } from "../declaration/command.ts";
 import type { Schema } from "../declaration/declaration.ts";
 import type { Call, Command, Run } from "../declaration/model.ts";
 import type { Input } from "../input/read.ts";
@@ -81,13 +81,7 @@ export function createContext(
     progress: (completed, total) => sink.progress(completed, total),
     warn: (code, message, fields) => warn(code, message, fields, false),
     fail: (code, message, fields) => warn(code, message, fields, true),
-    error(code, message, options) {
-      const kind = Object.hasOwn(shape.errors, code) ? shape.errors[code] : BUILT_IN_ERRORS[code as "INTERNAL"];
-      if (kind) return new Failure(code, kind, message, options);
-      return failure("INTERNAL", "The command used the error code {code}, which it does not declare.", {
-        values: { code },
-      });
-    },
+    error: errorMaker(shape.errors),
     log: (message) => sink.log(String(message)),
     defer(cleanUp) {
       overseer?.watch();

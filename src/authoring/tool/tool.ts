@@ -16,17 +16,18 @@ import { takeOverProcess } from "../guard/main.ts";
 import type { Host } from "../run/host.ts";
 import type { CallOptions } from "../run/options.ts";
 import { callCommand } from "./call.ts";
+import type { CallMethod } from "./call-types.ts";
 import { runCommandLine } from "./command-line.ts";
 
-export type ToolDeclaration = ToolIdentity &
+export type ToolDeclaration<Tree = Commands | Command> = ToolIdentity &
   (
     | {
-        commands: Commands;
+        commands: Tree & Commands;
         /** The command that runs when none is named. */
         default?: string;
         command?: never;
       }
-    | { command: Command; commands?: never; default?: never }
+    | { command: Tree & Command; commands?: never; default?: never }
   );
 
 export interface Tool {
@@ -34,6 +35,8 @@ export interface Tool {
   readonly version: string;
   /** @internal What another tool mounts. */
   readonly root: TreeNode;
+  /** @internal What a `wrapper` hands its command line to. */
+  readonly settings: ToolSettings;
   /** Runs the command line, writes the result and ends the process. */
   main(argv?: readonly string[]): Promise<never>;
   /** Runs a command line against a host of the caller's, and gives the exit code. */
@@ -42,6 +45,9 @@ export interface Tool {
   call(path: readonly string[], input?: Record<string, unknown>, options?: CallOptions): Promise<CallResult>;
   manifest(): Promise<Manifest>;
 }
+
+/** A tool whose commands the compiler knows. */
+export type TypedTool<Tree> = Omit<Tool, "call"> & { readonly tree?: Tree; call: CallMethod<Tree> };
 
 export function createTool(
   { commands, command, default: fallback, ...identity }: ToolDeclaration,
@@ -63,6 +69,7 @@ export function createTool(
     name,
     version,
     root,
+    settings,
     main: (argv = process.argv.slice(2)) =>
       takeOverProcess(settings.guard ?? "light", argv, (host) => self.run(argv, host)),
     run: (argv, host) => runCommandLine(settings, argv, host),

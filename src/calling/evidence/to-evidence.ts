@@ -1,5 +1,6 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { largestThatFits, TOO_LARGE, type Weighed } from "./fit.ts";
 import { parsePicks } from "./picks.ts";
@@ -130,7 +131,7 @@ function fitted(subject: Subject, options: EvidenceOptions): Rendering {
 /** Turns a client's result, or any envelope, into bounded and labelled text for a language model. */
 export function toEvidence(result: unknown, options: EvidenceOptions = {}): Evidence {
   checkOptions(options);
-  const envelope = validated(result);
+  const envelope = withoutRevealed(validated(result));
   const { text, cuts } = fitted(subjectOf(envelope, options), options);
   const { operation, schemaVersion, ok, error } = envelope;
   return { text, operation, schemaVersion, ok, error: error && { code: error.code, retryable: error.retryable }, cuts };

@@ -20,6 +20,8 @@ const output: Record<string, string> = {
   '--output names "{path}", which exists already.': '--output nombra "{path}", que ya existe.',
   "--limit must be a whole number above 0, or all.": "--limit debe ser un número entero mayor que 0, o all.",
   "How many items to return, or all": "Cuántos elementos devolver, o all para todos",
+  "This command takes its first argument on the command line alone.":
+    "Este comando solo acepta su primer argumento en la línea de comandos.",
   "Remove it first, or name another file.": "Bórralo antes, o indica otro archivo.",
   "Write the content to this new file": "Escribe el contenido en este archivo nuevo",
   "The content, if it is UTF-8 text": "El contenido, si es texto UTF-8",

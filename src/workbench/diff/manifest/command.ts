@@ -31,6 +31,9 @@ function compareErrors(note: Note, before: CommandManifest["errors"], after: Com
       const values = { before: String(was[field]), after: String(is[field]) };
       if (was[field] !== is[field]) note(`${field}-changed`, `${at(code)}.${field}`, values);
     }
+    const inText = { before: String(was.textExit ?? was.exit), after: String(is.textExit ?? is.exit) };
+    if ((was.textExit ?? is.textExit) && inText.before !== inText.after)
+      note("text-exit-changed", `${at(code)}.textExit`, inText);
     if (was.exit !== 5 && is.exit !== 5) {
       compareMark(note, ["report-removed", "report-added"], `${at(code)}.report`, was.report, is.report);
     }
@@ -51,6 +54,8 @@ function compareBehaviour(note: Note, before: CommandManifest, after: CommandMan
     note(is < was ? "timeout-shortened" : "timeout-lengthened", "timeoutMs", { before: spell(was), after: spell(is) });
   compareMark(note, ["undo-removed", "undo-added"], "undoable", before.undoable, after.undoable);
   compareMark(note, ["list-changed", "list-changed"], "list", isList(before), isList(after));
+  const types = { before: before.content?.mediaType ?? "none", after: after.content?.mediaType ?? "none" };
+  if (types.before !== types.after) note("media-type-changed", "content.mediaType", types);
   compareMark(note, ["unhidden", "hidden"], "hidden", before.hidden, after.hidden);
   compareMark(
     note,

@@ -41,7 +41,8 @@ export function compareOutputMarks(note: Note, path: string, before: Place, afte
     schemas.filter((schema) => !holdsOnlyTrustedText(schema, document)).length;
   if (has(before, "x-trust") && untrusted(after) > untrusted(before)) note("trust-removed", path);
   if (has(after, "x-trust") && untrusted(after) < untrusted(before)) note("trust-added", path);
-  compareMark(note, ["output-revealed", "output-redacted"], path, has(before, "x-secret"), has(after, "x-secret"));
+  const isRedacted = (place: Place): boolean => has(place, "x-secret") && !has(place, "x-reveal");
+  compareMark(note, ["output-revealed", "output-redacted"], path, isRedacted(before), isRedacted(after));
 }
 
 /** Notes a change in the fields that have no declared name. */
