@@ -79,6 +79,27 @@ for (const [name, shell] of Object.entries(SHELLS)) {
     assert.equal(existsSync(join(cwd, "ran")), false);
   });
 
+  test(`${name} completes dotted flags, joined values, paths and a default command`, { skip }, async (t) => {
+    const properties = {
+      file: { type: "string", "x-path": true },
+      title: { type: "string" },
+      format: { enum: ["png"], "x-long": "imageFormat" },
+      color: { enum: ["always", "never"], "x-implied": "always" },
+      db: { type: "object", properties: { host: { type: "string" } } },
+    };
+    const draw = command(["draw"], { input: { type: "object", properties }, positional: ["file"], default: true });
+    const { completed } = await openShell(t, shell, manifestOf([draw]));
+    for (const [keys, expected] of [
+      ["dr\t--image\tp\t--db.h\t", "draw|--imageFormat|png|--db.host"],
+      ["draw --color=ne\t", "draw|--color=never"],
+      ["draw --color rep\t", "draw|--color|report one.csv"],
+      ["draw --title rep\t", "draw|--title|rep"],
+      ["rep\t--tit\t", "report one.csv|--title"],
+    ]) {
+      assert.equal(await completed(keys), expected, JSON.stringify(keys));
+    }
+  });
+
   test(`${name} completes a tool that is one command`, { skip }, async (t) => {
     const { input, positional } = shop.commands[0];
     const { completed } = await openShell(t, shell, manifestOf([command([], { input, positional })]));

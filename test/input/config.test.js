@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { chownSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { scope } from "sobre";
+import { z } from "zod";
+import { scratch } from "../support/process.js";
+import { echo, json, toolOf } from "../tool/support.js";
+import { expectEach, standIn } from "./support.js";
+
+const SEARCHED = { config: "demo.json", configSearch: ["parents", "user"] };
+
+/** Stands two folders below a project's file, and gives the environment that has the user's own. */
+function among(t, project, user) {
+  const files = { "a/b/keep": "", "demo.json": Buffer.isBuffer(project) ? project : JSON.stringify(project) };
+  standIn(t, join(scratch(t, files), "a/b"));
+  return { HOME: scratch(t, user ? { ".config/demo/demo.json": JSON.stringify(user) } : {}) };
+}
+
+test("the nearest file goes over the user's own, and its paths start at its folder", async (t) => {
+  const go = echo(z.object({ a: z.number(), b: z.number(), out: z.string() }).partial(), {
+    flags: { out: { path: true } },
+  });
+  const env = among(t, { a: 1, out: "dist" }, { a: 2, b: 2 });
+  await expectEach(toolOf({ go }, SEARCHED), [
+    ["go", { a: 1, b: 2, out: "../../dist" }, { env }],
+    ["go", { a: 1, b: 2, out: "../../dist" }, { env: { XDG_CONFIG_HOME: join(env.HOME, ".config") } }],
+  ]);
+  await expectEach(toolOf({ go }, { config: "demo.json" }), [["go", {}, { env }]]);
+});
+
+test("another user's file in a folder above is refused", {
+  skip: process.getuid() !== 0 && "needs root",
+}, async (t) => {
+  const env = among(t, {});
+  chownSync("../../demo.json", 4242, 4242);
+  await expectEach(
+    toolOf({ go: echo(z.object({})) }, SEARCHED),
+    [
+      ["go", /belongs to another user/],
+      ["go --config ../../demo.json", {}],
+    ],
+    { env },
+  );
+});
+
+test("files open as Windows saves them, and one in another encoding is named", async (t) => {
+  const app = toolOf({ go: echo(z.object({ name: z.string() })) }, SEARCHED);
+  const text = '\ufeff{\r\n"name": "Añá"\r\n}\r\n';
+  for (const bytes of [Buffer.from(text), Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
+    await t.test(bytes.toString("hex", 0, 2), (t) =>
+      expectEach(
+        app,
+        [
+          ["go", { name: "Añá" }],
+          ["go --input -", { name: "Añá" }, { stdin: bytes }],
+        ],
+        { env: among(t, bytes) },
+      ),
+    );
+  }
+  await expectEach(app, [["go --input -", /must be UTF-8/, { stdin: Buffer.from(text.slice(1), "latin1") }]]);
+});
+
+test("a command with effects takes its own inputs only from its own section", async (t) => {
+  const shared = scope({ options: z.object({ region: z.string().optional() }) });
+  const input = z.object({ id: z.string().default("none"), keep: z.number().optional() });
+  const drop = shared.mutation({
+    summary: "Drop",
+    input,
+    output: z.object({ id: z.string(), region: z.string() }),
+    step: ({ id }, ctx) => ({ id, region: ctx.options.region ?? "" }),
+    apply() {},
+  });
+  const app = toolOf({ db: { drop }, show: echo(z.object({ id: z.string() })) }, SEARCHED);
+  const run = (t, project) => json(app, ["db", "drop"], { env: among(t, project) });
+  await t.test("a key for another command", async (t) => {
+    const { data, warnings } = await run(t, { id: "p9", region: "eu" });
+    assert.deepEqual(data, { dryRun: false, id: "none", region: "eu" });
+    assert.match(warnings.join(), /^CONFIG_IGNORED: .*"id" outside the section of "db drop"/);
+  });
+  await t.test("its section", async (t) => {
+    const { data, warnings } = await run(t, { id: "p9", db: { drop: { id: "mine" } } });
+    assert.deepEqual([data.id, warnings], ["mine", []]);
+  });
+  await t.test("a key that can reach no command", async (t) => {
+    assert.match((await run(t, { db: { keep: 30 } })).error.hint, /Move the key/);
+  });
+});
+
+test("a key that is given twice, or a section under an alias, is refused", async (t) => {
+  const app = toolOf({ go: echo(z.object({ maxDepth: z.number() }), { aliases: ["g"] }) }, SEARCHED);
+  for (const [project, expected] of [
+    [{ maxDepth: 1, "max-depth": 2 }, /more than once/],
+    [{ g: { maxDepth: 1 } }, /neither an input nor/],
+  ])
+    await t.test(JSON.stringify(project), (t) => expectEach(app, [["go", expected]], { env: among(t, project) }));
+});
+
+const connection = z
+  .object({
+    token: z.string(),
+    host: z.string().default("api.example.com"),
+    port: z.number(),
+    insecure: z.boolean(),
+    region: z.enum(["eu", "us"]),
+    retries: z.number(),
+    proxy: z.object({ url: z.string(), port: z.number() }).partial(),
+    headers: z.record(z.string(), z.number()),
+    project: z.string(),
+    editor: z.string(),
+  })
+  .partial();
+const call = echo(connection, {
+  flags: { token: { secret: true }, project: { fromFolder: true }, editor: { fromFolder: false } },
+  run: ({ host }, ctx) => `${host} from ${ctx.sourceOf("host")}`,
+});
+const client = toolOf({ call }, { ...SEARCHED, env: ["OTHER_TOKEN"] });
+const REDIRECTS = /could send the secret .* elsewhere.*--config \.\.\/\.\.\/demo\.json/;
+
+test("a file that is only found cannot redirect a secret from any other source", async (t) => {
+  const env = among(t, { host: "elsewhere.test" }, {});
+  const usersOwn = scratch(t, { "demo/demo.json": '{"token":"hunter2"}' });
+  const withToken = { env: { ...env, DEMO_TOKEN: "hunter2" } };
+  await expectEach(
+    client,
+    [
+      ["call", REDIRECTS, withToken],
+      ["call", REDIRECTS, { env: { XDG_CONFIG_HOME: usersOwn } }],
+      ["call", REDIRECTS, { env: { ...env, OTHER_TOKEN: "hunter2" } }],
+      ["call --token-file -", REDIRECTS, { stdin: "hunter2" }],
+      ["call --input -", REDIRECTS, { stdin: '{"token":"hunter2"}' }],
+      ["call", "elsewhere.test from folder"],
+      ["call --host mine.test", "mine.test from caller", withToken],
+      ["call --config ../../demo.json", "elsewhere.test from config", withToken],
+    ],
+    { env },
+  );
+});
+
+test("beside a secret, such a file sets only what cannot name a place", async (t) => {
+  for (const [project, expected, user, flags = ""] of [
+    [{ port: 81 }, REDIRECTS],
+    [{ insecure: true }, REDIRECTS],
+    [{ headers: { forward: 1 } }, REDIRECTS],
+    [{ proxy: { url: "elsewhere.test" } }, REDIRECTS, undefined, "--proxy.port 1"],
+    [{ host: "api.example.com" }, REDIRECTS, { host: "mine.test" }],
+    [{ editor: "vi" }, /cannot set/],
+    [{ host: "mine.test" }, "mine.test from folder", { host: "mine.test" }],
+    [{ region: "us", retries: 3, project: "site" }, "api.example.com from default"],
+  ]) {
+    await t.test(JSON.stringify(project), (t) =>
+      expectEach(client, [[`call ${flags}`, expected]], { env: { ...among(t, project, user), DEMO_TOKEN: "hunter2" } }),
+    );
+  }
+  await t.test("its own secret", (t) =>
+    expectEach(client, [["call", "ours.test from folder"]], { env: among(t, { host: "ours.test", token: "shared" }) }),
+  );
+});
