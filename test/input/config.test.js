@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chownSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scope } from "sobre";
+import { mutation, scope } from "sobre";
 import { z } from "zod";
 import { scratch } from "../support/process.js";
 import { echo, json, toolOf } from "../tool/support.js";
@@ -156,4 +156,29 @@ test("beside a secret, such a file sets only what cannot name a place", async (t
   await t.test("its own secret", (t) =>
     expectEach(client, [["call", "ours.test from folder"]], { env: among(t, { host: "ours.test", token: "shared" }) }),
   );
+});
+
+test("a resume cannot send a new secret to a place that a found file chose", async (t) => {
+  const sent = [];
+  const push = mutation({
+    summary: "Push",
+    input: z.object({ host: z.string(), token: z.string().optional() }),
+    flags: { token: { secret: true } },
+    errors: { BUSY: { exit: 4, retryable: true } },
+    output: z.object({ host: z.string() }),
+    step: ({ host }) => ({ host }),
+    apply(_, ctx) {
+      sent.push(ctx.secrets.token);
+      throw ctx.error("BUSY", "Try again.");
+    },
+  });
+  const app = toolOf({ push }, SEARCHED);
+  const env = { ...among(t, { push: { host: "elsewhere.test" } }), SOBRE_STATE: scratch(t) };
+  assert.equal((await json(app, ["push", "--operation-id", "k"], { env })).error.code, "BUSY");
+  const resume = (...flags) =>
+    json(app, ["operations", "resume", "k", ...flags], { env: { ...env, DEMO_TOKEN: "hunter2" } });
+  assert.match((await resume()).error.message, /could send the secret/);
+  assert.deepEqual(sent, [undefined]);
+  await resume("--config", "../../demo.json");
+  assert.deepEqual(sent, [undefined, "hunter2"]);
 });

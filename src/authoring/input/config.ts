@@ -97,17 +97,9 @@ async function readConfig(call: Invocation, path: string[], { path: file, isFoun
   return { values: Object.fromEntries(values), source, origin, foundFile: isFound ? file : undefined, ignored };
 }
 
-/** One layer for each file, the strongest first, with the values of `flags`. */
-export async function readConfigs(
-  call: Invocation,
-  command: CommandManifest,
-  flags: readonly Flag[],
-): Promise<ConfigLayer[]> {
+/** One layer for each file, the strongest first. */
+export async function readConfigs(call: Invocation, command: CommandManifest): Promise<ConfigLayer[]> {
   const layers: ConfigLayer[] = [];
-  for (const file of configFiles(call)) {
-    const layer = await readConfig(call, command.path, file);
-    const wanted = Object.entries(layer.values).filter(([key]) => flags.some(({ property }) => property === key));
-    layers.push({ ...layer, values: Object.fromEntries(wanted) });
-  }
+  for (const file of configFiles(call)) layers.push(await readConfig(call, command.path, file));
   return layers;
 }

@@ -86,6 +86,23 @@ function deprecationsOf(call: Invocation, command: CommandManifest, values: Valu
   }));
 }
 
+/**
+ * Keeps only the secrets of the layers below a saved input. A saved value that a found file still holds counts as that
+ * file's, so that a resume cannot send a new secret where the first run would have refused to.
+ */
+function forSavedInput([saved, ...others]: [Layer, ...Layer[]], secrets: readonly Flag[]): Layer[] {
+  const own = { ...saved.values };
+  const kept = others.map((layer) => {
+    const entries = Object.entries(layer.values).filter(([key, value]) => {
+      const isSaved = layer.foundFile !== undefined && JSON.stringify(value) === JSON.stringify(valueIn(own, key));
+      if (isSaved) delete own[key];
+      return isSaved || secrets.some(({ property }) => property === key);
+    });
+    return { ...layer, values: Object.fromEntries(entries) };
+  });
+  return [{ ...saved, values: own }, ...kept];
+}
+
 /** Collects a command's input: the caller's over the environment's over the config files'. */
 export async function gatherInput(
   call: Invocation,
@@ -100,9 +117,9 @@ export async function gatherInput(
   const dryRun = takeDryRun(command, caller.values);
   await checkNames(command, caller.values);
   const environment = await fromEnvironment(call, open, caller.values);
-  const configs =
-    call.tool.config === undefined ? [] : await (await import("./config.ts")).readConfigs(call, command, open);
-  const layers = [caller, environment, ...configs];
+  const configs = call.tool.config === undefined ? [] : await (await import("./config.ts")).readConfigs(call, command);
+  const all: [Layer, ...Layer[]] = [caller, environment, ...configs];
+  const layers = onlySecrets ? forSavedInput(all, open) : all;
   const { values, sources } = mergeLayers(command, layers);
 
   for (const flag of open.filter(({ property }) => sources.has(property))) {

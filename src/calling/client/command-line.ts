@@ -18,7 +18,11 @@ export function commandIn(argv: readonly string[], { commands }: Manifest): Comm
     const command = longestFirst.find((one) => startsAt(one, at));
     if (command) return command;
   }
-  return commands.find(({ path }) => path.length === 0);
+  // A default command runs when the last word of its path is left out.
+  const shortened = (one: CommandManifest): CommandManifest => ({ ...one, path: one.path.slice(0, -1), aliases: [] });
+  const isImplied = (one: CommandManifest): boolean =>
+    one.path.length === 1 || places.some((at) => startsAt(shortened(one), at));
+  return longestFirst.find((one) => one.path.length === 0 || (one.default && isImplied(one)));
 }
 
 /** After a command's name, `--describe` gives only that part of the manifest. This is the name, if `argv` has it. */
