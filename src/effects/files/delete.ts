@@ -1,9 +1,9 @@
+import { pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { about, explain } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
 import { changed, changedError, type Handler, removeFile, taken } from "./handler.ts";
 import { entryAt, isSameName, isUnchanged, looksCopied, sameContent } from "./inspect.ts";
 import { move } from "./move.ts";
-import { pathFields, pathOf } from "./paths.ts";
 import { clearStage, creating, type FileContext, isClaim, prepare, publish, stageCopy, stageFor } from "./stage.ts";
 import type { DeleteStep, MoveStep, TwinStep } from "./steps.ts";
 

@@ -1,5 +1,5 @@
 import type { FailureOptions } from "../../foundations/contract/failure.ts";
-import { encodePath } from "./paths.ts";
+import { encodePath } from "../../foundations/disk/paths.ts";
 
 export const FILE_ERRORS = {
   FILE_NOT_FOUND: { exit: 3, retryable: false, summary: "There is no such regular file" },

@@ -1,5 +1,5 @@
+import { encodePath } from "../../foundations/disk/paths.ts";
 import { makeFolder, syncFolder } from "../operations/durable-folders.ts";
-import { encodePath } from "./paths.ts";
 
 const fs = process.getBuiltinModule("node:fs");
 const { dirname } = process.getBuiltinModule("node:path");

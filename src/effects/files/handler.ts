@@ -1,7 +1,7 @@
+import { encodePath } from "../../foundations/disk/paths.ts";
 import type { StepState } from "../operations/steps.ts";
 import { about, explain } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
-import { encodePath } from "./paths.ts";
 import type { FileContext } from "./stage.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
+import { encodePath } from "../../foundations/disk/paths.ts";
 import { codeOf } from "./errors.ts";
-import { encodePath } from "./paths.ts";
 import type { Content, Stamp } from "./steps.ts";
 
 const fs = process.getBuiltinModule("node:fs");

@@ -1,9 +1,9 @@
 import type { Stats } from "node:fs";
+import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { codeOf, explain } from "./errors.ts";
 import { hasEmptyFolderAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import { changed, changedError, type FileState, type Handler, taken } from "./handler.ts";
 import { entryAt, isSameName, isUnchanged, looksCopied, sameContent } from "./inspect.ts";
-import { encodePath, pathFields, pathOf } from "./paths.ts";
 import { clearStage, creating, type FileContext, isClaim, prepare, publish, stageCopy, stageFor } from "./stage.ts";
 import type { MoveStep } from "./steps.ts";
 

@@ -1,7 +1,7 @@
+import { pathFields } from "../../foundations/disk/paths.ts";
 import { requireTwin } from "./delete.ts";
 import { about, type ErrorContext } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
-import { pathFields } from "./paths.ts";
 import { Preflight } from "./preflight.ts";
 import type { Content, DeleteStep, MoveStep, TwinStep, WriteStep } from "./steps.ts";
 

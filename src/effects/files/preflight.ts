@@ -1,8 +1,8 @@
 // What the real run would find out by failing, found out by looking.
 import type { Stats } from "node:fs";
+import { encodePath } from "../../foundations/disk/paths.ts";
 import { about, type ErrorContext, explain } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
-import { encodePath } from "./paths.ts";
 
 const fs = process.getBuiltinModule("node:fs");
 const { basename, dirname, resolve } = process.getBuiltinModule("node:path");

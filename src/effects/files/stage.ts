@@ -1,10 +1,10 @@
 // A file is made complete under a hidden name beside its destination, and only then given its own.
 import type { Stats } from "node:fs";
+import { encodePath } from "../../foundations/disk/paths.ts";
 import type { StepContext } from "../mutations/declaration.ts";
 import { about, codeOf, explain, type FileErrorCode } from "./errors.ts";
 import { makeFoldersAbove, removeFoldersAbove } from "./folders.ts";
 import { entryAt, sameContent } from "./inspect.ts";
-import { encodePath } from "./paths.ts";
 import type { Attributes } from "./steps.ts";
 
 const fs = process.getBuiltinModule("node:fs");

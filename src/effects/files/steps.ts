@@ -1,4 +1,4 @@
-import type { PathFields } from "./paths.ts";
+import type { PathFields } from "../../foundations/disk/paths.ts";
 
 /** Tells one state of a file from another without reading it. */
 export interface Stamp {

@@ -1,7 +1,7 @@
+import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { hasEmptyFolderAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import { changed, changedError, type Handler, removeFile, taken } from "./handler.ts";
 import { bytesOf, entryAt, holds } from "./inspect.ts";
-import { encodePath, pathFields, pathOf } from "./paths.ts";
 import { clearStage, creating, isClaim, prepare, publish, stage, stageFor } from "./stage.ts";
 import type { EraseStep, WriteStep } from "./steps.ts";
 

@@ -33,3 +33,9 @@ export function pathOf<Key extends string>(key: Key, fields: PathFields<Key>): s
   const bytes = (fields as Record<string, string | undefined>)[`${key}Bytes`];
   return bytes === undefined ? fields[key] : decodePath(Buffer.from(bytes, "base64"));
 }
+
+/** Whether an absolute path is `folder` or is inside it, going by their spelling alone. */
+export function isWithin(path: string, folder: string): boolean {
+  const { sep } = process.getBuiltinModule("node:path");
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}

@@ -1,0 +1,47 @@
+// Where a staged tree departs from its root.
+import { type BigIntStats, chmodSync } from "node:fs";
+import { encodePath } from "../disk/paths.ts";
+import { exactEntry, namesIn } from "../disk/trees.ts";
+import { inside, type Staging } from "./staging.ts";
+
+/**
+ * A path that the command wrote to, made or removed. A folder that is new or gone is one difference, with none for
+ * what it holds. A folder that is on both sides is listed if the command may have changed it.
+ */
+export interface Difference {
+  /** Relative to the root, which is itself "". Spelled as by `decodePath`. */
+  path: string;
+  /** What the root has there. */
+  before: BigIntStats | undefined;
+  /** What the command left there. */
+  after: BigIntStats | undefined;
+}
+
+/** How an overlay records a removal. */
+const isWhiteout = (entry: BigIntStats): boolean => entry.isCharacterDevice() && entry.rdev === 0n;
+
+export async function compare(root: string, staging: Staging, hidden: readonly string[]): Promise<Difference[]> {
+  const differences: Difference[] = [];
+  const shared = new Map<string, Set<string>>();
+
+  function visit(path: string): void {
+    const [real, staged] = [`${root}/${path}`, `${staging.tree}/${path}`];
+    if (hidden.includes(real)) return;
+    const after = exactEntry(staged) as BigIntStats;
+    const untouched = staging.isUntouched(path, after);
+    if (untouched && !after.isDirectory()) return;
+    const before = exactEntry(real);
+    if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after });
+    if (!before?.isDirectory() || !after.isDirectory()) return;
+    if ((after.mode & 0o700n) !== 0o700n) chmodSync(encodePath(staged), Number(after.mode | 0o700n));
+    const names = namesIn(staged);
+    shared.set(path, new Set(names));
+    for (const name of names) visit(inside(path, name));
+  }
+
+  visit("");
+  for (const path of await staging.removedFrom(shared)) {
+    differences.push({ path, before: exactEntry(`${root}/${path}`), after: undefined });
+  }
+  return differences.filter(({ before, after }) => before ?? after).sort((a, b) => (a.path < b.path ? -1 : 1));
+}

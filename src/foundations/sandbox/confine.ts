@@ -1,0 +1,157 @@
+// Runs one command under bubblewrap.
+import { realpathSync, statSync } from "node:fs";
+import { failure } from "../contract/failure.ts";
+import { isWithin } from "../disk/paths.ts";
+import { Child } from "../process/child.ts";
+import { unavailable } from "./errors.ts";
+import { seccompFilter } from "./seccomp.ts";
+import { discardingMounts, type Environment, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
+
+export interface Confinement {
+  /** The default is this process's working folder. */
+  cwd?: string | undefined;
+  /** The caller's environment. It says where home is, and only a few harmless variables of it are passed on. */
+  hostEnv?: Environment | undefined;
+  /** Variables to add. */
+  env?: Environment | undefined;
+  network?: boolean | undefined;
+  /** Folders in which writes are real, and last. */
+  writable?: readonly string[] | undefined;
+  /** Files and folders to hide, besides the usual credential stores and Sobre's state. */
+  hidden?: readonly string[] | undefined;
+  /** Written to stdin, which is otherwise empty. */
+  input?: string | Uint8Array | undefined;
+  /** Ends the command and all that it started. The run then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+  /** A returned promise holds back the next chunk. A throw ends the command, and the run rejects with it. */
+  onOutput?(chunk: Buffer, channel: "stdout" | "stderr"): unknown;
+}
+
+/** What staging adds: mounts that go over the read-only machine, and a program that bubblewrap runs under. */
+export interface Additions {
+  mounts?: readonly string[];
+  tracer?: readonly string[];
+}
+
+const NAMESPACES = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
+/** Root keeps its rights over the files that it may change, and no others. */
+const FILE_CAPABILITIES = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_FSETID"];
+
+/**
+ * Hands bubblewrap the filter in `$0` on descriptor 6, and gives the command real pipes. Node.js would give it
+ * sockets, on which `> /dev/stderr` fails.
+ */
+const LAUNCHER = `exec 5>&1 7<&0
+exit $({ { { printf "$0" | "$@" 6<&0 <&7 3>&- 4>&- 5>&- 7<&-; echo $? >&4; } 2>&1 >&3 | cat >&2; } 3>&1 | cat >&5; } 4>&1)`;
+
+/**
+ * The sandbox's first process, which writes a NUL to say that it is there. The variables travel under other names,
+ * so that one such as LD_PRELOAD cannot act on the programs outside, and no value shows in a command line.
+ */
+function entrance(carriers: readonly string[]): string[] {
+  const exports = carriers.map((name) => `export "$${name}"; unset ${name}; `).join("");
+  return ["/bin/sh", "-c", `unset OLDPWD; ${exports}printf '\\0' >&2; exec "$@"`, "sobre"];
+}
+
+function bubblewrap(options: Confinement, mounts: readonly string[], overlays: boolean): string[] {
+  const { hostEnv = process.env, network } = options;
+  const cwd = realpathSync.native(options.cwd ?? ".");
+  const writable = (options.writable ?? []).map((folder) => realpathSync.native(folder));
+  const hidden = hiddenPaths(hostEnv, options.hidden).filter((path) => !writable.includes(path));
+  const bind = (folder: string): string[] => ["--bind", folder, folder];
+  const underHidden = (folder: string): boolean => hidden.some((path) => isWithin(folder, path));
+  const capabilities = process.getuid?.() === 0 ? FILE_CAPABILITIES : [];
+  return [
+    ["bwrap", "--die-with-parent", "--new-session", "--seccomp", "6", ...NAMESPACES],
+    network ? [] : ["--unshare-net"],
+    ["--cap-drop", "ALL", ...capabilities.flatMap((name) => ["--cap-add", name])],
+    ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+    discardingMounts(hostEnv, overlays),
+    // Even inside a temporary folder, the working folder is all there and is read-only.
+    cwd === "/" || cwd === "/tmp" ? [] : ["--ro-bind", cwd, cwd],
+    mounts,
+    writable.filter((folder) => !underHidden(folder)).flatMap(bind),
+    hidingMounts(hidden),
+    writable.filter(underHidden).flatMap(bind),
+    hidden.filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
+    ["--chdir", cwd, "--"],
+  ].flat();
+}
+
+/** Gives the command's exit code, or what was said about a sandbox that never started. */
+async function launch(argv: readonly string[], env: Environment, options: Confinement): Promise<number | string> {
+  const { signal, onOutput } = options;
+  signal?.throwIfAborted();
+  let started = false;
+  let complaint = "";
+  let stopped: { reason: unknown } | undefined;
+  let delivery: Promise<unknown> = Promise.resolve();
+
+  function stop(reason: unknown): void {
+    stopped ??= { reason };
+    void child.end(1000);
+  }
+
+  function deliver(chunk: Buffer, channel: "stdout" | "stderr"): void {
+    if (chunk.length === 0 || stopped) return;
+    child.pause();
+    delivery = delivery
+      .then(() => stopped ?? onOutput?.(chunk, channel))
+      .then(() => child.resume())
+      .catch(stop);
+  }
+
+  const child = await Child.start(argv, {
+    cwd: "/",
+    env,
+    input: options.input,
+    onStdout: (chunk) => deliver(chunk, "stdout"),
+    onStderr(chunk) {
+      if (started) return deliver(chunk, "stderr");
+      const mark = chunk.indexOf(0);
+      started = mark >= 0;
+      if (started) deliver(chunk.subarray(mark + 1), "stderr");
+      else complaint += chunk;
+    },
+  });
+  const cancel = (): void => stop(signal?.reason);
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  const { exitCode } = await child.done;
+  if (!stopped) await delivery;
+  signal?.removeEventListener("abort", cancel);
+  if (stopped) throw stopped.reason;
+  return started ? exitCode : (complaint.trim().split("\n").at(-1) ?? "");
+}
+
+export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
+  const filter = process.platform === "linux" ? seccompFilter() : undefined;
+  if (!filter) throw unavailable(`there is no sandbox for ${process.platform} on ${process.arch}`);
+  const { hostEnv = process.env } = options;
+  const variables = Object.entries({ ...minimalEnvironment(hostEnv), ...options.env })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value], index): [string, string] => {
+      if (/^[A-Za-z_]\w*$/.test(name)) return [`SOBRE_VARIABLE_${index}`, `${name}=${value}`];
+      throw failure("INVALID_ARGUMENTS", '"{name}" is not the name of a variable.', { values: { name } });
+    });
+  const env = { PATH: hostEnv.PATH, ...Object.fromEntries(variables) };
+  const escapedFilter = Array.from(filter, (byte) => `\\${byte.toString(8)}`).join("");
+  const outer = ["/bin/sh", "-c", LAUNCHER, escapedFilter, ...(additions.tracer ?? [])];
+  const inner = [...entrance(variables.map(([carrier]) => carrier)), ...argv];
+  const attempt = (overlays: boolean): Promise<number | string> =>
+    launch([...outer, ...bubblewrap(options, additions.mounts ?? [], overlays), ...inner], env, options);
+
+  // Overlays need bubblewrap 0.10 and Linux 5.11. A sandbox that did not start has run nothing.
+  const first = await attempt(true);
+  const result = typeof first === "number" ? first : await attempt(false);
+  if (typeof result === "number") return result;
+  throw unavailable(/bwrap: (?:command )?not found/.test(result) ? "bwrap was not found" : result);
+}
+
+/**
+ * Runs a command that can read the machine, but for its secrets, and change nothing on it. Gives its exit code, or
+ * throws `SANDBOX_UNAVAILABLE`.
+ */
+export function runConfined(argv: readonly string[], options: Confinement = {}): Promise<number> {
+  return confine(argv, options, {});
+}

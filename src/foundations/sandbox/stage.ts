@@ -1,0 +1,113 @@
+// Runs a command so that it sees its writes to a root, and the root does not.
+import { mkdirSync, realpathSync, statfsSync } from "node:fs";
+import { Failure } from "../contract/failure.ts";
+import { removeTree, visitUnder } from "../disk/trees.ts";
+import { compare, type Difference } from "./compare.ts";
+import { type Confinement, confine } from "./confine.ts";
+import { copyStaging } from "./copy.ts";
+import { sandboxError } from "./errors.ts";
+import { overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
+import type { Staging } from "./staging.ts";
+import { hiddenPaths } from "./view.ts";
+
+export interface StageOptions extends Confinement {
+  root: string;
+  /** A new folder for the staged files, best under `stagesFolder`. The caller removes it with `removeTree`. */
+  folder: string;
+  /** How many bytes the command may stage. Each entry counts as 1 KiB at least. */
+  maxBytes: number;
+  /** By default an overlay is tried first, unless the command has the network or writable folders. */
+  method?: "copy" | undefined;
+  /** The overlay's run is being thrown away, with its output, and the command is about to run on a copy. */
+  onRestart?(): void;
+}
+
+export interface StagedRun {
+  exitCode: number;
+  method: "overlay" | "copy";
+  /** Holds the `after` of each difference, at its path. */
+  tree: string;
+  differences: Difference[];
+}
+
+const WATCH_MS = 100;
+const LEAST_ENTRY = 1024;
+
+function excess(staging: Staging, maxBytes: number): Failure | undefined {
+  let bytes = 0;
+  visitUnder(staging.tree, (path, entry) => {
+    if (!staging.isUntouched(path.slice(staging.tree.length + 1), entry))
+      bytes += Math.max(Number(entry.size), LEAST_ENTRY);
+  });
+  if (bytes <= maxBytes) return undefined;
+  return sandboxError("STAGE_TOO_LARGE", "The command wrote more than {maxBytes} bytes, so nothing was changed.", {
+    values: { maxBytes },
+  });
+}
+
+/** Stops a command that stages too much. The files are counted only when the disk has lost that much space. */
+async function runWithinLimit(argv: readonly string[], staging: Staging, options: StageOptions): Promise<number> {
+  function freeBytes(): number {
+    const { bfree, bsize, ffree } = statfsSync(options.folder);
+    return bfree * bsize + ffree * LEAST_ENTRY;
+  }
+  const limit = new AbortController();
+  let countAt = freeBytes() - options.maxBytes;
+  const watch = setInterval(() => {
+    if (freeBytes() >= countAt) return;
+    const error = excess(staging, options.maxBytes);
+    if (error) limit.abort(error);
+    countAt = freeBytes() - options.maxBytes / 8;
+  }, WATCH_MS);
+  const signal = options.signal ? AbortSignal.any([options.signal, limit.signal]) : limit.signal;
+  const exitCode = await confine(argv, { ...options, signal }, staging.additions).finally(() => clearInterval(watch));
+  const error = excess(staging, options.maxBytes);
+  if (error) throw error;
+  return exitCode;
+}
+
+/** Gives nothing if there can be no overlay, or if the command might have ended otherwise without one. */
+async function runOnOverlay(
+  argv: readonly string[],
+  options: StageOptions,
+  hidden: string[],
+): Promise<StagedRun | undefined> {
+  const { root, folder } = options;
+  const staging = overlayStaging(root, folder, options, hidden);
+  let errors = "";
+  function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
+    if (channel === "stderr" && errors.length < 2 ** 20) errors += chunk;
+    return options.onOutput?.(chunk, channel);
+  }
+  try {
+    const exitCode = await runWithinLimit(argv, staging, { ...options, onOutput });
+    if (wasHindered(folder, errors)) return undefined;
+    const differences = await compare(root, staging, hidden);
+    return differences.some(partsHardLinks)
+      ? undefined
+      : { exitCode, method: "overlay", tree: staging.tree, differences };
+  } catch (error) {
+    if (error instanceof Failure && error.code === "SANDBOX_UNAVAILABLE") return undefined;
+    throw error;
+  }
+}
+
+/** Runs a confined command whose writes under `root` go to `folder`, and tells what they are. */
+export async function runStaged(argv: readonly string[], given: StageOptions): Promise<StagedRun> {
+  const { folder, hostEnv = process.env } = given;
+  const root = realpathSync.native(given.root);
+  const options = { ...given, root };
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const hidden = hiddenPaths(hostEnv, options.hidden);
+  // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
+  const sealed = !options.network && !options.writable?.length;
+  if (sealed && options.method !== "copy" && suitsOverlay(root)) {
+    const run = await runOnOverlay(argv, options, hidden);
+    if (run) return run;
+    removeTree(`${folder}/tree`);
+    options.onRestart?.();
+  }
+  const staging = await copyStaging(root, folder, options);
+  const exitCode = await runWithinLimit(argv, staging, options);
+  return { exitCode, method: "copy", tree: staging.tree, differences: await compare(root, staging, hidden) };
+}

@@ -1,0 +1,16 @@
+import type { BigIntStats } from "node:fs";
+import type { Additions } from "./confine.ts";
+
+/** One way to catch a command's writes to a root. Paths are relative to the root. */
+export interface Staging {
+  method: "overlay" | "copy";
+  /** The folder that receives the writes. */
+  tree: string;
+  additions: Additions;
+  /** Whether an entry of `tree` is known to be as the root had it. */
+  isUntouched(path: string, entry: BigIntStats): boolean;
+  /** What is gone from these folders, each given with the names that it has in `tree`. */
+  removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): Promise<string[]>;
+}
+
+export const inside = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);

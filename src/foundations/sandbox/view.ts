@@ -1,0 +1,90 @@
+// What a confined command sees of the machine: its folders and its environment.
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { isWithin } from "../disk/paths.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const PASSED = /^(?:PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_(?:CACHE|CONFIG|DATA|STATE)_HOME)$/;
+
+const IN_HOME = `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credentials .npmrc .yarnrc.yml .pypirc .pgpass
+  .my.cnf .s3cfg .boto .vault-token .password-store .pki .mozilla .thunderbird .Xauthority .bash_history .zsh_history
+  .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties
+  .terraform.d/credentials.tfrc.json .cache/huggingface/token .claude/.credentials.json .codex/auth.json
+  .gemini/oauth_creds.json .local/share/keyrings .local/share/kwalletd .local/state/sobre`.split(/\s+/);
+const IN_CONFIG = `sobre/credentials gh hub glab-cli gcloud doctl rclone op sops git/credentials containers/auth.json
+  github-copilot google-chrome chromium BraveSoftware microsoft-edge`.split(/\s+/);
+const IN_SYSTEM = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /etc/krb5.keytab /run/user
+  /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets
+  /run/credentials`.split(/\s+/);
+const NAMED_BY = `SOBRE_STATE GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE PGPASSFILE NETRC
+  GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR GH_CONFIG_DIR XDG_RUNTIME_DIR`.split(/\s+/);
+
+const homeOf = (env: Environment): string => env.HOME || homedir();
+
+function userFolder(env: Environment, variable: string, usual: string): string {
+  const named = env[variable];
+  return named && isAbsolute(named) ? named : join(homeOf(env), usual);
+}
+
+/** Where staged files wait. No confined command can see it. */
+export const stagesFolder = (env: Environment): string =>
+  join(userFolder(env, "XDG_CACHE_HOME", ".cache"), "sobre/stages");
+
+/** The real paths of those that exist, less any that is inside another. */
+function outermost(paths: readonly string[]): string[] {
+  const real = [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path)))];
+  return real.filter((path) => !real.some((other) => other !== path && isWithin(path, other)));
+}
+
+/** The credential stores and Sobre's own folders that exist, which a confined command finds empty. */
+export function hiddenPaths(env: Environment, more: readonly string[] = []): string[] {
+  return outermost([
+    ...IN_HOME.map((path) => join(homeOf(env), path)),
+    ...IN_CONFIG.map((path) => join(userFolder(env, "XDG_CONFIG_HOME", ".config"), path)),
+    ...IN_SYSTEM,
+    ...NAMED_BY.flatMap((name) => env[name] || []),
+    join(userFolder(env, "XDG_STATE_HOME", ".local/state"), "sobre"),
+    stagesFolder(env),
+    ...more,
+  ]).filter((path) => !statSync(path).isCharacterDevice());
+}
+
+export function hidingMounts(paths: readonly string[]): string[] {
+  return paths.flatMap((path) =>
+    statSync(path).isDirectory() ? ["--tmpfs", path] : ["--dev-bind", "/dev/null", path],
+  );
+}
+
+/** An overlay shows nothing of what is mounted inside its folder. */
+export function holdsMounts(folder: string): boolean {
+  const unescaped = (field: string): string =>
+    field.replace(/\\(\d{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
+  const points = readFileSync("/proc/self/mountinfo", "utf8")
+    .split("\n")
+    .map((line) => unescaped(line.split(" ")[4] ?? ""));
+  return points.some((point) => point !== folder && isWithin(point, folder));
+}
+
+const cachesOf = (env: Environment): Record<string, string> => ({
+  XDG_CACHE_HOME: userFolder(env, "XDG_CACHE_HOME", ".cache"),
+  npm_config_cache: join(homeOf(env), ".npm"),
+});
+
+/** Temporary folders and caches take writes and forget them. Without overlays they also start empty. */
+export function discardingMounts(env: Environment, overlays: boolean): string[] {
+  const folders = outermost(["/tmp", "/var/tmp", env.TMPDIR || "/tmp", ...Object.values(cachesOf(env))]);
+  return folders.flatMap((folder) =>
+    overlays && !holdsMounts(folder) ? ["--overlay-src", folder, "--tmp-overlay", folder] : ["--tmpfs", folder],
+  );
+}
+
+export function minimalEnvironment(env: Environment): Environment {
+  // A cache that does not exist yet could not be made in a read-only home.
+  const missing = Object.entries(cachesOf(env)).filter(([, folder]) => !existsSync(folder));
+  return Object.fromEntries([
+    ...Object.entries(env).filter(([name]) => PASSED.test(name)),
+    ...missing.map(([name]) => [name, `/dev/shm/${name}`]),
+  ]);
+}
