@@ -27,36 +27,56 @@ async function overEmpty(contenders, rounds) {
 
 const pick = (results, ...names) => Object.fromEntries(names.map((name) => [name, results[name]]));
 
-export async function run() {
-  const built = join(scratch(), "hello.cjs");
-  const build = [here(import.meta, "../../bin/sobre.js"), "build", program("sobre.js"), "--out", built, "--quiet"];
+function built(name) {
+  const out = join(scratch(), "hello.cjs");
+  const build = [here(import.meta, "../../bin/sobre.js"), "build", program(name), "--out", out, "--quiet"];
   execFileSync(process.execPath, build, {
     env: { ...process.env, SOBRE_STATE: scratch() },
     stdio: ["ignore", "ignore", 2],
   });
+  return out;
+}
+
+export async function run() {
+  const text = ["greet", "Ana"];
+  const effect = { SOBRE_STATE: scratch(), NOTE: join(scratch(), "note") };
   const results = await overEmpty(
     {
+      waiting: greeting(program("waiting.js")),
+      "waiting, text": greeting(program("waiting.js"), {}, text),
+      "waiting, built": greeting(built("waiting.js")),
       sobre: greeting(program("sobre.js")),
+      text: greeting(program("sobre.js"), {}, text),
+      built: greeting(built("sobre.js")),
+      mutation: greeting(program("mutation.js"), effect),
+      "with zod": greeting(program("zod.js")),
+      "with zod, built": greeting(built("zod.js")),
+      "zod alone": greeting(program("zod-alone.js")),
       incur: greeting(program("incur.js")),
+      "incur, text": greeting(program("incur.js"), {}, text),
       oclif: greeting(program("oclif.js")),
       "commander + zod": greeting(program("commander.js")),
       "cac + valibot": greeting(program("cac.js")),
-      waiting: greeting(program("waiting.js")),
-      built: greeting(built),
-      light: greeting(program("guarded.js"), { GUARD: "light" }),
       watchdog: greeting(program("guarded.js"), { GUARD: "watchdog" }),
       supervisor: greeting(program("guarded.js"), { GUARD: "supervisor" }),
-      text: greeting(program("sobre.js"), {}, ["greet", "Ana"]),
-      "incur, text": greeting(program("incur.js"), {}, ["greet", "Ana"]),
     },
-    31,
+    15,
   );
-  const everyone = pick(results, "sobre", "incur", "oclif", "commander + zod", "cac + valibot");
-  report("Start-up, over an empty process", everyone, { peers: ["incur", "oclif"], target: 4 });
-  report("Start-up of a handler that waits for I/O", pick(results, "waiting", "incur", "oclif"), { ours: "waiting" });
-  report("Start-up in text mode", pick(results, "text", "incur, text"), { ours: "text" });
-  report("Start-up of a built file", pick(results, "built", "cac + valibot"), { ours: "built", target: 2 });
-  report("Start-up under each guard", pick(results, "light", "watchdog", "supervisor"), { ours: "light", peers: [] });
+  // The peers' handlers neither wait nor write, which favours them slightly.
+  const row = (work, ours, peers, target, ...others) =>
+    report(work, pick(results, ours, ...peers, ...others), { ours, peers, target });
+  const frameworks = ["incur", "oclif"];
+  row("Start-up of a handler that waits for I/O", "waiting", frameworks, 4);
+  row("The same in text mode", "waiting, text", ["incur, text"], 4);
+  row("The same, built", "waiting, built", frameworks, 4);
+  row("The same with zod, built", "with zod, built", frameworks, 4);
+  const overZod = results["with zod"].ms - results["zod alone"].ms;
+  report("The same with zod, over zod alone", { sobre: { ms: overZod }, allowed: { ms: 15 } }, { target: 1 });
+  row("Start-up of a mutation, with its journal", "mutation", frameworks, 2);
+  row("Start-up of a handler that never waits", "sobre", frameworks, 4, "commander + zod", "cac + valibot");
+  row("The same in text mode", "text", ["incur, text"], 4);
+  row("The same, built", "built", ["cac + valibot"], 2);
+  row("The same under each guard", "sobre", [], undefined, "watchdog", "supervisor");
 
   for (const [work, COMMANDS, args] of [
     ["run one", "500"],

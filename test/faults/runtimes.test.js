@@ -27,7 +27,7 @@ before(async () => {
     [kitchen, built.kitchen],
   ]) {
     const env = { SOBRE_STATE: join(folder, "state") };
-    assert.equal((await runJson(bin("sobre"), ["build", entry, "--out", out], { env })).error, null);
+    assert.equal((await runJson(bin("sobre"), ["build", entry, "--out", out], { cwd: root, env })).error, null);
   }
 });
 after(() => rmSync(folder, { recursive: true }));

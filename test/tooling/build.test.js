@@ -32,15 +32,17 @@ function project(t, files) {
 }
 
 /** Builds `entry` into a folder that holds nothing else. */
-async function buildAlone(t, entry) {
+async function buildAlone(t, entry, node = ">=20.19") {
   const cwd = scratch(t);
   const file = join(cwd, "tool");
-  const built = await project(t).build(entry, "--out", file);
+  const built = await project(t, { "package.json": JSON.stringify({ engines: { node } }) }).build(entry, "--out", file);
   assert.deepEqual([built.error, built.warnings], [null, []]);
   const options = { cwd, env: { SOBRE_STATE: join(scratch(t), "state"), TMPDIR: scratch(t), NODE_PATH: undefined } };
   const run = (args, env) => runJson(file, args, { cwd, env: { ...options.env, ...env } });
   return { file, cwd, options, run, native: built.data.native };
 }
+
+const hasSqlite = process.getBuiltinModule("node:sqlite") !== undefined;
 
 test("a built file works alone", async (t) => {
   const { file, cwd, options, run, native } = await buildAlone(t, join(root, "test/tooling/kitchen/main.ts"));
@@ -72,10 +74,20 @@ test("a built file works alone", async (t) => {
     assert.deepEqual(readdirSync(options.env.TMPDIR), []);
   });
 
-  await t.test("or says what keeps it from loading SQLite", async () => {
+  await t.test("and SOBRE_CRASH_AT does not kill it", async () => {
+    assert.equal((await run(["jot", "eggs"], { SOBRE_CRASH_AT: "1" })).ok, true);
+  });
+
+  await t.test("with the licences of what it includes", () => {
+    const text = readFileSync(file, "utf8");
+    for (const name of ["sobre", "valibot", "libsql"]) assert.ok(text.includes(`// Includes ${name}:`), name);
+    assert.match(text, /^\/\/ @valibot\/to-json-schema /m);
+  });
+
+  await t.test("or says what keeps it from loading SQLite", { skip: hasSqlite && "Node.js has its own" }, async () => {
     const other = join(cwd, "foreign");
     writeFileSync(other, readFileSync(file, "utf8").replace(`"${native}"`, '"@libsql/another-system"'));
-    assert.match((await runJson(other, ["jot", "tea"], options)).error.message, /Cannot find module '@libsql/);
+    assert.match((await runJson(other, ["jot", "tea"], options)).error.message, /needs SQLite/);
     assert.match((await run(["jot", "tea"], { TMPDIR: join(cwd, "absent") })).error.message, /temporary folder/);
   });
 
@@ -122,6 +134,16 @@ test("a built file works alone", async (t) => {
     // With another flag, V8 itself refuses the cache.
     assert.match((await start([process.execPath, "--no-opt", file, "where"]).done).stdout, /ana/);
   });
+});
+
+test("for a Node.js that has SQLite, a tool with effects carries no native code", async (t) => {
+  const entry = join(root, "test/tooling/kitchen/main.ts");
+  const { run, native } = await buildAlone(t, entry, "^22.16 || >=24.1.0");
+  assert.equal(native, null);
+  const { error } = await run(["jot", "milk"]);
+  if (hasSqlite) assert.equal(error, null);
+  else assert.match(error.message, /needs SQLite.*22\.16/);
+  assert.equal((await project(t).build(entry, "--dry-run")).data.native === null, hasSqlite);
 });
 
 const examples = readdirSync(join(root, "examples")).filter((name) =>

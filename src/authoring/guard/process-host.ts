@@ -37,7 +37,8 @@ export function processHost(stdoutFd: number, write: (fd: number, chunk: string 
       return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev && !out.isCharacterDevice();
     },
     get interactive(): boolean {
-      return isTerminal(0) && isTerminal(2);
+      // stdin comes second because it is often the null device, which is slow to tell from a terminal.
+      return isTerminal(2) && isTerminal(0);
     },
   };
   return host;

@@ -3,14 +3,17 @@ import { dirname, relative, sep } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Plugin } from "rolldown";
 import type { FailureOptions } from "../../foundations/contract/failure.ts";
-import { readSigns, sharedStart } from "./graph.ts";
+import { targetHasSqlite } from "./defaults.ts";
+import { readSigns, type Signs, sharedStart } from "./graph.ts";
 import { lazyRequires } from "./lazy-requires.ts";
 import { type Chunk, ENTRY, link, type Tools } from "./link.ts";
+import { noticesFor } from "./notices.ts";
 import { disguise, isScript, mayNeedDisguise, parseModule } from "./syntax.ts";
 
 export interface Bundle {
   chunks: Chunk[];
-  /** The native part of the SQLite driver, for a tool that has effects. */
+  notices: string;
+  /** The native part of the SQLite driver, for a tool that needs SQLite on a Node.js without it. */
   addon: { id: string; path: string } | undefined;
 }
 
@@ -50,6 +53,15 @@ function addonOf(modules: string[]): Bundle["addon"] {
   return { id: dirname(path).split(sep).slice(-2).join("/"), path };
 }
 
+/** SOBRE_CRASH_AT is for an author's tests. In a shipped tool, a stray variable must not kill a run. */
+const withoutCrashSwitch: Plugin = {
+  name: "without-crash-switch",
+  transform: {
+    filter: { code: "env.SOBRE_CRASH_AT" },
+    handler: (code) => code.replaceAll(/(?<=Number\()[\w.]*env\.SOBRE_CRASH_AT\b/g, "undefined"),
+  },
+};
+
 interface Problem {
   message: string;
   id?: string;
@@ -66,7 +78,7 @@ function describe({ message, id, loc }: Problem): string {
 /** Bundles the program at the absolute, real path `entry`. The packages in `external` are left to be found at run time. */
 export async function bundle(entry: string, external: readonly string[], ctx: Reporter): Promise<Bundle> {
   const bundler = await loadBundler(ctx);
-  let [effects, idle] = [false, false];
+  let signs: Signs = { effects: false, sqlite: false, idle: false };
   let start = new Set<string>();
   const metaUsers = new Set<string>();
   const missing: { name: string; path: string }[] = [];
@@ -83,7 +95,7 @@ export async function bundle(entry: string, external: readonly string[], ctx: Re
     },
     async buildEnd(error) {
       if (error) return;
-      ({ effects, idle } = await readSigns(this, entry));
+      signs = await readSigns(this, entry);
       start = sharedStart(this, entry);
     },
   };
@@ -97,7 +109,7 @@ export async function bundle(entry: string, external: readonly string[], ctx: Re
       // It would move shared modules into the entry's chunk.
       experimental: { chunkOptimization: false },
       preserveEntrySignatures: false,
-      plugins: [lazyRequires(), sources],
+      plugins: [withoutCrashSwitch, lazyRequires(targetHasSqlite() ? ["libsql"] : []), sources],
       onLog(_level, log) {
         const path = relative(".", log.id ?? entry);
         if (log.code === "EMPTY_IMPORT_META") metaUsers.add(path);
@@ -127,13 +139,17 @@ export async function bundle(entry: string, external: readonly string[], ctx: Re
           : "Install it, or leave it out with --external.",
       });
     }
-    if (idle) {
+    if (signs.idle) {
       const path = relative(".", entry);
       ctx.warn("NO_MAIN", ctx.t("{path} never calls main(), so the built file will do nothing.", { path }));
     }
     const chunks = output.filter((file) => file.type === "chunk");
-    const addon = effects ? addonOf(chunks.flatMap(({ moduleIds }) => moduleIds)) : undefined;
-    return { chunks: link(chunks, effects, bundler), addon };
+    const linked = link(chunks, signs.effects, bundler);
+    const modules = chunks
+      .filter(({ fileName }) => linked.some(({ id }) => id === `./${fileName}`))
+      .flatMap(({ moduleIds }) => moduleIds);
+    const addon = signs.effects || signs.sqlite ? addonOf(modules) : undefined;
+    return { chunks: linked, notices: noticesFor(modules), addon };
   } catch (cause) {
     const [first] = (cause as { errors?: Problem[] }).errors ?? [];
     if (!first) throw cause;

@@ -5,6 +5,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 interface PackageJson {
   name?: string;
   source?: string;
+  engines?: { node?: string };
   bin?: string | Record<string, string>;
 }
 
@@ -35,4 +36,16 @@ export function entryAndOut(given: { entry?: string | undefined; out?: string | 
   const isEntry = (path: unknown): boolean => typeof path === "string" && normalize(path) === normalize(entry);
   if (isEntry(source) && script && !isEntry(script)) return { entry, out: given.out ?? script };
   return { entry, out: given.out ?? join("dist", `${(isEntry(script) && command) || parse(entry).name}.cjs`) };
+}
+
+/**
+ * Whether every Node.js that the tool is meant for has SQLite, as it does from 22.16 on (but not in 23). Those are the
+ * ones that the `engines` of package.json names, or else the one that is running.
+ */
+export function targetHasSqlite(): boolean {
+  const range = readPackage().engines?.node ?? process.versions.node;
+  const versions = [...String(range).matchAll(/(?<![\d.<]|<[= ])(\d+)(?:\.(\d+))?/g)];
+  const hasIt = ([, major, minor = "0"]: RegExpExecArray): boolean =>
+    Number(major) >= 24 || (major === "22" && Number(minor) >= 16);
+  return versions.length > 0 && versions.every(hasIt);
 }

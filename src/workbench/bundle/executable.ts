@@ -7,13 +7,14 @@ import type { Bundle } from "./bundle.ts";
 import { type Chunk, ENTRY } from "./link.ts";
 import { loader } from "./loader.ts";
 
-const HEADER = "#!/usr/bin/env node\n// Made by sobre build, format 1. Do not edit.\n";
+/** `@bun` keeps Bun from rewriting the file, which would drop the comments that carry it. */
+const HEADER = "#!/usr/bin/env node\n// @bun\n// Made by sobre build, format 1. Do not edit.\n";
 
 /** Below this, loading zlib costs the runs that need a chunk more than its length costs the others. */
 const COMPRESSED_FROM = 16 * 1024;
 
 export const isBuilt = (content: Buffer): boolean =>
-  /^#!.*\r?\n\/\/ Made by sobre build,/.test(content.toString("latin1", 0, 1024));
+  /^#!.*\r?\n(?:.*\r?\n)?\/\/ Made by sobre build,/.test(content.toString("latin1", 0, 1024));
 
 const carrier = (bytes: Buffer): string => `()=>{//${bytes.toString("base64")}\n}`;
 
@@ -41,11 +42,21 @@ function part({ id, source, eager }: Chunk): string {
   return bytes.length < COMPRESSED_FROM ? `bytes:${carrier(bytes)}` : compressed(bytes);
 }
 
-export function executable({ chunks, addon }: Bundle): Buffer {
+/** One character outside ASCII would make Node.js decode the whole file the slow way. */
+function asComment(text: string): string {
+  const ascii = text
+    .replaceAll("©", "(c)")
+    .replace(/[^\n\t\r -~]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return `${ascii.replace(/^|\r\n?|\n/g, "\n// ")}\n`;
+}
+
+export function executable({ chunks, addon, notices }: Bundle): Buffer {
   const parts = chunks.map((chunk) => `${JSON.stringify(chunk.id)}:{${part(chunk)}}`);
   if (addon) parts.push(`${JSON.stringify(addon.id)}:{${compressed(readFileSync(addon.path))},native:true}`);
   const engine = `${process.version} ${process.platform} ${process.arch}`;
   const contents = `{entry:"./${ENTRY}",engine:"${engine}",parts:{\n${parts.join(",\n")}\n}}`;
   const path = 'typeof __filename==="string"?__filename:undefined';
-  return Buffer.from(`${HEADER}(${loader})(${contents},${path},(id,options)=>import(id,options));\n`);
+  return Buffer.from(
+    `${HEADER}(${loader})(${contents},${path},(id,options)=>import(id,options));\n${asComment(notices)}`,
+  );
 }

@@ -15,8 +15,16 @@ function allImportsOf(context: PluginContext, id: string): string[] {
   return [...importedIds, ...dynamicallyImportedIds];
 }
 
+export interface Signs {
+  effects: boolean;
+  /** It opens a database of its own. */
+  sqlite: boolean;
+  /** It declares a tool that nothing starts. */
+  idle: boolean;
+}
+
 /** What the author's own modules show. Sobre's say nothing, because any tool can reach all of its code. */
-export async function readSigns(context: PluginContext, entry: string): Promise<{ effects: boolean; idle: boolean }> {
+export async function readSigns(context: PluginContext, entry: string): Promise<Signs> {
   const sobre = await context.resolve("sobre", entry);
   const isOwn = (id: string): boolean => !sobre || !id.startsWith(dirname(sobre.id) + sep);
   const own = [...closure([entry], (id) => allImportsOf(context, id).filter(isOwn))].filter(isScript);
@@ -24,7 +32,8 @@ export async function readSigns(context: PluginContext, entry: string): Promise<
   const names = (name: string): boolean =>
     own.some((id) => codeOf(id).includes(name) && mentions(parseModule(context, codeOf(id), id), name));
   const starts = own.some((id) => /\.(?:main|run)\b/.test(codeOf(id)));
-  return { effects: names("mutation"), idle: !starts && names("tool") };
+  const sqlite = own.some((id) => /["'](?:libsql|sobre\/sqlite)["']/.test(codeOf(id)));
+  return { sqlite, effects: names("mutation"), idle: !starts && names("tool") };
 }
 
 /**

@@ -9,9 +9,10 @@ const PART = "sobre-part:";
 
 /**
  * An ES module makes its own `require` to load a package late and yet synchronously. The bundler cannot see through
- * that, and would put a plain `require` in the caller's chunk. Here such a package gets a chunk of its own.
+ * that, and would put a plain `require` in the caller's chunk. Here such a package gets a chunk of its own, unless
+ * it is `leftOut` to be found at run time.
  */
-export function lazyRequires(): Plugin {
+export function lazyRequires(leftOut: readonly string[]): Plugin {
   const callers = new Set<string>();
   return {
     name: "lazy-requires",
@@ -26,6 +27,7 @@ export function lazyRequires(): Plugin {
     async resolveId(source, importer, { kind }) {
       if (source.startsWith(HOLDER)) return source;
       if (kind !== "require-call" || !importer || !callers.has(importer) || !/^[@\w]/.test(source)) return null;
+      if (leftOut.includes(source)) return { id: source, external: true };
       const resolved = await this.resolve(source, importer, { kind });
       if (!resolved || resolved.external) return resolved;
       const fileName = `held-${source.replace(/\W/g, "-")}.js`;

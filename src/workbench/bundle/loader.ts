@@ -39,7 +39,8 @@ export function loader({ entry, engine, parts }: Contents, knownPath: string | u
     Object.assign(Error, { prepareStackTrace: (_: Error, sites: unknown) => sites, stackTraceLimit: 1 });
     const [site] = new Error().stack as unknown as [NodeJS.CallSite];
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-    return builtIn("node:url").fileURLToPath(site.getFileName() as string);
+    const name = site.getFileName() as string;
+    return name.startsWith("file:") ? builtIn("node:url").fileURLToPath(name) : name;
   }
 
   function open(carrier: Carrier): Buffer {
@@ -84,9 +85,20 @@ export function loader({ entry, engine, parts }: Contents, knownPath: string | u
     if (running) target.exports = running.then(() => exports);
   }
 
+  function loadOutside(id: string): unknown {
+    try {
+      return outside()(id);
+    } catch (cause) {
+      if (!/^@?libsql\b/.test(id)) throw cause;
+      throw new Error("This tool needs SQLite. Run it with Node.js 22.16, 24 or later, or install libsql beside it.", {
+        cause,
+      });
+    }
+  }
+
   function load(id: string): unknown {
     const part = Object.hasOwn(parts, id) && parts[id];
-    if (!part) return builtIn(id) ?? outside()(id);
+    if (!part) return builtIn(id) ?? loadOutside(id);
     if (!loaded.has(id)) {
       const target = { exports: {} };
       if (id === entry) Object.assign(load, { main: target });

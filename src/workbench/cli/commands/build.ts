@@ -25,7 +25,7 @@ let latest: Bundle | undefined;
 
 const digestOf = (made: Bundle): string =>
   createHash("sha256")
-    .update(JSON.stringify([made.chunks, made.addon?.id]))
+    .update(JSON.stringify([made.chunks, made.notices, made.addon?.id]))
     .digest("hex");
 
 /** Only an earlier build, or an empty file, may be replaced. Gives the number of folders to make. */
@@ -67,7 +67,7 @@ export default mutation({
   output: v.object({
     entry: v.string(),
     out: v.string(),
-    native: v.nullable(v.pipe(v.string(), v.description("The native addon that a tool with effects carries"))),
+    native: v.nullable(v.pipe(v.string(), v.description("The SQLite addon that it carries for a Node.js without one"))),
   }),
   errors: { ...FILE_ERRORS, ...BUNDLE_ERRORS },
   examples: [{ args: ["shelf.js", "--out", "dist/shelf.cjs"], summary: "Build shelf.js and all that it imports" }],
