@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { query, tool } from "sobre";
+import { jsonSchema, query, tool } from "sobre";
 import { runTool } from "sobre/testing";
 import * as z from "zod";
-import { jsonSchema } from "../../build/foundations/codec/from-json-schema.js";
 import { toJsonSchema } from "../../build/foundations/codec/json-schema.js";
 import { compileEnvelopeReader } from "../../build/foundations/codec/reader.js";
 import { shapeOf } from "../../build/foundations/codec/shape.js";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { jsonSchema } from "../../build/foundations/codec/from-json-schema.js";
+import { jsonSchema } from "sobre";
 import { compileEnvelopeReader, compileItemReader } from "../../build/foundations/codec/reader.js";
 import { attempt } from "./support.js";
 

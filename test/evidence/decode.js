@@ -7,9 +7,9 @@ const ESCAPES = { n: "\n", r: "\r", t: "\t" };
 const fileName = (path) => path.split(/[\\/]/).at(-1);
 const extension = (path) => (fileName(path) === ".." ? "." : win32.extname(`/${fileName(path)}`));
 const FUNCTIONS = {
-  extension,
-  "lower-case extension": (path) => extension(path).toLowerCase(),
-  "dotless extension": (path) => extension(path).slice(1),
+  "extension (with the dot)": extension,
+  "lower-case extension (with the dot)": (path) => extension(path).toLowerCase(),
+  "extension (without the dot)": (path) => extension(path).slice(1),
   "file name": fileName,
 };
 
@@ -82,7 +82,7 @@ class Reader {
 
   /** One part of a rule, as a function of the row's own cells and of its finished columns. */
   term() {
-    const call = this.take(`(${Object.keys(FUNCTIONS).join("|")}) of `);
+    const call = this.take(`(${Object.keys(FUNCTIONS).join("|").replace(/[()]/g, "\\$&")}) of `);
     if (call) {
       const source = this.column();
       return (_, finished) => FUNCTIONS[call[1]](finished(source));
@@ -91,7 +91,7 @@ class Reader {
     if (this.sees(COLUMN)) {
       const name = this.column();
       const written = this.text.slice(start, this.at);
-      if (this.names.has(written) || /^folder\d*$/.test(written)) return (own) => own(name);
+      if (this.names.has(written) || written.endsWith(".folder")) return (own) => own(name);
       this.at = start;
     }
     const constant = this.value();
@@ -103,7 +103,7 @@ class Reader {
     const assignment = () => [this.column(), this.expect(/=/) && this.value()];
     const columns = isRecords ? this.separated(/,/, () => this.column()) : ['["value"]'];
     this.expect(/\n/);
-    while (this.take(/ +(?! |a short row)/)) {
+    while (this.take(/ +(?! |each heading gives)/)) {
       const isFull = this.take(/full (?!=)/);
       const start = this.at;
       const name = this.column();
@@ -115,15 +115,15 @@ class Reader {
       );
       this.expect(/( unless given)?\n/);
     }
-    const mayBeShort = this.take(/ +a short row repeats the rest of the row above\n/);
+    this.take(/ +each heading gives .* for the rows down to the next heading\n/);
     const cells = new Map();
     return Array.from({ length: count }, () => {
       if (this.sees(`${COLUMN}=`)) {
+        cells.clear();
         for (const [name, value] of this.separated(/,/, assignment)) cells.set(name, value);
         this.expect(/:\n/);
       }
       for (const [index, name] of columns.entries()) {
-        if (index > 0 && mayBeShort && this.sees(`\n|,${COLUMN}=`)) break;
         cells.set(name, this.expect(index > 0 ? "," : "") && this.value());
       }
       const given = new Map(this.take(/,/) ? this.separated(/,/, assignment) : []);

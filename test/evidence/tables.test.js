@@ -13,6 +13,9 @@ function roundTrip(given) {
   const { text, cuts } = toEvidence(success(data), { maxBytes: 1e7, maxDepth: 100 });
   assert.deepEqual(cuts, []);
   assert.deepEqual(decodeData(text), data);
+  // Only the escapes that keep text from hiding or from opening a tag may cost more than JSON does.
+  const body = text.slice(text.indexOf("\ndata:") + "\ndata: ".length, -"\n</evidence>".length);
+  if (!body.includes("\\u")) assert.ok(Buffer.byteLength(body) <= Buffer.byteLength(JSON.stringify(data)), body);
   return text;
 }
 
@@ -25,19 +28,20 @@ test("a listing states folders, constants and extensions once", () => {
   }));
   assert.deepEqual(roundTrip({ items }).split("\n").slice(4, -1), [
     " items: 8 rows of bytes,path",
-    '  full path = "docs/" + folder + path',
-    "  extension = extension of path",
+    '  full path = "docs/" + path.folder + path',
+    "  extension = extension (with the dot) of path",
     '  kind = "file" unless given',
-    'folder="contracts/2025/":',
+    "  each heading gives path.folder for the rows down to the next heading",
+    'path.folder="contracts/2025/":',
     ...['0,"a.txt"', '1,"b.pdf"', '2,"c.txt"', '3,"d.pdf"'],
-    'folder="invoices/2026/":',
+    'path.folder="invoices/2026/":',
     ...['4,"e.txt"', '5,"f.pdf"', '6,"g.txt",kind="link"', '7,"h.pdf"'],
   ]);
 });
 
 test("a plan of moves names each file once", () => {
   const moves = times(40, (n) => ({ from: `inbox/IMG_${n}.jpg`, to: `archive/2026/0${n >> 4}/IMG_${n}.jpg` }));
-  assert.match(roundTrip({ moves }), /to = "archive\/2026\/" \+ folder \+ file name of from/);
+  assert.match(roundTrip({ moves }), /to = "archive\/2026\/" \+ to\.folder \+ file name of from/);
 });
 
 test("a real listing loses nothing, in under a third of JSON's bytes", () => {
@@ -106,10 +110,12 @@ test("any table can be read back, whichever rules it gets", () => {
         Object.fromEntries(Object.entries(shape).map(([name, make]) => [name, make(each)])),
       );
       const text = roundTrip({ rows, paths: files.map(shapes[0]) });
-      for (const [rule] of text.matchAll(/unless given|folder2|file name of|(case|less) extension|values|short row/g))
+      for (const [rule] of text.matchAll(
+        /unless given|\.folder and|file name of|case extension|without the dot|values/g,
+      ))
         seen.add(rule);
     },
   );
   fc.assert(lossless, { seed: 2, numRuns: 400 });
-  assert.equal(seen.size, 7);
+  assert.equal(seen.size, 6);
 });

@@ -2,8 +2,8 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { head } from "../evidence/excerpts.ts";
 import { createScrubber } from "../evidence/privacy.ts";
-import { head } from "../evidence/select.ts";
 import { type EvidenceOptions, toEvidence } from "../evidence/to-evidence.ts";
 import { boundedEnvelope } from "../gateway/bounded-envelope.ts";
 import { identityOf } from "../gateway/job.ts";

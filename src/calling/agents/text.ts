@@ -1,5 +1,5 @@
+import { head } from "../evidence/excerpts.ts";
 import { exposed, quote } from "../evidence/quote.ts";
-import { head } from "../evidence/select.ts";
 
 const LONGEST = 2000;
 

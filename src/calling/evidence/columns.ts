@@ -33,9 +33,9 @@ function extension(path: string): string {
 }
 
 const DERIVED: [string, (path: string) => string][] = [
-  ["extension", extension],
-  ["lower-case extension", (path) => extension(path).toLowerCase()],
-  ["dotless extension", (path) => extension(path).slice(1)],
+  ["extension (with the dot)", extension],
+  ["lower-case extension (with the dot)", (path) => extension(path).toLowerCase()],
+  ["extension (without the dot)", (path) => extension(path).slice(1)],
   ["file name", fileName],
 ];
 
@@ -111,8 +111,10 @@ function sharedSuffix(texts: string[]): string {
   return start >= 0 && suffix.length - start > 2 ? suffix.slice(start) : "";
 }
 
-function asParts(column: Column, earlier: Column[], folderName: string): Layout | undefined {
+function asParts(column: Column, earlier: Column[]): Layout | undefined {
   const { name } = column;
+  // The column holds strings, so no field of the rows has this name.
+  const folderName = `${name}.folder`;
   let texts = column.texts as string[];
   let prefix = sharedPrefix(texts);
   const parts: string[] = [];
@@ -155,7 +157,6 @@ export function layOut(columns: Column[]): Layout[] {
     (column, index) => !constants[index] && isText(column) && column.texts.some((text) => extension(text as string)),
   );
   const spelled: Column[] = [];
-  const names = new Set(columns.map(({ name }) => name));
 
   return columns.map((column, index) => {
     const { name, cells } = column;
@@ -167,10 +168,7 @@ export function layOut(columns: Column[]): Layout[] {
     const runs = cells.filter((cell, row) => cell !== cells[row - 1]).length;
     if (runs * 4 <= cells.length && runsPay(name, cells)) return { name, heading: { name, cells } };
 
-    let folderName = "folder";
-    for (let number = 2; names.has(folderName); number++) folderName = `folder${number}`;
-    const parts = isText(column) ? asParts(column, spelled, folderName) : undefined;
-    if (parts?.heading) names.add(folderName);
+    const parts = isText(column) ? asParts(column, spelled) : undefined;
     if (paths.includes(column)) spelled.push(column);
     return parts ?? { name, cells };
   });

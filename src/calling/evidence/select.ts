@@ -1,5 +1,6 @@
 import type { Truncation } from "../../foundations/contract/envelope.ts";
 import type { Place } from "../../foundations/schema/place.ts";
+import { type Scrubbing, scrubbedEnd, scrubbedStart } from "./excerpts.ts";
 import type { Picks } from "./picks.ts";
 import { REDACTED, secrecyOf } from "./privacy.ts";
 import { quote } from "./quote.ts";
@@ -22,11 +23,10 @@ export interface Bounds {
 }
 
 /** What stays the same over all attempts to fit one result. */
-export interface Source {
-  scrub(text: string): string;
+export interface Source extends Scrubbing {
   guessesSecrets: boolean;
-  /** How far past a cut a secret may reach, which must be scrubbed before it is halved. */
-  margin: number;
+  /** A string that is cut keeps its end as well as its start. */
+  keepsEnds: boolean;
   /** The totals of arrays that the tool itself cut, by path. */
   totals: Map<string, number>;
   /** The keys of large objects, which are slow to list. */
@@ -52,9 +52,6 @@ const DECLARED_NAME = /^[A-Za-z_]\w{0,63}$/;
 const LONGEST_KEY = 256;
 const VALUE_COST = 4;
 const scalar = (written: string): Scalar => ({ kind: "scalar", written });
-
-/** The first `length` code units, or one fewer if that would split a character. */
-export const head = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 
 /** One attempt to show a result within some bounds. It gives up once it has used its allowance of work. */
 export class Selection {
@@ -98,20 +95,19 @@ export class Selection {
   }
 
   #string(value: string, characters: number, trusted: boolean): Scalar {
-    const { scrub, margin } = this.#source;
+    const { scrub } = this.#source;
     this.#allowance -= Math.min(value.length, characters);
     if (this.exhausted) return scalar("");
     if (value.length <= characters) {
       const text = scrub(value);
       return trusted ? scalar(quote(text, true)) : { kind: "scalar", written: quote(text), text };
     }
-    // Only what both scrubbed texts share is shown, so a secret that straddles the cut does not show its first half.
-    const [short, long] = [scrub(head(value, characters)), scrub(value.slice(0, characters + margin))];
-    let shared = 0;
-    while (shared < short.length && short[shared] === long[shared]) shared++;
-    const text = head(short, shared);
-    this.#cut(Math.min(text.length, characters), value.length);
-    return scalar(`${quote(text, trusted)}(cut from ${value.length} characters)`);
+    const endLength = this.#source.keepsEnds ? characters >> 1 : 0;
+    const start = scrubbedStart(value, characters - endLength, this.#source);
+    const end = endLength > 0 ? scrubbedEnd(value, endLength, this.#source) : "";
+    this.#cut(Math.min(start.length + end.length, characters), value.length);
+    const ending = end ? `; its end follows)${quote(end, trusted)}` : ")";
+    return scalar(`${quote(start, trusted)}(cut from ${value.length} characters${ending}`);
   }
 
   #list(value: unknown[], bounds: Bounds, place: Place | undefined, picks: Picks | undefined): Shown {

@@ -1,11 +1,12 @@
 import { type Column, type Layout, layOut } from "./columns.ts";
-import { cutNote, inline } from "./notation.ts";
+import { cutNote, inline, jsonLength } from "./notation.ts";
 import type { Shown } from "./select.ts";
 
 /** Fewer rows than this are easier to read whole, and rules would save little. */
 const ROWS_FOR_RULES = 8;
 const MOST_COLUMNS = 64;
-const SHORT_ROWS = "a short row repeats the rest of the row above";
+/** An object with more fields than this goes on one line, since each line costs a token more than a comma. */
+const FIELDS_FOR_LINES = 12;
 
 type Row = Shown | undefined;
 
@@ -36,40 +37,26 @@ function columnsOf(rows: Row[], prefix: string): Column[] | undefined {
 
 type Written = Layout & { cells: string[] };
 
-/** The order of the columns that rows hold, and how many of the first are never left to the row above. */
-function arrange(columns: Written[]): { ordered: Written[]; fixed: number } {
-  const repeats = ({ cells }: Written): string[] => cells.filter((cell, row) => cell === cells[row - 1]);
-  const ranked = columns
-    .map((column) => ({ column, same: repeats(column) }))
-    .sort((a, b) => a.same.length - b.same.length);
-  const repeating = ranked.slice(1).filter(({ column, same }) => same.length * 3 >= column.cells.length);
-  const saved = repeating.reduce((sum, { same }) => sum + same.join(",").length, 0);
-  const last = saved > 2 * SHORT_ROWS.length ? repeating.map(({ column }) => column) : [];
-  const first = columns.filter((column) => !last.includes(column));
-  // A closing quote and the line break after it make one token.
-  const quoted = first.findLastIndex(({ cells }) => cells[0]?.endsWith('"'));
-  if (quoted >= 0) first.push(...first.splice(quoted, 1));
-  return { ordered: [...first, ...last], fixed: first.length };
+/** A closing quote and the line break after it make one token, so a quoted column goes last. */
+function arrange(columns: Written[]): Written[] {
+  const quoted = columns.findLast(({ cells }) => cells[0]?.endsWith('"'));
+  return quoted ? [...columns.filter((column) => column !== quoted), quoted] : columns;
 }
 
-function rowLines(layouts: Layout[], ordered: Written[], fixed: number): string[] {
-  const cells = ordered.map((layout) => layout.cells);
+/** Each heading states all its values, so that a reader never looks further back than the nearest one. */
+function rowLines(layouts: Layout[], ordered: Written[]): string[] {
   const headings = layouts.flatMap(({ heading }) => heading ?? []);
   const excepted = layouts.filter(({ exceptions }) => exceptions?.size);
-  return (cells[0] as string[]).map((first, row) => {
-    let heading = "";
-    for (const { name, cells } of headings) if (cells[row] !== cells[row - 1]) heading += `,${name}=${cells[row]}`;
-    let line = heading ? `${heading.slice(1)}:\n${first}` : first;
-    let end = cells.length;
-    while (end > fixed && cells[end - 1]?.[row] === cells[end - 1]?.[row - 1]) end--;
-    for (let column = 1; column < end; column++) line += `,${cells[column]?.[row]}`;
+  return (ordered[0] as Written).cells.map((_, row) => {
+    let line = ordered.map(({ cells }) => cells[row]).join(",");
     for (const { name, exceptions } of excepted) if (exceptions?.has(row)) line += `,${name}=${exceptions.get(row)}`;
-    return line;
+    if (headings.every(({ cells }) => cells[row] === cells[row - 1])) return line;
+    return `${headings.map(({ name, cells }) => `${name}=${cells[row]}`).join(",")}:\n${line}`;
   });
 }
 
 /** A list as a header, rules and rows, or nothing if one line serves as well. Rows are not indented: it costs tokens. */
-export function table(list: Shown & { kind: "list" }, indent: string): string | undefined {
+function table(list: Shown & { kind: "list" }, indent: string): string | undefined {
   const { items, total } = list;
   if (items.length < 2) return undefined;
   const records = columnsOf(items, "");
@@ -80,23 +67,33 @@ export function table(list: Shown & { kind: "list" }, indent: string): string | 
   if (!records && !layouts[0]?.rule?.startsWith("full ")) return undefined;
   if (!layouts.some((layout) => layout.cells)) layouts = columns.map(({ name, cells }) => ({ name, cells }));
   const written = layouts.filter((layout): layout is Written => layout.cells !== undefined);
-  const { ordered, fixed } =
-    items.length >= ROWS_FOR_RULES ? arrange(written) : { ordered: written, fixed: written.length };
+  const ordered = items.length >= ROWS_FOR_RULES ? arrange(written) : written;
 
-  const rules = [...layouts.flatMap(({ rule }) => rule ?? []), ...(fixed < ordered.length ? [SHORT_ROWS] : [])];
+  const rules = layouts.flatMap(({ rule }) => rule ?? []);
+  const headed = layouts.flatMap(({ heading }) => heading?.name ?? []);
+  if (headed.length > 0) rules.push(`each heading gives ${headed.join(" and ")} for the rows down to the next heading`);
   const note = total ? ` ${cutNote(items.length, total, "items")}` : "";
   return [
     `${items.length} ${records ? `rows of ${ordered.map(({ name }) => name).join(",")}` : "values"}${note}`,
     ...rules.map((rule) => `${indent} ${rule}`),
-    ...rowLines(layouts, ordered, fixed),
+    ...rowLines(layouts, ordered),
   ].join("\n");
 }
 
-/** A named value as lines: an object has a line for each field, and a list is a table where that is shorter. */
+/** A named value as lines, where that is no longer than JSON: a table for a list, and a line for each field of an object. */
 export function block(name: string, value: Shown, indent = ""): string {
-  if (value.kind === "object" && value.fields.length > 0) {
-    const note = value.total ? ` ${cutNote(value.fields.length, value.total, "fields")}` : "";
-    return `${indent}${name}:${note}\n${value.fields.map(([key, field]) => block(key, field, `${indent} `)).join("\n")}`;
+  const oneLine = `${indent}${name}: ${inline(value)}`;
+  if (value.kind === "scalar") return oneLine;
+  const asJson = indent.length + name.length + 2 + jsonLength(value);
+  if (value.kind === "list") {
+    const rows = table(value, indent);
+    const lines = `${indent}${name}: ${rows}`;
+    return rows && Buffer.byteLength(lines) <= asJson ? lines : oneLine;
   }
-  return `${indent}${name}: ${(value.kind === "list" && table(value, indent)) || inline(value)}`;
+  if (value.fields.length === 0) return oneLine;
+  const note = value.total ? ` ${cutNote(value.fields.length, value.total, "fields")}` : "";
+  const fields = value.fields.map(([key, field]) => block(key, field, `${indent} `));
+  const lines = `${indent}${name}:${note}\n${fields.join("\n")}`;
+  const isSmallResult = indent === "" && fields.length <= FIELDS_FOR_LINES;
+  return Buffer.byteLength(lines) <= (isSmallResult ? asJson : Buffer.byteLength(oneLine)) ? lines : oneLine;
 }

@@ -24,6 +24,10 @@ export interface EvidenceOptions extends PrivacyOptions {
   maxDepth?: number | undefined;
   /** The command's output schema, which tells trusted strings and secret fields from the rest. */
   schema?: JsonSchema | undefined;
+  /** Takes any data or text instead of an envelope. A string says where it came from, in the label. */
+  plain?: boolean | string | undefined;
+  /** A string that is cut keeps its end as well as its start. Plain data does so unless this is false. */
+  keepEnds?: boolean | undefined;
 }
 
 export interface Evidence {
@@ -53,7 +57,17 @@ const LAST_RESORTS: Bounds[] = [
 ];
 
 const BOUNDS = ["maxBytes", "maxTokens", "maxItems", "maxCharacters", "maxDepth"] as const;
-const OPTIONS: readonly string[] = [...BOUNDS, "countTokens", "pick", "schema", "secrets", "keepPaths", "forReview"];
+const OPTIONS: readonly string[] = [
+  ...BOUNDS,
+  "countTokens",
+  "pick",
+  "schema",
+  "secrets",
+  "keepPaths",
+  "forReview",
+  "plain",
+  "keepEnds",
+];
 
 /** An option that was ignored would let through what it was meant to keep out. */
 function checkOptions(options: EvidenceOptions): void {
@@ -85,6 +99,8 @@ function subjectOf(envelope: Envelope, options: EvidenceOptions): Subject {
   const cutByTool = Array.isArray(meta?.truncated) ? meta.truncated : [];
   return {
     envelope,
+    isPlain: Boolean(options.plain),
+    keepsEnds: options.keepEnds ?? Boolean(options.plain),
     place: options.schema && placeOf(options.schema),
     picks: paths && parsePicks(paths),
     missing: paths?.filter((path) => !has(path)) ?? [],
@@ -128,10 +144,15 @@ function fitted(subject: Subject, options: EvidenceOptions): Rendering {
   throw new RangeError(`The budget is too small: the label and the outcome alone take ${needed}.`);
 }
 
-/** Turns a client's result, or any envelope, into bounded and labelled text for a language model. */
+function around(data: unknown, source: true | string): Envelope {
+  const operation = source === true ? "data" : source;
+  return { schemaVersion: "0", operation, ok: true, data: data ?? null, error: null, warnings: [] } as Envelope;
+}
+
+/** Turns a client's result, any envelope, or plain data into bounded and labelled text for a language model. */
 export function toEvidence(result: unknown, options: EvidenceOptions = {}): Evidence {
   checkOptions(options);
-  const envelope = withoutRevealed(validated(result));
+  const envelope = options.plain ? around(result, options.plain) : withoutRevealed(validated(result));
   const { text, cuts } = fitted(subjectOf(envelope, options), options);
   const { operation, schemaVersion, ok, error } = envelope;
   return { text, operation, schemaVersion, ok, error: error && { code: error.code, retryable: error.retryable }, cuts };

@@ -1,8 +1,8 @@
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { mapSchemas } from "../../foundations/schema/tree.ts";
+import { head } from "../evidence/excerpts.ts";
 import { largestThatFits, TOO_LARGE, type Weighed } from "../evidence/fit.ts";
-import { head } from "../evidence/select.ts";
 
 /** A string that is no longer than this is never cut. */
 export const SHORTEST_CUT = 64;
