@@ -33,7 +33,7 @@ test("1: what is not a valid envelope becomes a failure that holds none of its t
 test("2: only picked fields are passed", () => {
   const data = { files: 3, note: "UNPICKED", moves: [{ from: "a", to: "UNPICKED" }], deep: { a: 1, b: "UNPICKED" } };
   const text = textOf(data, { pick: ["files", "moves.from", "deep.a", "flies"] });
-  assert.match(text, /picked but absent: \["flies"\]\ndata:\n files: 3\n moves: \[\{from:"a"\}\]\n deep:\n {2}a: 1\n/);
+  assert.match(text, /picked but absent: \["flies"\]\ndata:\n files: 3\n moves: \[\{from:"a"\}\]\n deep: \{a:1\}\n/);
   assert.doesNotMatch(text, /UNPICKED/);
   assert.doesNotMatch(textOf(data, { pick: [] }), /files|UNPICKED/);
   assert.doesNotMatch(toEvidence(failure({ details: "UNPICKED" }), { pick: ["files"] }).text, /UNPICKED/);
@@ -53,7 +53,7 @@ test("3: lengths, counts and depth are bounded, with true totals", () => {
   assert.ok(Buffer.byteLength(text) <= 8192 && Buffer.byteLength(text) > 7000);
   assert.match(text, /x"\(cut from 1000000 characters\)/);
   assert.match(text, /\(cut: \d+ of 100000 items shown\)/);
-  assert.match(text, /\{\}\(cut: 0 of 1 fields shown\)\n last: 7/);
+  assert.match(text, /\{\}\(cut: 0 of 1 fields shown\)\}+\n last: 7/);
   assert.deepEqual(cuts.map(({ total }) => total).slice(0, 2), [1e6, 1e5]);
 
   const small = textOf(
