@@ -60,7 +60,7 @@ test("3: lengths, counts and depth are bounded, with true totals", () => {
     { a: "abcdef", b: [1, 2, 3], c: { d: { e: 1 } } },
     { maxCharacters: 2, maxItems: 1, maxDepth: 2 },
   );
-  assert.match(small, /"ab"\(cut from 6 characters\)\n b: \[1\]\(cut: 1 of 3 items shown\)\n c:\n {2}d: \{\}\(cut/);
+  assert.match(small, /"ab"\(cut from 6 characters\)\n b: \[1\]\(cut: 1 of 3 items shown\)\n c: \{d:\{\}\(cut/);
 });
 
 test("3: a list that the tool already cut keeps the tool's total", () => {

@@ -6,8 +6,8 @@ import { JsonError, parseJson } from "../../foundations/codec/parse.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
 import type { Context } from "../../index.ts";
-import { isRecord } from "../diff/schema/document.ts";
 import { LOCK_FORMAT } from "./lock-file.ts";
 
 export const MANIFEST_ERRORS = {
@@ -86,7 +86,7 @@ const notManifest = (file: string, problem: string, ctx: SourceContext): Error =
 
 async function fromFile(file: string, ctx: SourceContext): Promise<Manifest> {
   const saved = await readJson(file, ctx);
-  if (!isRecord(saved)) throw notManifest(file, "it does not hold a JSON object", ctx);
+  if (!isObject(saved)) throw notManifest(file, "it does not hold a JSON object", ctx);
   const { lockFormat, ...rest }: Record<string, unknown> = saved;
   if (lockFormat !== undefined && lockFormat !== LOCK_FORMAT) {
     throw ctx.error("INVALID_MANIFEST", "{file} is in lock format {found}, and this version of Sobre reads {known}.", {

@@ -1,1 +1,0 @@
-export { isObject as isRecord } from "../../../foundations/schema/keywords.ts";
