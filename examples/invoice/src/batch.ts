@@ -2,12 +2,11 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { COLUMNS, type Connection, connect, DOCUMENT } from "./database.ts";
-import { readCsv } from "./formats/csv.ts";
-import { readUbl } from "./formats/ubl.ts";
-import { BadEntry, type Document, identityOf } from "./invoice.ts";
+import { COLUMNS, type Connection, connect, DOCUMENT, explain } from "./database.ts";
+import { readEntry } from "./formats/read.ts";
+import { BadEntry, type Document, differences, identityOf, supplierIdOf } from "./invoice.ts";
 import type { ImportContext, Settings } from "./schemas.ts";
-import { type Entry, openSource } from "./source.ts";
+import { openSource } from "./source.ts";
 
 export interface Place {
   entry: string;
@@ -35,7 +34,7 @@ export class Batch {
   }
 
   add(document: Document, place: Place): void {
-    this.#waiting.push({ identity: identityOf(document), ...place, ...document });
+    this.#waiting.push({ identity: identityOf({ ...document, ...supplierIdOf(document) }), ...place, ...document });
     if (++this.size % FLUSH_EVERY === 0) this.#flush();
   }
 
@@ -44,6 +43,21 @@ export class Batch {
     this.failed++;
     if (row === undefined) ctx.fail(code, ctx.t("{entry}: {reason}", { entry, reason }), { entry });
     else ctx.fail(code, ctx.t("{entry}, row {row}: {reason}", { entry, row, reason }), { entry, row });
+  }
+
+  conflict(place: Place, ours: Document, earlier: Document): void {
+    const ctx = this.#ctx;
+    const said = differences(ours, earlier).map((field) =>
+      field === "content"
+        ? ctx.t("other content")
+        : ctx.t("{field} {ours} instead of {earlier}", { field, ours: `${ours[field]}`, earlier: `${earlier[field]}` }),
+    );
+    const values = { differences: said.join(", ") };
+    this.reject(
+      "INVOICE_CONFLICT",
+      place,
+      ctx.t("It has the supplier and number of an earlier invoice, but {differences}.", values),
+    );
   }
 
   seal(): void {
@@ -60,37 +74,29 @@ export class Batch {
   }
 }
 
-async function* read(entry: Entry, settings: Settings): AsyncGenerator<[Document | BadEntry, number?]> {
-  try {
-    if (entry.kind === "zip") throw new BadEntry("A zip inside a zip or a folder must be imported by itself.");
-    const bytes = await entry.read();
-    if (entry.kind === "xml") yield [readUbl(bytes)];
-    else yield* readCsv(bytes, settings);
-  } catch (error) {
-    if (!(error instanceof BadEntry)) throw error;
-    yield [error, error.row];
-  }
+/** The values that are words of ours, and not the file's, are translated too. */
+function reasonOf({ message, values }: BadEntry, ctx: ImportContext): string {
+  const words = ["field", "noun", "format"].filter((key) => key in values).map((key) => [key, ctx.t(`${values[key]}`)]);
+  return ctx.t(message, { ...values, ...Object.fromEntries(words) });
 }
 
-export async function stage(file: string, settings: Settings, ctx: ImportContext): Promise<Batch> {
+async function readSource(file: string, settings: Settings, ctx: ImportContext): Promise<Batch> {
   const { encoding = "utf-8" } = settings;
   if ([null, "replacement"].includes(normalizeEncoding(encoding)))
     throw ctx.error("INVALID_ARGUMENTS", "--encoding {encoding} is not a known encoding.", { values: { encoding } });
-  const { entries, total } = await openSource(file, ctx);
+  const { entries, total, alone } = await openSource(file, ctx);
   const batch = new Batch(ctx);
   let unnamed = false;
   let pauseAt = 0;
   for await (const entry of entries) {
-    const { name } = entry;
-    if (entry.kind === "other") {
-      ctx.warn("ENTRY_IGNORED", ctx.t("{entry} is not an .xml or .csv file.", { entry: name }), { entry: name });
-      continue;
-    }
-    for await (const [found, row] of read(entry, settings)) {
-      if (found instanceof BadEntry) batch.reject(found.code, { entry: name, row }, ctx.t(found.message, found.values));
+    for await (const { result, row, sheet } of readEntry(entry, settings, alone)) {
+      const place = { entry: sheet === undefined ? entry.name : `${entry.name} [${sheet}]`, row };
+      if (result === "no invoices")
+        ctx.warn("ENTRY_IGNORED", ctx.t("{entry} holds no invoices.", { entry: place.entry }), { entry: place.entry });
+      else if (result instanceof BadEntry) batch.reject(result.code, place, reasonOf(result, ctx));
       else {
-        batch.add(found, { entry: name, row });
-        unnamed ||= !found.supplierName && !found.supplierTaxId;
+        batch.add(result, place);
+        unnamed ||= !result.supplierName && !result.supplierTaxId && !result.supplierIds;
       }
       ctx.progress(batch.size + batch.failed, total);
       if (Date.now() < pauseAt) continue;
@@ -110,4 +116,11 @@ export async function stage(file: string, settings: Settings, ctx: ImportContext
     );
   if (batch.size + batch.failed === 0) ctx.warn("NO_INVOICES", ctx.t("There are no invoices in {file}.", { file }));
   return batch;
+}
+
+/** `ledger` is for messages only: the temporary table can fill a disk too. */
+export function stage(file: string, ledger: string, settings: Settings, ctx: ImportContext): Promise<Batch> {
+  return readSource(file, settings, ctx).catch((error) => {
+    throw explain(error, ledger, ctx);
+  });
 }

@@ -7,4 +7,5 @@ export const cli: Tool = tool({
   version: "1.0.0",
   summary: "Load invoices into a ledger, each of them once",
   commands: { import: importInvoices, list: listInvoices },
+  translations: { es: () => import("./spanish.ts") },
 });

@@ -27,14 +27,19 @@ const ledgers = () => import("./ledger.ts");
 const place = v.object({ entry: v.string(), row: v.optional(count) });
 
 export const importInvoices: Command = mutation({
-  summary: "Import UBL and CSV invoices from a zip, a folder or a file",
-  description: "The good invoices are committed together. One that the ledger already has is never added or changed.",
-  input: v.object({ file: described(path, "A zip, a folder, or one XML or CSV file"), ledger, ...settings.entries }),
+  summary: "Import invoices from a zip, a folder or a file",
+  description:
+    "It reads UBL, CII, Factur-X and ZUGFeRD PDFs, CSV and xlsx. An invoice that the ledger has is never added again.",
+  input: v.object({
+    file: described(path, "A zip, a folder, or one XML, PDF, CSV or xlsx file"),
+    ledger,
+    ...settings.entries,
+  }),
   positional: ["file"],
   output: v.object({
     imported: described(count, "Invoices that are new to the ledger"),
     duplicates: described(count, "Invoices that it already has"),
-    failed: described(count, "Files and rows that are bad or in conflict"),
+    failed: described(count, "Files and rows that could not be read, or are in conflict"),
   }),
   errors: importErrors,
   warnings: { INVALID_ENTRY: place, AMBIGUOUS_VALUE: place, INVOICE_CONFLICT: place, ENTRY_IGNORED: place },
@@ -48,13 +53,12 @@ export const importInvoices: Command = mutation({
   async plan({ file, ledger, ...settings }, ctx) {
     const [{ stage }, { assertWritable, compare }] = await Promise.all([batches(), ledgers()]);
     assertWritable(ledger, ctx);
-    const batch = await stage(file, settings, ctx);
-    const { imported, duplicates, conflicts } = compare(ledger, batch, ctx, ({ entry, row }, differences) => {
-      const reason = ctx.t("It has the type, supplier and number of an earlier invoice, but {differences}.", {
-        differences: differences.join(", "),
-      });
-      batch.reject("INVOICE_CONFLICT", { entry, row }, reason);
-    });
+    const batch = await stage(file, ledger, settings, ctx);
+    const { imported, duplicates, conflicts, corrected } = compare(ledger, batch, ctx, (place, ours, earlier) =>
+      batch.conflict(place, ours, earlier),
+    );
+    if (corrected > 0)
+      ctx.warn("TYPE_CORRECTED", ctx.t("Credit notes that the ledger had as invoices: {count}.", { count: corrected }));
     const { digest, failed } = batch;
     const step: Step = { kind: "add", ledger, file, settings, digest, conflicts };
     staged.set(step, batch);
@@ -66,7 +70,7 @@ export const importInvoices: Command = mutation({
     if (step.kind === "remove") return void removeBatch(step.ledger, step.batch, ctx);
     // The plan's warnings are replayed, so staging again must not repeat them.
     const quiet = { ...ctx, warn() {}, fail() {} };
-    const batch = staged.get(step) ?? (await (await batches()).stage(step.file, step.settings, quiet));
+    const batch = staged.get(step) ?? (await (await batches()).stage(step.file, step.ledger, step.settings, quiet));
     if (batch.digest !== step.digest)
       throw ctx.error("SOURCE_CHANGED", "{file} has changed since the import began.", { values: { file: step.file } });
     return { ...addBatch(step.ledger, batch, step.conflicts, ctx), batch: ctx.key };

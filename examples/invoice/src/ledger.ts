@@ -3,8 +3,19 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { StepContext } from "sobre";
 import type { Batch, Place } from "./batch.ts";
-import { asJson, connect, DOCUMENT, explain, FIELDS, reading, rows, writing } from "./database.ts";
-import { type Document, differences, identityOf } from "./invoice.ts";
+import {
+  asJson,
+  type Connection,
+  connect,
+  DOCUMENT,
+  explain,
+  reading,
+  rows,
+  storedColumns,
+  writing,
+} from "./database.ts";
+import { type Document, differences, identityOf, supplierIdOf } from "./invoice.ts";
+import { gatherKnown, saveCorrections } from "./known.ts";
 import type { Invoice, importErrors, LedgerContext } from "./schemas.ts";
 import { joinTwins } from "./twins.ts";
 
@@ -12,21 +23,24 @@ export interface Counts {
   imported: number;
   duplicates: number;
 }
-type Comparison = Counts & { conflicts: number[] };
-type OnConflict = (place: Place, differences: string[]) => void;
+type Comparison = Counts & { conflicts: number[]; corrected: number };
+type OnConflict = (place: Place, ours: Document, earlier: Document) => void;
 type WriteContext = StepContext<keyof typeof importErrors>;
 
 const PAGE = 5000;
 const BATCH = "(SELECT id FROM batches WHERE key = ?1)";
 
-function select<Row>(path: string, ctx: LedgerContext, sql: string, ...values: (string | number)[]): Row[] {
+function read<Result>(path: string, ctx: LedgerContext, work: (db: Connection) => Result): Result {
   const db = connect();
   try {
-    return reading(db, path, ctx, () => rows<Row>(db, sql, ...values));
+    return reading(db, path, ctx, () => work(db));
   } finally {
     db.close();
   }
 }
+
+const select = <Row>(path: string, ctx: LedgerContext, sql: string, ...values: string[]): Row[] =>
+  read(path, ctx, (db) => rows<Row>(db, sql, ...values));
 
 export function assertExists(path: string, ctx: LedgerContext): void {
   if (!existsSync(path)) throw ctx.error("LEDGER_NOT_FOUND", "There is no ledger {path}.", { values: { path } });
@@ -43,12 +57,22 @@ export function assertWritable(path: string, ctx: LedgerContext): void {
   }
 }
 
+function asListed(document: Document): Invoice {
+  const { content, supplierIds, accounts, ...fields } = document;
+  return { ...fields, ...supplierIdOf(document) };
+}
+
 /** Reads a page at a time, so that a slow reader never holds an import up. */
 export function* readInvoices(path: string, after: string, ctx: LedgerContext): Generator<Invoice> {
   assertExists(path, ctx);
-  const sql = `SELECT ${FIELDS} FROM invoices WHERE identity > ? ORDER BY identity LIMIT ${PAGE}`;
   for (let last = after; ; ) {
-    const page = select<Invoice>(path, ctx, sql, last);
+    const page = read(path, ctx, (db) =>
+      rows<Document>(
+        db,
+        `SELECT ${storedColumns(db)} FROM invoices WHERE identity > ? ORDER BY identity LIMIT ${PAGE}`,
+        last,
+      ),
+    ).map(asListed);
     yield* page;
     if (page.length < PAGE) return;
     last = identityOf(page.at(-1) as Invoice);
@@ -57,26 +81,27 @@ export function* readInvoices(path: string, after: string, ctx: LedgerContext): 
 
 /** Holds each staged invoice against the ledger's, or else against the first of its kind in the batch. */
 function classify({ db, size }: Batch, onConflict?: OnConflict): Comparison {
+  const corrected = gatherKnown(db);
   joinTwins(db);
   const repeats = db.prepare(`
     SELECT ours.position, ours.entry, ours.row, ${asJson("ours")},
       iif(kept.id IS NULL, ${asJson("first")}, ${asJson("kept")})
     FROM staged ours
     JOIN staged first ON first.position = (SELECT min(position) FROM staged WHERE identity = ours.identity)
-    LEFT JOIN invoices kept ON kept.identity = ours.identity
+    LEFT JOIN known kept ON kept.identity = ours.identity
     WHERE kept.id IS NOT NULL OR first.position < ours.position ORDER BY ours.position`);
   const conflicts: number[] = [];
   let duplicates = 0;
   for (const repeat of repeats.raw().iterate([])) {
     const [position, entry, row, ours, earlier] = repeat as [number, string, number | null, string, string];
-    const found = ours === earlier ? [] : differences(JSON.parse(ours) as Document, JSON.parse(earlier) as Document);
-    if (found.length === 0) duplicates++;
+    const pair = (): [Document, Document] => [JSON.parse(ours), JSON.parse(earlier)];
+    if (ours === earlier || differences(...pair()).length === 0) duplicates++;
     else {
       conflicts.push(position);
-      onConflict?.({ entry, row: row ?? undefined }, found);
+      onConflict?.({ entry, row: row ?? undefined }, ...pair());
     }
   }
-  return { imported: size - duplicates - conflicts.length, duplicates, conflicts };
+  return { imported: size - duplicates - conflicts.length, duplicates, conflicts, corrected };
 }
 
 export const compare = (path: string, batch: Batch, ctx: LedgerContext, onConflict: OnConflict): Comparison =>
@@ -93,6 +118,7 @@ export function addBatch(path: string, batch: Batch, reported: readonly number[]
         values: { path },
         hint: "Import it again under a new --operation-id.",
       });
+    saveCorrections(db);
     db.prepare("INSERT INTO batches (key, imported, duplicates) VALUES (?, ?, ?)").run([ctx.key, imported, duplicates]);
     db.exec(`INSERT OR IGNORE INTO invoices (identity, ${DOCUMENT})
       SELECT identity, ${DOCUMENT} FROM staged ORDER BY position`);

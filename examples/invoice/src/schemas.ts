@@ -13,13 +13,14 @@ export const invoice = v.object({
   issueDate: described(v.string(), "YYYY-MM-DD"),
   supplierName: v.string(),
   supplierTaxId: described(v.string(), "Empty if the document gives none"),
+  supplierId: v.optional(described(v.string(), "Another identifier, as scheme:value, if there is no tax id")),
   currency: described(v.string(), "An ISO 4217 code"),
   payableAmount: described(v.string(), "An exact decimal, with a point"),
   lineCount: described(v.nullable(count), "Null if the document does not say"),
 });
 export type Invoice = v.InferOutput<typeof invoice>;
 
-/** What a CSV file may leave open. */
+/** What a CSV file or a sheet may leave open. */
 export const settings = v.object({
   dateOrder: v.optional(described(v.picklist(["dmy", "mdy", "ymd"]), "How to read a CSV date such as 01/02/2026")),
   decimal: v.optional(described(v.picklist(["point", "comma"]), "The decimal mark of a CSV amount such as 1,234")),
@@ -35,6 +36,7 @@ export const ledgerErrors = {
   LEDGER_TOO_NEW: { exit: 3, retryable: false, summary: "A later version of this tool wrote the ledger" },
   LEDGER_BUSY: { exit: 3, retryable: true, summary: "Another program holds the ledger" },
   LEDGER_UNAVAILABLE: { exit: 3, retryable: false, summary: "The ledger cannot be opened or written" },
+  DISK_FULL: { exit: 3, retryable: true, summary: "There is no room for the ledger or for temporary files" },
 } as const;
 export type LedgerContext = Pick<PlanContext<keyof typeof ledgerErrors>, "error" | "defer">;
 

@@ -8,10 +8,12 @@ export function invoiceTable(invoices: Invoice[], view: View): string {
   if (invoices.length === 0) return view.width === Infinity ? "" : view.t("No invoices.");
   const wide = view.width >= WIDE;
   const rows = invoices.map((one) => [
-    one.type,
+    view.t(one.type),
     one.number,
     one.issueDate,
-    ...(wide ? [one.supplierName, one.supplierTaxId, one.lineCount] : [one.supplierName || one.supplierTaxId]),
+    ...(wide
+      ? [one.supplierName, one.supplierTaxId || (one.supplierId ?? ""), one.lineCount]
+      : [one.supplierName || one.supplierTaxId]),
     `${one.payableAmount} ${one.currency}`,
   ]);
   const header = ["Type", "Number", "Date", "Supplier", ...(wide ? ["Tax id", "Lines"] : []), "Amount"];

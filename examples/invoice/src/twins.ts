@@ -1,58 +1,52 @@
 // One invoice can come under two identities: with and without a tax id, or with the zeros that a spreadsheet drops.
-import { asJson, type Connection, DOCUMENT } from "./database.ts";
-import { bare, type Document } from "./invoice.ts";
+import Big from "big.js";
+import { asJson, type Connection, DOCUMENT, NUMBER } from "./database.ts";
+import type { Document } from "./invoice.ts";
+import { cluesOf, sameSupplier } from "./suppliers.ts";
+
+type Known = Document & { identity: string };
 
 /** What twins have in common, besides the supplier. */
-const LOOK = "printf('%s %s %s %.6f %s', type, issueDate, currency, payableAmount, lower(ltrim(number, '0')))";
+const LOOK = `type || ' ' || ${NUMBER}`;
 
 /** The ledger's invoices and then the batch's new ones, wherever several identities share a look. */
 const ALIKE = `
   WITH shared AS (
-    SELECT look FROM (SELECT ${LOOK} AS look, identity FROM staged UNION ALL SELECT ${LOOK}, identity FROM invoices)
+    SELECT look FROM (SELECT ${LOOK} AS look, identity FROM staged UNION ALL SELECT ${LOOK}, identity FROM known)
     GROUP BY look HAVING min(identity) < max(identity))
-  SELECT ${LOOK} AS look, position, identity, ${asJson("known")} FROM (
-    SELECT 0 AS position, identity, ${DOCUMENT} FROM invoices
+  SELECT ${LOOK} AS look, position, identity, ${asJson("alike")} FROM (
+    SELECT 0 AS position, identity, ${DOCUMENT} FROM known
     UNION ALL
     SELECT position, identity, ${DOCUMENT} FROM staged ours
-    WHERE identity NOT IN (SELECT identity FROM invoices)
-      AND position = (SELECT min(position) FROM staged WHERE identity = ours.identity)) known
+    WHERE identity NOT IN (SELECT identity FROM known)
+      AND position = (SELECT min(position) FROM staged WHERE identity = ours.identity)) alike
   WHERE look IN shared ORDER BY look, position, identity`;
 
-const taxNumber = ({ supplierTaxId }: Document): string => bare(supplierTaxId).replace(/^\D*0*/, "");
-const taxPrefix = ({ supplierTaxId }: Document): string => bare(supplierTaxId).replace(/\d.*/, "");
+const sumOf = ({ issueDate, currency, payableAmount }: Document): string =>
+  `${issueDate} ${currency} ${Big(payableAmount)}`;
 
-function sameSupplier(one: Document, other: Document): boolean {
-  if (bare(one.supplierTaxId) && bare(other.supplierTaxId)) {
-    const [ours, theirs] = [taxPrefix(one), taxPrefix(other)];
-    return taxNumber(one) === taxNumber(other) && (ours.endsWith(theirs) || theirs.endsWith(ours));
-  }
-  if (one.supplierName && other.supplierName) return bare(one.supplierName) === bare(other.supplierName);
-  // ARCA's issued vouchers may have no supplier at all, but they have a customer.
-  return one.content !== null && one.content === other.content;
+/** Twins that differ in their date or amount are in conflict, so only a certain pair counts as such. */
+function areTwins(one: Document, other: Document): boolean {
+  const supplier = sameSupplier(one, other);
+  if (sumOf(one) === sumOf(other)) return supplier !== "no";
+  return supplier === "yes" && one.number === other.number;
 }
 
-/** Twins share at least one of these, so that no invoice need be held against all that look like it. */
-const cluesOf = (document: Document): string[] => [
-  ...(document.supplierTaxId ? [`id ${taxNumber(document)}`] : []),
-  ...(document.supplierName ? [`name ${bare(document.supplierName)}`] : []),
-  ...(document.content === null ? [] : [`content ${document.content}`]),
-];
-
-/** Gives each staged invoice the identity of its earlier twin, if the attached ledger or the batch has one. */
+/** Gives each staged invoice the identity of its earlier twin, if the ledger or the batch has one. */
 export function joinTwins(db: Connection): void {
-  db.exec("UPDATE staged SET identity = ownIdentity WHERE identity <> ownIdentity");
   const renames: [string, string][] = [];
-  const earlier = new Map<string, Document & { identity: string }>();
+  const earlier = new Map<string, Known>();
   let current = "";
   for (const row of db.prepare(ALIKE).raw().iterate([])) {
     const [look, position, identity, json] = row as [string, number, string, string];
     if (look !== current) earlier.clear();
     current = look;
-    const document = { ...(JSON.parse(json) as Document), identity };
+    const document: Known = { ...(JSON.parse(json) as Document), identity };
     const clues = cluesOf(document);
-    const twin = clues.map((clue) => earlier.get(clue)).find((other) => other && sameSupplier(document, other));
+    const keys = [sumOf(document), document.number].flatMap((part) => clues.map((clue) => `${part} ${clue}`));
+    const twin = keys.map((key) => earlier.get(key)).find((other) => other && areTwins(document, other));
     if (twin && position > 0) renames.push([identity, twin.identity]);
-    else for (const clue of clues) if (!earlier.has(clue)) earlier.set(clue, document);
+    else for (const key of keys) if (!earlier.has(key)) earlier.set(key, document);
   }
   const rename = db.prepare("UPDATE staged SET identity = ?2 WHERE identity = ?1");
   for (const pair of renames) rename.run(pair);

@@ -6,7 +6,7 @@ import { amounts } from "../dist/formats/amounts.js";
 import { Column } from "../dist/formats/column.js";
 import { dates } from "../dist/formats/dates.js";
 import { importOne, office } from "./invoice.js";
-import { csv, HEADER, ubl, zip } from "./samples.js";
+import { csv, HEADER, ubl } from "./samples.js";
 
 const fixture = (name) => readFileSync(new URL(`../fixture/${name}`, import.meta.url), "utf8");
 const table = (...rows) =>
@@ -128,10 +128,39 @@ test("an empty cell or file is called that", async (t) => {
   assert.match(warnings[0], /row 2: It has no amount\.$/);
 });
 
-test("a workbook or a PDF is refused as what it is", async (t) => {
-  const { load } = office(t, { "a.xlsx": zip({ "xl/workbook.xml": "<workbook/>" }), "a.pdf": "%PDF-1.7" });
-  assert.match((await load("a.xlsx")).error.message, /workbook: save it as CSV/);
-  assert.match((await load("a.pdf")).error.message, /is a PDF/);
+test("cells are read as spreadsheets save them", async (t) => {
+  const read = async (date, amount) => {
+    const result = await importOne(t, "a.csv", table([date, amount]).replace("EUR", "€"));
+    return result.warnings[0] ?? values(result).join();
+  };
+  const forms = [
+    ["46095", "1.234,-", "1234.00"],
+    ["46095,75", "1,23450E+03", "1234.50"],
+    ["14. März 2026", "1.2345e3", "1234.5"],
+    ["Samstag, 14. Mrz 2026", "-1'234.– €", "-1234.00"],
+    ["14-mar-26", "EUR 5,50", "5.50"],
+    ["14 marca 2026 r.", "5,50EUR", "5.50"],
+  ];
+  for (const [date, amount, value] of forms) assert.equal(await read(date, amount), `2026-03-14,${value}`);
+  assert.match(await read("46095", "1.23E+03"), /has rounded/);
+  assert.match(await read("46095", "5.55E+01"), /has rounded/);
+  assert.match(await read("46095", "£5"), /in EUR, but .* GBP/);
+  assert.match(await read("14 jui 2026", "5"), /not a valid date/);
+  assert.match(await read("1234", "5"), /not a valid date/);
+  const { items } = await importOne(t, "a.csv", csv(["1E5"]).replace("ESB00000000", "3.0111111118E+10"));
+  assert.deepEqual([items[0].number, items[0].supplierTaxId], ["1E5", "30111111118"]);
+});
+
+test("every month is read by its name in the main European languages", () => {
+  for (const language of "en en-GB es de de-AT fr it pt nl ca pl cs sv da nb fi ro el".split(" ")) {
+    for (const style of [{ month: "long" }, { month: "short" }, { month: "long", weekday: "long" }]) {
+      const format = new Intl.DateTimeFormat(language, { day: "numeric", year: "numeric", timeZone: "UTC", ...style });
+      for (let month = 0; month < 12; month++) {
+        const date = new Date(Date.UTC(2026, month, 14));
+        assert.equal(dates.read(format.format(date), "dmy"), date.toISOString().slice(0, 10), format.format(date));
+      }
+    }
+  }
 });
 
 test("a row and a UBL document can be the same invoice", async (t) => {

@@ -91,7 +91,7 @@ test("a ledger of format 1 is read and added to", async (t) => {
 
 test("a file that is not a ledger, or is a newer one, is refused untouched", async (t) => {
   const newer = fixture("2025.db");
-  newer.writeUInt32BE(2, 60);
+  newer.writeUInt32BE(3, 60);
   const damaged = fixture("2025.db").fill(0xff, 100);
   const files = { "a.xml": ubl("1"), "notes.db": "Dear diary", "newer.db": newer, "damaged.db": damaged };
   const { run, folder } = office(t, files);

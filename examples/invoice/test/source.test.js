@@ -18,7 +18,8 @@ test("a zip and a folder give the same, without their clutter", async (t) => {
     "lote/a.xml": ubl("1"),
     "lote/más/B.XML": ubl("2"),
     "lote/c.csv": csv(["3"]),
-    "lote/copy.pdf": "%PDF",
+    "lote/notes.txt": "Sent on Monday",
+    "lote/README": "x",
     "lote/inner.zip": zip({ "d.xml": ubl("4") }),
     "lote/.DS_Store": "x",
     "lote/._a.xml": "x",
@@ -28,8 +29,9 @@ test("a zip and a folder give the same, without their clutter", async (t) => {
   const [folder, zipped] = [await office(t, files).load("."), await importOne(t, "lote.ZIP", zip(files))];
   for (const { counts, warnings } of [folder, zipped]) {
     assert.deepEqual(counts, [3, 0, 1]);
-    assert.deepEqual(warnings, [
-      "ENTRY_IGNORED: lote/copy.pdf is not an .xml or .csv file.",
+    assert.deepEqual(warnings.toSorted(), [
+      "ENTRY_IGNORED: lote/README holds no invoices.",
+      "ENTRY_IGNORED: lote/notes.txt holds no invoices.",
       "INVALID_ENTRY: lote/inner.zip: A zip inside a zip or a folder must be imported by itself.",
     ]);
   }

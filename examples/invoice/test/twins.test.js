@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { office } from "./invoice.js";
-import { HEADER } from "./samples.js";
+import { cii, HEADER, ubl } from "./samples.js";
 
 const row = (number, name, taxId, amount = "10") => `Invoice,${number},2026-09-14,${name},${taxId},EUR,${amount},1`;
 const file = (...rows) => [HEADER, ...rows].join("\n");
@@ -35,6 +35,51 @@ test("invoices that only look alike are both imported", async (t) => {
     [row("01", "Uno SL", "ESB1"), row("1", "Uno SL", "ESB1", "11")],
   ];
   for (const pair of pairs) await assertSecondCounts(t, pair, [1, 0, 0]);
+});
+
+test("one number of one supplier is a conflict, even if only one of the two has the tax id", async (t) => {
+  await assertSecondCounts(t, [row("1", "Uno SL", "ESB1"), row("1", "Uno S.L.", "", "11")], [0, 0, 1]);
+});
+
+const legal = (id) => `<cac:PartyLegalEntity><cbc:CompanyID>${id}</cbc:CompanyID></cac:PartyLegalEntity>`;
+const seller = (id, scheme = "") =>
+  `<cac:PartyIdentification><cbc:ID ${scheme && `schemeID="${scheme}"`}>${id}</cbc:ID></cac:PartyIdentification>`;
+const endpoint = (id) => `<cbc:EndpointID schemeID="0088">${id}</cbc:EndpointID>`;
+
+test("namesakes with no tax id are told apart by any other identifier", async (t) => {
+  const pairs = [
+    [legal("HRB 1"), legal("HRB 2")],
+    [seller("1"), seller("2")],
+    [seller("1", "0088"), seller("2", "0088")],
+    [seller("1", "0088"), seller("1", "0060"), "5"],
+    [seller("9", "SEPA") + legal("1"), seller("9", "SEPA") + legal("2")],
+    [endpoint("1"), endpoint("2")],
+    [legal("1"), seller("2", "0088"), "5"],
+  ];
+  for (const [one, other, amount] of pairs) {
+    const files = {
+      "a.xml": ubl("1", { taxId: "", party: one }),
+      "b.xml": ubl("1", { taxId: "", party: other, amount }),
+    };
+    const { load, run, ledger } = office(t, files);
+    assert.deepEqual(
+      [(await load(".")).counts, (await load(".")).counts],
+      [
+        [2, 0, 0],
+        [0, 2, 0],
+      ],
+      other,
+    );
+    const first = await run("list", "--ledger", ledger, "--limit", "1");
+    const second = await run("list", "--ledger", ledger, "--cursor", first.meta.nextCursor);
+    assert.equal(new Set([...first.data.items, ...second.data.items].map((item) => item.supplierId)).size, 2);
+  }
+});
+
+test("one shared identifier is one supplier", async (t) => {
+  const party = "<SpecifiedLegalOrganization><ID>HRB-1</ID></SpecifiedLegalOrganization>";
+  const files = { "a.xml": ubl("1", { party: legal("HRB 1") }), "b.xml": cii("1", { taxId: "", party }) };
+  assert.deepEqual((await office(t, files).load(".")).counts, [1, 1, 0]);
 });
 
 const arca = (party) =>

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { scratch, sharedData } from "../../../test/support/process.js";
-import { readUbl } from "../dist/formats/ubl.js";
+import { readXmlInvoice } from "../dist/formats/syntaxes.js";
 import { BadEntry } from "../dist/invoice.js";
 import { importOne, office } from "./invoice.js";
 import { ubl } from "./samples.js";
@@ -17,10 +17,12 @@ test("the public samples agree with their expected values", { skip: samples.skip
   assert.ok(rows.length > 0);
   for (const [file, ...expected] of rows.map((row) => row.split("\t"))) {
     const { items } = await importOne(t, file, readFileSync(join(samples.path, file)));
-    assert.deepEqual(Object.values(items[0]).map(String), expected, file);
+    const { supplierId, ...fields } = items[0];
+    assert.deepEqual(Object.values(fields).map(String), expected, file);
   }
   const { run, ledger } = office(t);
-  assert.deepEqual((await run("import", samples.path, "--ledger", ledger)).counts, [rows.length - 2, 0, 2]);
+  // Two pairs share a supplier and a number, and the table of answers is not in a layout of ours.
+  assert.deepEqual((await run("import", samples.path, "--ledger", ledger)).counts, [rows.length - 2, 0, 3]);
 });
 
 test("a document saved another way is the same invoice", async (t) => {
@@ -83,7 +85,10 @@ test("a damaged document is read or rejected, and never crashes the reader", () 
   const xml = ubl("F-1");
   const damaged = fc.property(fc.nat(xml.length), fc.nat(40), fc.string(), (at, cut, insert) => {
     try {
-      assert.match(readUbl(Buffer.from(xml.slice(0, at) + insert + xml.slice(at + cut))).payableAmount, /^-?[\d.]+$/);
+      assert.match(
+        readXmlInvoice(Buffer.from(xml.slice(0, at) + insert + xml.slice(at + cut))).payableAmount,
+        /^-?[\d.]+$/,
+      );
     } catch (error) {
       if (!(error instanceof BadEntry)) throw error;
     }

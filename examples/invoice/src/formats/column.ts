@@ -46,8 +46,15 @@ export class Column<Style extends string> {
     if (value && others.length === 0) return value;
     const values = { noun, cell: cell.slice(0, MAX_CELL) };
     if (!value) throw new BadEntry('"{cell}" is not a valid {noun}.', values);
-    const choices = styles.map((style) => `${option} ${style} for ${this.#as(cell, style)}`).join(", or ");
-    throw new BadEntry('The {noun} "{cell}" is ambiguous. Pass {choices}.', { ...values, choices }, "AMBIGUOUS_VALUE");
+    const choices = styles.flatMap((style, at) => [
+      [`option${at + 1}`, `${option} ${style}`],
+      [`value${at + 1}`, this.#as(cell, style)],
+    ]);
+    const message =
+      styles.length === 2
+        ? 'The {noun} "{cell}" is ambiguous. Pass {option1} for {value1}, or {option2} for {value2}.'
+        : 'The {noun} "{cell}" is ambiguous. Pass {option1} for {value1}, {option2} for {value2}, or {option3} for {value3}.';
+    throw new BadEntry(message, { ...values, ...Object.fromEntries(choices) }, "AMBIGUOUS_VALUE");
   }
 
   #as(cell: string, style: Style): string | undefined {

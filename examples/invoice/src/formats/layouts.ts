@@ -1,6 +1,8 @@
-// The CSV layouts. Headings are compared as `bare` spells them.
+// The layouts of a table. Headings are compared as `bare` spells them.
 import { BadEntry, bare } from "../invoice.ts";
 import type { Invoice, Settings } from "../schemas.ts";
+import { currencyCode } from "./amounts.ts";
+import { arcaType } from "./type-codes.ts";
 
 type Fields = Omit<Invoice, "issueDate" | "payableAmount"> & { content?: string };
 
@@ -43,14 +45,12 @@ const plain: Layout = {
       throw new BadEntry('The type "{type}" is not Invoice or CreditNote.', { type: cell("type").slice(0, 100) });
     if (!supplierName && !supplierTaxId) throw new BadEntry("It has no {field}.", { field: "supplier" });
     const lineCount = cell("lineCount") ? whole(cell("lineCount"), "lineCount") : null;
-    const currency = cell("currency").toUpperCase();
+    const currency = currencyCode(cell("currency"));
     return { type, number: cell("number"), supplierName, supplierTaxId, currency, lineCount };
   },
 };
 
-/** Every other kind of voucher, debit notes included, adds to what is owed. */
-const ARCA_CREDIT_NOTES = new Set([3, 8, 13, 21, 38, 43, 44, 48, 53, 90, 110, 112, 113, 114, 119, 203, 208, 213]);
-const ARCA_CURRENCIES: Record<string, string> = { $: "ARS", PES: "ARS", DOL: "USD", U$S: "USD", "€": "EUR" };
+const ARCA_CURRENCIES: Record<string, string> = { $: "ARS", PES: "ARS", DOL: "USD" };
 
 /** "Mis Comprobantes". An export of received vouchers names their issuer; in one of issued vouchers, that is the user. */
 function arca(date: string, kind: string, party: "Emisor" | "Receptor"): Layout {
@@ -72,11 +72,11 @@ function arca(date: string, kind: string, party: "Emisor" | "Receptor"): Layout 
         if (!supplierName && !supplierTaxId) throw new BadEntry("It has no {field}.", { field: "supplier" });
       }
       return {
-        type: ARCA_CREDIT_NOTES.has(code) ? "CreditNote" : "Invoice",
+        type: arcaType(code),
         number: `${series}-${padded(first, 8)}${last > first ? `/${padded(last, 8)}` : ""}`,
         supplierName,
         supplierTaxId,
-        currency: ARCA_CURRENCIES[currency] ?? currency,
+        currency: ARCA_CURRENCIES[currency] ?? currencyCode(currency),
         lineCount: null,
         // With no supplier to tell them apart, two companies' vouchers must not pass for duplicates.
         ...(party === "Receptor" && { content: cuit(cell("Nro. Doc. Receptor")) }),
