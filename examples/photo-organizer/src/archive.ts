@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { encodePath } from "sobre/files";
 import { append, Copies, type Sized } from "./copies.ts";
-import { entriesOf, folderId, type Name, parseName, within } from "./media-files.ts";
+import { entriesOf, folderId, type Name, nameWith, within } from "./media-files.ts";
 import { fold, type Shot } from "./shots.ts";
 
 /** A name in a folder of the archive, and the file that has it or will have it. */
@@ -21,15 +21,17 @@ export class ArchiveFolder {
   readonly id: string | undefined;
   readonly #signal: AbortSignal;
   readonly #byStem = new Map<string, Holder[]>();
+  /** A Takeout sidecar's name need not begin with its stem, so whole names are kept too. */
+  readonly #names = new Set<string>();
   /** Where the search for each name stands, so that a thousand namesakes do not start from the first a thousand times. */
   readonly #searches = new Map<string, { number: number; passed: Copies }>();
 
   constructor(path: string, signal: AbortSignal) {
     this.id = folderId(path);
     this.#signal = signal;
-    for (const { name, entry } of this.id ? entriesOf(path) : []) {
-      const holder = { ...parseName(name), path: within(path, name), isFile: entry.isFile() };
-      append(this.#byStem, fold(holder.stem), holder);
+    for (const { entry, ...name } of this.id ? entriesOf(path) : []) {
+      append(this.#byStem, fold(name.stem), { ...name, path: within(path, name.name), isFile: entry.isFile() });
+      this.#names.add(fold(name.name));
     }
   }
 
@@ -40,7 +42,9 @@ export class ArchiveFolder {
     for (;;) {
       const suffix = search ? `-${search.number}` : "";
       const beside = shot.map((file) => this.#byStem.get(fold(file.stem + suffix)) ?? []);
-      if (!shot.some((file, at) => beside[at]?.some((holder) => clash(file, holder)))) {
+      const isTaken = (file: Name, at: number): boolean =>
+        this.#names.has(fold(nameWith(file, suffix))) || (beside[at] ?? []).some((holder) => clash(file, holder));
+      if (!shot.some(isTaken)) {
         return { suffix, twins: await search?.passed.find(shot) };
       }
       search ??= { number: 1, passed: new Copies(this.#signal) };
@@ -51,6 +55,9 @@ export class ArchiveFolder {
   }
 
   take(shot: Shot, suffix: string): void {
-    for (const file of shot) append(this.#byStem, fold(file.stem + suffix), { ...file, isFile: true });
+    for (const file of shot) {
+      append(this.#byStem, fold(file.stem + suffix), { ...file, isFile: true });
+      this.#names.add(fold(nameWith(file, suffix)));
+    }
   }
 }

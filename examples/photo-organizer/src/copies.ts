@@ -24,10 +24,15 @@ export class Copies {
 
   /** The twin of each file, if one shot that was added has them all. */
   async find(shot: [Sized, ...Sized[]]): Promise<string[] | undefined> {
-    const unread = this.#unread.get(shot[0].size);
-    if (!unread) return undefined;
-    for (const [file, owner] of unread.splice(0)) append(this.#shotsWith, await this.#digest(file), owner);
-    for (const kept of this.#shotsWith.get(await this.#digest(shot[0])) ?? []) {
+    if (!shot.every(({ size }) => this.#unread.has(size))) return undefined;
+    // A thousand shots may share their photo and differ in a sidecar, so the rarest file picks the candidates.
+    let candidates: Sized[][] | undefined;
+    for (const file of shot) {
+      const holders = await this.#shotsHolding(file);
+      if (holders.length === 0) return undefined;
+      if (!candidates || holders.length < candidates.length) candidates = holders;
+    }
+    for (const kept of candidates ?? []) {
       const twins: string[] = [];
       for (const file of shot) {
         const twin = await this.#twinIn(kept, file);
@@ -36,6 +41,12 @@ export class Copies {
       if (twins.length === shot.length) return twins;
     }
     return undefined;
+  }
+
+  async #shotsHolding(file: Sized): Promise<Sized[][]> {
+    for (const [other, shot] of this.#unread.get(file.size)?.splice(0) ?? [])
+      append(this.#shotsWith, await this.#digest(other), shot);
+    return this.#shotsWith.get(await this.#digest(file)) ?? [];
   }
 
   async #twinIn(kept: Sized[], file: Sized): Promise<Sized | undefined> {

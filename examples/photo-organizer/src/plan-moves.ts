@@ -2,16 +2,15 @@ import { setImmediate } from "node:timers/promises";
 import type { Plan, PlanContext } from "sobre";
 import { type FileErrorCode, type FileStep, filePlan, pathFields } from "sobre/files";
 import { ArchiveFolder } from "./archive.ts";
+import { dateShot, daysApart } from "./dating.ts";
 import { foldersFor, slug } from "./layout.ts";
 import { Ledger } from "./ledger.ts";
-import { folderId, listMedia, within } from "./media-files.ts";
+import { folderId, listMedia, nameWith, within } from "./media-files.ts";
 import { readMetadata } from "./metadata/read-metadata.ts";
 import type { Facts } from "./report.ts";
 import { groupShots, type Photo, type Shot } from "./shots.ts";
 
 type Context = PlanContext<FileErrorCode | "UNREADABLE">;
-
-const TWO_DAYS = 2 * 24 * 60 * 60 * 1000;
 
 async function readShots(dir: string, dest: string, ledger: Ledger, ctx: Context): Promise<Shot[]> {
   const files: Photo[] = listMedia(dir, dest, ledger);
@@ -33,17 +32,15 @@ async function readShots(dir: string, dest: string, ledger: Ledger, ctx: Context
 
 const pathsOf = (shot: Shot): string[] => shot.map(({ path }) => path);
 
-function dayOf(shot: Shot, ctx: Context): string | undefined {
-  const day = shot.find((file) => file.day)?.day;
+function warnOfStrangers(shot: Shot, day: string | undefined, ctx: Context): void {
   for (const file of shot) {
     // A video's clock is UTC, so the next day is no sign of a stranger.
     if (!day || !file.day || file.kind === "sidecar") continue;
-    if (Math.abs(Date.parse(file.day) - Date.parse(day)) < TWO_DAYS) continue;
+    if (daysApart(file.day, day) < 2) continue;
     const fields = pathFields("path", file.path);
     const values = { path: fields.path, own: file.day, day };
     ctx.warn("DATES_DIFFER", ctx.t("{path} is from {own}, but goes with its namesake from {day}.", values), fields);
   }
-  return day;
 }
 
 /** One group of steps for each shot, so that a conflict holds back the whole shot. */
@@ -57,7 +54,9 @@ export async function planMoves(
 
   async function planShot(shot: Shot): Promise<void> {
     const keyword = shot.flatMap((file) => file.keywords ?? [])[0];
-    const path = foldersFor(pattern, dayOf(shot, ctx), slug(event ?? keyword ?? "")).reduce(within, dest);
+    const { day, dateSource } = dateShot(shot);
+    warnOfStrangers(shot, day, ctx);
+    const path = foldersFor(pattern, day, slug(event ?? keyword ?? "")).reduce(within, dest);
     const folder = archive.get(path) ?? new ArchiveFolder(path, ctx.signal);
     archive.set(path, folder);
     if (folder.id && folder.id === folderId(shot[0].folder)) {
@@ -69,8 +68,8 @@ export async function planMoves(
       for (const [at, file] of shot.entries()) ledger.skip(file.path, "duplicate", twins[at]);
       return;
     }
-    const moves = shot.map((file) => [file.path, within(path, file.stem + suffix + file.ending)] as const);
-    steps.push(moves.map(([from, to]) => files.move(from, to)));
+    const moves = shot.map((file) => [file.path, within(path, nameWith(file, suffix))] as const);
+    steps.push(moves.map(([from, to]) => ({ ...files.move(from, to), dateSource })));
     folder.take(shot, suffix);
     if (suffix) for (const [from, to] of moves) ledger.rename(from, to);
   }

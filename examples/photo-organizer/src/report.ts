@@ -16,8 +16,15 @@ const reason = v.picklist([
   "interrupted",
 ]);
 
+const dateSource = v.picklist(["metadata", "sidecar", "name", "none"]);
+
 export const output = v.object({
-  moves: v.array(move),
+  moves: v.array(
+    v.object({
+      ...move.entries,
+      dateSource: v.optional(v.pipe(dateSource, v.description("Where the date came from"))),
+    }),
+  ),
   deletes: v.array(v.object({ ...file, duplicateOf: v.string(), duplicateOfBytes: bytes })),
   skipped: v.pipe(
     v.array(v.object({ ...file, reason, duplicateOf: v.optional(v.string()), duplicateOfBytes: bytes })),
@@ -28,6 +35,7 @@ export const output = v.object({
 
 export type Data = v.InferOutput<typeof output>;
 export type Facts = Pick<Data, "skipped" | "repeatedNames">;
+export type DateSource = v.InferOutput<typeof dateSource>;
 export type Reason = v.InferOutput<typeof reason>;
 
 const sourceOf = (step: FileStep): { path: string; pathBytes?: string } =>

@@ -6,10 +6,16 @@ export function text(
   view: View,
 ): string {
   const renamed = new Map(repeatedNames.map(({ from, to }) => [to, view.t("renamed from {from}", { from })]));
+  const origins = new Map([
+    ["sidecar", view.t("dated by a sidecar")],
+    ["name", view.t("dated by its name")],
+  ]);
+  const noteOf = ({ to, dateSource = "none" }: Data["moves"][number]): string | undefined =>
+    [renamed.get(to), origins.get(dateSource)].filter(Boolean).join("; ") || undefined;
   const copyOf = (path: string): string => view.t("same as {path}", { path });
   const sections = {
     [view.t("Archive")]: moves
-      .map(({ to }) => ({ path: to, note: renamed.get(to) }))
+      .map((move) => ({ path: move.to, note: noteOf(move) }))
       .sort((a, b) => (a.path < b.path ? -1 : 1)),
     [view.t("Duplicates")]: deletes.map(({ path, duplicateOf }) => ({ path, note: copyOf(duplicateOf) })),
     [view.t("Left in place")]: skipped.map(({ path, reason, duplicateOf }) => ({

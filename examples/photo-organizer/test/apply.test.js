@@ -12,7 +12,9 @@ test("a dry run changes nothing, twice, and the real run and its undo follow it"
   const space = workspace(t, { "inbox/IMG_1042.jpg": photo("", { keywords: ["Cumpleaños", "Familia"] }) });
   const before = space.tree();
   const plan = await space.apply("--preset", "family", "--dry-run");
-  const moves = [{ from: "./inbox/IMG_1042.jpg", to: "./archivo/2026/09/cumpleanos/IMG_1042.jpg" }];
+  const moves = [
+    { from: "./inbox/IMG_1042.jpg", to: "./archivo/2026/09/cumpleanos/IMG_1042.jpg", dateSource: "metadata" },
+  ];
   assert.deepEqual(plan.data, { dryRun: true, moves, deletes: [], skipped: [], repeatedNames: [] });
   assert.equal((await space.apply("--preset", "family", "--dry-run")).stdout, plan.stdout);
   assert.deepEqual([space.tree(), existsSync(space.state)], [before, false]);
@@ -157,6 +159,7 @@ test("a name that is not UTF-8 crosses filesystems and comes back", { skip: need
     fromBytes: exact("./inbox/a\xf1o/\xe8.jpg").toString("base64"),
     to: `${dest}/2026/09/\ufffd.jpg`,
     toBytes: exact(`${dest}/2026/09/\xe8.jpg`).toString("base64"),
+    dateSource: "metadata",
   });
   assert.equal(snapshot(dest)["2026/09/\xe9.xmp"], before["inbox/a\xf1o/\xe9.xmp"]);
   await space.run(["operations", "undo", meta.operationId]);

@@ -63,7 +63,7 @@ test("no date is invented", (t) =>
     "time-only.jpg": [jpeg({ original: "17:05:00" }), "undated"],
     "impossible.jpg": [jpeg({ original: "2026:02:30 10:00:00" }), "undated"],
     "only-edited.jpg": [jpeg({ modified: SEPTEMBER }), "undated"],
-    "IMG_20260912_170500.jpg": [jpeg(), "undated"],
+    "IMG_20260912.jpg": [jpeg(), "undated"],
     "empty.jpg": ["", "undated"],
     "text.mp4": ["not a video", "undated"],
     "unset.mov": [mov({}), "undated"],

@@ -1,6 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { encodePath } from "sobre/files";
 import type { MediaFile } from "../media-files.ts";
+import { takenAt } from "../takeout.ts";
 import { readImage, readXmp } from "./image.ts";
 import { type OpenFile, readBytes } from "./open-file.ts";
 import { readQuickTime } from "./quicktime.ts";
@@ -21,10 +22,12 @@ async function readTags(file: OpenFile, kind: MediaFile["kind"]): Promise<Tags[]
 }
 
 /** A damaged file has no metadata. One that the system cannot read is an error, since it may well have some. */
-export async function readMetadata({ path, size, kind }: MediaFile): Promise<Metadata> {
+export async function readMetadata({ path, size, kind, owner }: MediaFile): Promise<Metadata> {
   const descriptor = openSync(encodePath(path), "r");
   try {
-    return summarise(await readTags({ descriptor, size }, kind));
+    const file = { descriptor, size };
+    if (!owner) return summarise(await readTags(file, kind));
+    return summarise([{ original: [takenAt(new TextDecoder().decode(readBytes(file, 0, size)))] }]);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall) throw error;
     return summarise([]);

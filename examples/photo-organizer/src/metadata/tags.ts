@@ -22,7 +22,7 @@ const FIRST_PHOTOGRAPH = 1826;
 const IN_WORDS = /^\w{3} (\w{3}) +(\d\d?) ([\d:]{8}) (\d{4})/;
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 
-function dayOf(written = ""): string | undefined {
+export function dayOf(written = ""): string | undefined {
   const numeric = written.replace(IN_WORDS, (_, month: string, day: string, time: string, year: string) => {
     return `${year}:${String(MONTHS.indexOf(month.toLowerCase()) + 1).padStart(2, "0")}:${day.padStart(2, "0")} ${time}`;
   });
