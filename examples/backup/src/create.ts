@@ -1,11 +1,12 @@
 import { existsSync, lstatSync, opendirSync, realpathSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { join, normalize, relative, resolve } from "node:path";
 import type { Command, PlanContext } from "sobre";
 import { pathFields } from "sobre/files";
 import * as v from "valibot";
-import { folderOf } from "./folders.ts";
+import { folderOf, namesIn } from "./folders.ts";
 import { removeStaleLocks, requireAccess, runLocking } from "./locks.ts";
 import { path, repoIfLocal, repository } from "./repository.ts";
+import { excluding } from "./restic.ts";
 import { count, readSnapshots, short } from "./snapshots.ts";
 import { survey } from "./survey.ts";
 
@@ -25,6 +26,7 @@ const INCOMPLETE = 3;
 const errors = {
   DIRECTORY_NOT_FOUND: { exit: 3, retryable: false, summary: "There is no such folder" },
   DIRECTORY_UNREADABLE: { exit: 3, retryable: false, summary: "The folder cannot be opened" },
+  DIRECTORY_EMPTY: { exit: 3, retryable: false, summary: "The folder is empty, and has no name to be saved under" },
   SOURCE_UNREADABLE: { exit: 5, retryable: false, summary: "The snapshot lacks files that could not be read" },
 } as const;
 
@@ -50,6 +52,15 @@ function repositoryInside(dir: string, repo: string): string | undefined {
   if (!folder || !existsSync(folder)) return;
   const way = relative(realpathSync(dir), realpathSync(folder));
   return /^\.\.(\/|$)/.test(way) ? undefined : way;
+}
+
+/** Of `.` and `..` restic saves only what is in them, and it refuses to make a snapshot of nothing. */
+function requireContent(dir: string, leftOut: string | undefined, ctx: PlanContext<keyof typeof errors>): void {
+  if (!/^(\.\.?(\/|$))+$/.test(normalize(dir)) || namesIn(dir).some((name) => name !== leftOut)) return;
+  throw ctx.error("DIRECTORY_EMPTY", "{dir} is empty.", {
+    values: { dir },
+    hint: "To back up an empty folder, give it by its name.",
+  });
 }
 
 function reportUnreadable(unreadable: string, ctx: Pick<PlanContext, "fail" | "t">): void {
@@ -79,6 +90,7 @@ export const create: Command = repository.mutation({
     ctx.restic.requireWritable();
     const leftOut = repositoryInside(dir, ctx.options.repo);
     if (leftOut === "") throw ctx.error("INVALID_ARGUMENTS", "{dir} is the repository itself.", { values: { dir } });
+    requireContent(dir, leftOut, ctx);
     const found = await survey(dir, leftOut, ctx.signal);
     for (const unreadable of found.unreadable) reportUnreadable(unreadable, ctx);
     return { dir, leftOut, snapshotId: null, ...found };
@@ -87,7 +99,7 @@ export const create: Command = repository.mutation({
   async apply({ dir, leftOut, totalBytes, unreadable }, ctx): Promise<Made> {
     // Given a link to a folder, restic would store the link and nothing else.
     const source = lstatSync(resolve(dir)).isSymbolicLink() ? realpathSync(dir) : dir;
-    const exclude = leftOut ? [`--exclude=${resolve(source, leftOut).replace(/[\\*?[]/g, "\\$&")}`] : [];
+    const exclude = leftOut ? [excluding(resolve(source, leftOut))] : [];
     const reported = new Set(unreadable.map((known) => known.toWellFormed()));
     let made: Made | undefined;
     const ending = await runLocking<Message>(
@@ -129,7 +141,7 @@ export const create: Command = repository.mutation({
     const [made] = await readSnapshots(ctx.restic, { tag: ctx.key });
     if (!made) return "pending";
     if ((made.files ?? files) < files)
-      ctx.warn("FEWER_FILES", ctx.t("The snapshot has fewer files than the plan. The run that knew why was killed."));
+      ctx.fail("FEWER_FILES", ctx.t("The snapshot has fewer files than the plan. The run that knew why was killed."));
     return { state: "done", outcome: { snapshotId: made.id, files: made.files, totalBytes: made.totalBytes } };
   },
 

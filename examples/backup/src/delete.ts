@@ -22,6 +22,8 @@ interface Step {
 /** Each run of restic derives the key anew, so a step takes as many ids as surely fit on a command line. */
 const PER_STEP = 400;
 
+const [FAILED, PARTLY_FAILED] = [1, 3];
+
 const idsOf = ({ snapshots }: Step): string[] => snapshots.map(({ id }) => id);
 
 async function remaining(step: Step, restic: Restic): Promise<string[]> {
@@ -64,11 +66,13 @@ export const deleteSnapshots: Command = repository.mutation({
   // restic passes over an id that is gone already.
   repeatable: true,
   async apply(step: Step, ctx): Promise<{ kept: string[] }> {
-    await runLocking(ctx.restic, "exclusive", ["forget"], { operands: idsOf(step) });
+    const call = { operands: idsOf(step), accept: [FAILED, PARTLY_FAILED] };
+    const ending = await runLocking(ctx.restic, "exclusive", ["forget"], call);
     if (ctx.attempted) await removeStaleLocks(ctx.restic);
-    // restic exits 0 even if it could not remove a snapshot.
+    // If a snapshot cannot be removed, restic 0.18 exits 0 and 0.19 exits 3. Neither code says which are gone.
     const kept = await remaining(step, ctx.restic);
     if (kept.length === 0) return { kept };
+    if (ending.exitCode === FAILED && kept.length === step.snapshots.length) throw ctx.restic.failure(ending);
     const options = { values: { ids: kept.map(short).join(", ") }, data: { kept } };
     throw kept.length < step.snapshots.length
       ? ctx.error("SNAPSHOTS_REMAIN", "restic could not delete {ids}.", options)

@@ -8,6 +8,7 @@ export const errors = {
   REPOSITORY_READ_ONLY: { exit: 3, retryable: false, summary: "The repository's folder cannot be written to" },
   WRONG_PASSWORD: { exit: 3, retryable: false, summary: "The password does not open the repository" },
   REPOSITORY_DAMAGED: { exit: 4, retryable: false, summary: "Stored data is missing or corrupt" },
+  DISK_FULL: { exit: 3, retryable: true, summary: "A disk that restic writes to is full" },
   RESTIC_INTERRUPTED: { exit: 4, retryable: true, summary: "A signal ended restic" },
   RESTIC_FAILED: { exit: 4, retryable: false, summary: "restic failed for another reason" },
 } as const;
@@ -19,20 +20,25 @@ export interface Ending {
   exitCode: number;
   /** What restic said last, on one line. */
   reason: string;
+  /** It said that it had a signal. Version 0.18 may then exit 1, as it does for any failure. */
+  signalled?: boolean;
+  /** It said somewhere that a disk is full. Its last words may blame the data instead. */
+  noRoom?: boolean;
 }
 
 /** restic exits 1 for damage and for much else, so only its words tell them apart. */
 const DAMAGE = /contains errors|is damaged|invalid data|verification failed|zero size|not found in (index|repository)/;
 
 /** The one table from restic's endings to our codes. An exit code that it does not know is a failure. */
-export function failureOf({ exitCode, reason }: Ending, repo: string, ctx: Caller): Error {
+export function failureOf({ exitCode, reason, signalled, noRoom }: Ending, repo: string, ctx: Caller): Error {
   const fail = (code: Code | "INVALID_ARGUMENTS", message: string, hint?: string): Error =>
     ctx.error(code, message, { values: { repo, reason, exitCode }, hint });
   if (exitCode === 10) return fail("REPOSITORY_NOT_FOUND", "There is no repository at {repo}.", "Make one with init.");
   if (exitCode === 11)
     return fail("REPOSITORY_LOCKED", "Another restic is using {repo}.", "Try again when it has ended.");
   if (exitCode === 12) return fail("WRONG_PASSWORD", "The password does not open {repo}.");
-  if (exitCode > 128) return fail("RESTIC_INTERRUPTED", "A signal ended restic (exit {exitCode}).");
+  if (exitCode > 128 || signalled) return fail("RESTIC_INTERRUPTED", "A signal ended restic (exit {exitCode}).");
+  if (noRoom) return fail("DISK_FULL", "A disk is full: {reason}", "Free some space, and run the same command again.");
   if (/Resolving password failed|empty password/.test(reason))
     return fail("INVALID_ARGUMENTS", "The password cannot be read: {reason}");
   if (DAMAGE.test(reason))

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "sobre";
 import * as v from "valibot";
 import { folderOf, namesIn } from "./folders.ts";
@@ -7,8 +8,26 @@ import { repoIfLocal, repository } from "./repository.ts";
 const [ABSENT, OTHER_PASSWORD] = [10, 12];
 
 /** A new disk or a synced folder has hidden files and `lost+found` before anyone puts anything there. */
-const holdsFiles = (folder: string): boolean =>
-  existsSync(folder) && namesIn(folder).some((name) => !name.startsWith(".") && name !== "lost+found");
+const visibleIn = (folder: string): string[] =>
+  existsSync(folder) ? namesIn(folder).filter((name) => !name.startsWith(".") && name !== "lost+found") : [];
+
+const BEFORE_CONFIG =
+  /^(?:data(?:\/[\da-f]{2})?|index|locks|snapshots|keys(?:\/[\da-f]{64}(?:-tmp-\d+)?)?|config-tmp-\d+)$/;
+
+/** What an `init` leaves when a kill or a full disk stops it: restic's empty folders, and at most a key to nothing. */
+function isUnfinished(folder: string): boolean {
+  const names = visibleIn(folder);
+  const below = (name: string): string[] =>
+    name.startsWith("config")
+      ? []
+      : readdirSync(join(folder, name), { recursive: true }).map((path) => `${name}/${path}`);
+  const ours = (paths: string[]): boolean => paths.every((path) => BEFORE_CONFIG.test(path));
+  try {
+    return names.length > 0 && ours(names) && ours(names.flatMap(below));
+  } catch {
+    return false;
+  }
+}
 
 export const init: Command = repository.mutation({
   summary: "Make an empty repository",
@@ -29,7 +48,7 @@ export const init: Command = repository.mutation({
     ctx.restic.requireWritable();
     // restic would mix its own folders with those that are there, even inside one called `data`.
     const folder = folderOf(repo);
-    if (folder !== undefined && holdsFiles(folder))
+    if (folder !== undefined && visibleIn(folder).length > 0 && !isUnfinished(folder))
       throw ctx.error("DIRECTORY_NOT_EMPTY", "{repo} is not empty.", {
         values: { repo },
         hint: "--repo is where the backups will be kept. Name a new or empty folder.",
@@ -40,7 +59,12 @@ export const init: Command = repository.mutation({
     const made = attempted && (await restic.look(["cat", "config"], { accept: [ABSENT] })).exitCode === 0;
     return made ? "done" : "pending";
   },
-  apply: async (_, { restic }) => void (await restic.run(["init"])),
+  async apply({ repo }, { restic }) {
+    const folder = folderOf(repo);
+    // restic refuses a folder that has a key.
+    if (folder !== undefined && isUnfinished(folder)) rmSync(join(folder, "keys"), { recursive: true, force: true });
+    await restic.run(["init"]);
+  },
   label: ({ repo }) => `init ${repo}`,
   text: ({ dryRun, repo }, view) =>
     view.t(

@@ -8,11 +8,19 @@ export interface Call<Message> {
   /** Exit codes that the caller deals with, besides 0. */
   accept?: readonly number[];
   env?: ExecOptions["env"];
+  /** Asks for text, since some commands show their progress only there. */
+  text?: boolean;
   /** Is given each line of JSON, from stdout and stderr alike. */
   onMessage?: (message: Message) => void;
   /** Is given each line that is not JSON. restic writes some even with `--json`. */
   onText?: (line: string) => void;
 }
+
+const SIGNALLED = /^\W*(?:\[2K)?signal \w+ received, cleaning up/;
+const NO_ROOM = /no space left on device|disk quota exceeded/i;
+
+/** The flag that leaves out exactly this absolute path. */
+export const excluding = (path: string): string => `--exclude=${path.replace(/[\\*?[]/g, "\\$&")}`;
 
 /** Runs restic on one repository. */
 export class Restic {
@@ -40,14 +48,17 @@ export class Restic {
   }
 
   async run<Message>(args: readonly string[], call: Call<Message> = {}): Promise<Ending> {
-    const { operands = [], accept = [], env, onMessage, onText } = call;
-    const flags = this.#readOnly ? ["--json", "--no-lock"] : ["--json"];
-    let reason = "";
+    const { operands = [], accept = [], env, text, onMessage, onText } = call;
+    const flags = [...(text ? [] : ["--json"]), ...(this.#readOnly ? ["--no-lock"] : [])];
+    let [reason, signalled, noRoom] = ["", false, false];
     const { exitCode } = await this.#ctx.exec(["restic", ...flags, ...args, "--", ...operands], {
       env: { ...this.#env, ...env },
       onLine(line, channel) {
+        signalled ||= channel === "stderr" && SIGNALLED.test(line);
+        noRoom ||= channel === "stderr" && NO_ROOM.test(line);
         if (!/^(\[?\{".*\}\]?|\[\])$/s.test(line)) {
-          if (channel === "stderr") reason = line;
+          // In text, the last message may take several lines.
+          if (channel === "stderr") reason = reason.startsWith("Fatal: ") ? `${reason} ${line}`.slice(0, 2000) : line;
           return onText?.(line);
         }
         const message = JSON.parse(line);
@@ -55,8 +66,13 @@ export class Restic {
         else onMessage?.(message);
       },
     });
-    const ending = { exitCode, reason: reason.replaceAll("Fatal: ", "").replace(/\s+/g, " ").trim() };
-    if (exitCode === 0 || accept.includes(exitCode)) return ending;
+    const ending = {
+      exitCode,
+      signalled,
+      noRoom,
+      reason: reason.replaceAll("Fatal: ", "").replace(/\s+/g, " ").trim(),
+    };
+    if (exitCode === 0 || (accept.includes(exitCode) && !signalled)) return ending;
     throw this.failure(ending);
   }
 

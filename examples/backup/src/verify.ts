@@ -3,6 +3,9 @@ import * as v from "valibot";
 import { runLocking } from "./locks.ts";
 import { repository } from "./repository.ts";
 
+/** As in `[0:02] 50.00%  2 / 4 packs`. */
+const PROGRESS = /^\[[\d:]+\] +[\d.]+% +(\d+) \/ (\d+) (packs|snapshots)/;
+
 export const verify: Command = repository.query({
   summary: "Check that all the stored data is there and intact",
   description: "It holds the repository's lock meanwhile, so no backup can run beside it.",
@@ -12,9 +15,15 @@ export const verify: Command = repository.query({
   output: v.object({ dataRead: v.boolean() }),
   examples: [{ args: ["--repo", "./repo"] }],
 
-  // A locked `check` prints a summary that counts one error. Only its ending tells a lock from damage.
-  async run({ quick }, { restic }) {
-    await runLocking(restic, "exclusive", ["--no-cache", "check", ...(quick ? [] : ["--read-data"])], {});
+  // With --json, `check` reports no progress.
+  async run({ quick }, ctx) {
+    await runLocking(ctx.restic, "exclusive", ["--no-cache", "check", ...(quick ? [] : ["--read-data"])], {
+      text: true,
+      onText(line) {
+        const [, done, total, unit] = PROGRESS.exec(line) ?? [];
+        if (unit === (quick ? "snapshots" : "packs")) ctx.progress(Number(done), Number(total));
+      },
+    });
     return { dataRead: !quick };
   },
   text: ({ dataRead }, view) => view.t(dataRead ? "All the data is intact." : "The structure is intact."),
