@@ -72,6 +72,7 @@ export const create: Command = repository.mutation({
   summary: "Back up a folder as a new snapshot",
   input: v.object({ dir: path("The folder to back up") }),
   positional: ["dir"],
+  flags: { dir: { path: true } },
   output: v.object({
     dir: v.string(),
     snapshotId: v.pipe(v.nullable(v.string()), v.description("Null in a dry run")),
@@ -88,7 +89,7 @@ export const create: Command = repository.mutation({
     requireFolder(dir, ctx);
     await requireAccess(ctx.restic, "shared");
     ctx.restic.requireWritable();
-    const leftOut = repositoryInside(dir, ctx.options.repo);
+    const leftOut = repositoryInside(dir, ctx.restic.repo);
     if (leftOut === "") throw ctx.error("INVALID_ARGUMENTS", "{dir} is the repository itself.", { values: { dir } });
     requireContent(dir, leftOut, ctx);
     const found = await survey(dir, leftOut, ctx.signal);
@@ -127,8 +128,6 @@ export const create: Command = repository.mutation({
     if (!made) throw ctx.restic.failure(ending);
     if (ctx.attempted) await removeStaleLocks(ctx.restic);
     ctx.progress(totalBytes, totalBytes);
-    // Progress never goes back, so this sets only the count in the final event.
-    ctx.progress(made.files ?? 0);
     if (ending.exitCode === 0) return made;
     throw ctx.error("SOURCE_UNREADABLE", "The snapshot was made without the files that could not be read.", {
       data: made,
@@ -145,6 +144,7 @@ export const create: Command = repository.mutation({
     return { state: "done", outcome: { snapshotId: made.id, files: made.files, totalBytes: made.totalBytes } };
   },
 
+  counts: ({ files }) => ({ completed: files }),
   label: ({ dir }) => `back up ${dir}`,
   text({ dir, snapshotId, files, totalBytes }, view) {
     const values = { dir, id: short(snapshotId ?? ""), files: view.count(files), size: view.size(totalBytes) };

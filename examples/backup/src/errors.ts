@@ -32,7 +32,8 @@ const DAMAGE = /contains errors|is damaged|invalid data|verification failed|zero
 /** The one table from restic's endings to our codes. An exit code that it does not know is a failure. */
 export function failureOf({ exitCode, reason, signalled, noRoom }: Ending, repo: string, ctx: Caller): Error {
   const fail = (code: Code | "INVALID_ARGUMENTS", message: string, hint?: string): Error =>
-    ctx.error(code, message, { values: { repo, reason, exitCode }, hint });
+    // A restic that was cut short may have done its work, so the step is checked before it is tried again.
+    ctx.error(code, message, { values: { repo, reason, exitCode }, hint, uncertain: code === "RESTIC_INTERRUPTED" });
   if (exitCode === 10) return fail("REPOSITORY_NOT_FOUND", "There is no repository at {repo}.", "Make one with init.");
   if (exitCode === 11)
     return fail("REPOSITORY_LOCKED", "Another restic is using {repo}.", "Try again when it has ended.");

@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { decodePath, encodePath } from "sobre/files";
 
 /** Exact even for names that are not UTF-8, and in a fixed order. */
@@ -15,6 +15,13 @@ export function writableDevice(folder: string): number | undefined {
     return undefined;
   }
 }
+
+/** With every link resolved, as far as the path exists. */
+export const realPathOf = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(resolve(path))), basename(resolve(path)));
+
+/** For two absolute paths. A folder is within itself. */
+export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
 
 /** The folder of a repository, unless it is remote. */
 export const folderOf = (repo: string): string | undefined =>

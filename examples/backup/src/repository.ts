@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { homedir } from "node:os";
 import { type Context, type ExecOptions, type Scope, scope } from "sobre";
 import * as v from "valibot";
 import { type Code, errors } from "./errors.ts";
@@ -44,13 +45,25 @@ function passwordVariables(ctx: Context<Code> & Options): ExecOptions["env"] {
   });
 }
 
+/** restic reads these from the environment by itself, and would take a `~` in them for a folder's name. */
+const PATH_VARIABLES = ["RESTIC_PASSWORD_FILE", "RESTIC_CACHE_DIR", "RESTIC_CACERT", "RESTIC_TLS_CLIENT_CERT"];
+/** The back ends' credentials, which restic's messages might quote. */
+const SECRET_VARIABLE = /^(RESTIC|AWS|AZURE|B2|GOOGLE|OS|ST|RCLONE)_(\w*_)?(KEY|SECRET|PASS|PASSWORD|TOKEN|SAS)$/;
+
+const withHome = (path: string): string => path.replace(/(?<=^|^local:)~(?=\/|$)/, () => homedir());
+
 /** Declares commands that take a repository and its password, and find `restic` in their context. */
 export const repository: Scope<Options & { restic: Restic }, Code> = scope({
   options,
-  flags: { repo: { short: "r", env: "RESTIC_REPOSITORY" }, password: { secret: true, env: "RESTIC_PASSWORD" } },
+  flags: {
+    repo: { short: "r", path: true, env: "RESTIC_REPOSITORY" },
+    password: { secret: true, env: "RESTIC_PASSWORD" },
+  },
   errors,
 }).use(async (ctx, next) => {
-  const location = ctx.options.repo;
+  const location = withHome(ctx.options.repo);
+  for (const [name, value] of Object.entries(ctx.env)) if (value && SECRET_VARIABLE.test(name)) ctx.secret(value);
+  const paths = Object.fromEntries(PATH_VARIABLES.map((name) => [name, ctx.env[name] && withHome(ctx.env[name])]));
   for (const login of LOGIN.exec(location) ?? []) ctx.secret(login);
   const repo = location.replace(LOGIN, "");
   if (OTHER_CREDENTIALS.test(repo)) {
@@ -58,7 +71,7 @@ export const repository: Scope<Options & { restic: Restic }, Code> = scope({
       hint: "Percent-encode a URL's password, or use the backend's variables, such as RESTIC_REST_PASSWORD.",
     });
   }
-  const restic = new Restic(repo, { RESTIC_REPOSITORY: location, ...passwordVariables(ctx) }, ctx);
+  const restic = new Restic(repo, { RESTIC_REPOSITORY: location, ...paths, ...passwordVariables(ctx) }, ctx);
   await requireRestic(ctx);
   // restic would take this for a passing fault, and retry for 15 minutes.
   const folder = folderOf(repo);

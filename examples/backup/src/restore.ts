@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { removeStaleLocks, requireAccess, runLocking } from "./locks.ts";
 import { discard, place } from "./placing.ts";
 import { path, repoIfLocal, repository } from "./repository.ts";
-import type { Restic } from "./restic.ts";
+import { excluding, type Restic } from "./restic.ts";
 import { planRestoration, type Restoration, targetErrors } from "./restore-plan.ts";
 import { allSnapshots, count, findSnapshot, nameErrors, short, snapshotName } from "./snapshots.ts";
 
@@ -16,21 +16,35 @@ type Message =
 /** restic checks what an earlier attempt left in the folder, and fetches only the rest. */
 async function fetchInto(
   folder: string,
-  { snapshotId, totalBytes }: Restoration,
+  { snapshotId, totalBytes, leftOut = [] }: Restoration,
   ctx: Pick<PlanContext, "progress"> & { restic: Restic },
 ): Promise<void> {
   let cause: string | undefined;
-  const ending = await runLocking<Message>(ctx.restic, "shared", ["restore", `--target=${folder}`], {
-    operands: [snapshotId],
-    accept: [1],
-    onMessage(message) {
-      if (message.message_type === "error") cause ??= message.error.message;
-      else ctx.progress(Math.min((message.bytes_restored ?? 0) + (message.bytes_skipped ?? 0), totalBytes), totalBytes);
+  const ending = await runLocking<Message>(
+    ctx.restic,
+    "shared",
+    ["restore", `--target=${folder}`, ...leftOut.map(excluding)],
+    {
+      operands: [snapshotId],
+      accept: [1],
+      onMessage(message) {
+        if (message.message_type === "error") cause ??= message.error.message;
+        else
+          ctx.progress(Math.min((message.bytes_restored ?? 0) + (message.bytes_skipped ?? 0), totalBytes), totalBytes);
+      },
     },
-  });
+  );
   // Its last words only count the errors.
   if (ending.exitCode !== 0) throw ctx.restic.failure({ ...ending, reason: cause ?? ending.reason });
 }
+
+/** restic does not sync what it restores, and after a power cut an unsynced file may be empty. */
+async function syncDisk(folder: string, ctx: Pick<PlanContext, "exec">): Promise<void> {
+  const { exitCode, stderr } = await ctx.exec(process.platform === "linux" ? ["sync", "-f", "--", folder] : ["sync"]);
+  if (exitCode !== 0) throw new Error(stderr);
+}
+
+const withPath = v.object({ path: v.string() });
 
 export const restore: Command = repository.mutation({
   summary: "Restore a snapshot into a folder",
@@ -42,6 +56,7 @@ export const restore: Command = repository.mutation({
     overwrite: v.optional(v.pipe(v.boolean(), v.description("Replace files that are there, once confirmed")), false),
   }),
   positional: ["snapshot", "target"],
+  flags: { target: { path: true } },
   output: v.object({
     snapshotId: v.string(),
     target: v.string(),
@@ -50,7 +65,7 @@ export const restore: Command = repository.mutation({
     overwritten: v.array(v.string()),
   }),
   errors: { ...nameErrors, ...targetErrors },
-  warnings: { FILE_KEPT: v.object({ path: v.string() }) },
+  warnings: { FILE_KEPT: withPath, FOLDER_IN_USE: withPath },
   examples: [{ args: ["latest", "./restored", "--repo", "./repo"] }],
   paths: (_, ctx) => ["target", ...repoIfLocal(ctx)] as const,
   lock: ({ target }) => ({ path: target }),
@@ -65,30 +80,35 @@ export const restore: Command = repository.mutation({
 
   repeatable: true,
   async apply(step: Restoration, ctx): Promise<{ kept: string[] }> {
-    const { target, replaceable, files } = step;
+    const { target, replaceable } = step;
     const staging = join(target, `.backup-${ctx.key}`);
     mkdirSync(staging, { recursive: true });
     try {
       await fetchInto(staging, step, ctx);
       if (ctx.attempted) await removeStaleLocks(ctx.restic);
+      await syncDisk(staging, ctx);
       ctx.boundary("fetched");
       const kept = [...place(staging, target, new Map(replaceable))];
+      await syncDisk(target, ctx);
       ctx.boundary("placed");
       for (const path of kept)
         ctx.fail("FILE_KEPT", ctx.t("{path} changed after the plan, so it was kept.", { path }), { path });
-      // Progress never goes back, so this sets only the count in the final event.
-      ctx.progress(files - kept.length);
       return { kept };
     } finally {
       discard(staging);
     }
   },
 
+  counts: ({ files }) => ({ completed: files }),
   label: ({ snapshotId, target }) => `restore ${short(snapshotId)} into ${target}`,
   result({ steps, done }) {
-    const { replaceable, ...planned } = steps[0] as Restoration;
+    const { replaceable, leftOut, files, ...planned } = steps[0] as Restoration;
     const kept = new Set(done[0]?.outcome?.kept);
-    return { ...planned, overwritten: replaceable.map(([path]) => path).filter((path) => !kept.has(path)) };
+    return {
+      ...planned,
+      files: Math.max(0, files - kept.size),
+      overwritten: replaceable.map(([path]) => path).filter((path) => !kept.has(path)),
+    };
   },
   text({ dryRun, snapshotId, target, files, totalBytes, overwritten }, view) {
     const values = { id: short(snapshotId), target, files: view.count(files), size: view.size(totalBytes) };

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { boundByModes, needsModes } from "../../../test/files/disk.js";
 import { bin } from "../../../test/support/process.js";
@@ -146,6 +146,86 @@ describe("with restic", { skip, concurrency: 2 }, () => {
     const { ending, error } = await backup(["create", "documentos"], talkative);
     assert.deepEqual([ending, error.message], ["4 RESTIC_FAILED", "restic failed (exit 42): bad [redacted]"]);
     assert.ok(!JSON.stringify(contents(at("state"))).includes(PASSWORD));
+  });
+
+  test("a signal is retryable even where restic exits 1 for it, and its snapshot is not made twice", async (t) => {
+    const { backup, inPlaceOfRestic, snapshots } = world(t);
+    const args = ["create", "documentos", "--operation-id", "k"];
+    const signalled = inPlaceOfRestic(`[ "$2" = backup ] || real "$@"; (real "$@")
+      echo "signal terminated received, cleaning up" >&2; echo "Fatal: unable to save snapshot: context canceled" >&2; exit 1`);
+    const { error } = await backup(args, signalled);
+    assert.deepEqual([error.code, error.retryable], ["RESTIC_INTERRUPTED", true]);
+    assert.deepEqual([(await backup(args)).ending, snapshots().length], ["0 ok", 3]);
+  });
+
+  test("a forget that partly fails, as 0.19 reports it, says what was deleted", async (t) => {
+    const { backup, inPlaceOfRestic } = world(t);
+    const partly = inPlaceOfRestic(`[ "$2" = forget ] || real "$@"; (real forget ${OLDER}); exit 3`);
+    const { ending, data } = await backup(["delete", "--all", "--yes"], partly);
+    assert.deepEqual([ending, data.deleted.map(({ id }) => id.slice(0, 8))], ["5 SNAPSHOTS_REMAIN", [OLDER]]);
+  });
+
+  test("a full disk is retryable, whatever restic blames last, and the same key then works", async (t) => {
+    const { backup, inPlaceOfRestic } = world(t);
+    const full = inPlaceOfRestic(`case "$*" in *" backup "*|*" restore "*|*" check "*) ;; *) real "$@" ;; esac
+      echo "write: no space left on device" >&2; echo "Fatal: repository contains errors" >&2; exit 1`);
+    for (const args of [
+      ["create", "documentos", "--operation-id=a"],
+      ["restore", "latest", "out", "--operation-id=b"],
+      ["verify"],
+    ]) {
+      const { ending, error } = await backup(args, full);
+      assert.deepEqual([ending, error.retryable, (await backup(args)).ending], ["3 DISK_FULL", true, "0 ok"]);
+    }
+  });
+
+  test("an init that was cut short can be run again", async (t) => {
+    const key = `new/keys/${"a".repeat(64)}`;
+    const { backup, at, inPlaceOfRestic } = world(t, { [key]: "{}" });
+    const quick = inPlaceOfRestic('[ "$2" = init ] || real "$@"');
+    writeFileSync(at("new/keys/mine"), "");
+    assert.equal((await backup(["init", "--repo=new"], quick)).ending, "3 DIRECTORY_NOT_EMPTY");
+    rmSync(at("new/keys/mine"));
+    assert.deepEqual([(await backup(["init", "--repo=new"], quick)).ending, existsSync(at(key))], ["0 ok", false]);
+  });
+
+  test("a dry run refuses an empty folder given as a dot, as restic would", async (t) => {
+    const { backup, at } = world(t);
+    mkdirSync(at("empty"));
+    const create = async (...args) =>
+      (await backup(["create", "--repo=../repo", ...args], { cwd: at("empty") })).ending;
+    assert.deepEqual([await create("./", "--dry-run"), await create("../empty")], ["3 DIRECTORY_EMPTY", "0 ok"]);
+  });
+
+  test("a restore leaves out the state folder and the repository, which are in use", async (t) => {
+    const { backup, at, launch, snapshots } = world(t);
+    await backup(["create", "documentos", "--operation-id=first"]);
+    assert.equal((await launch(["restic", "backup", "documentos", "state", "repo"]).done).code, 0);
+    const [saved] = (await backup(["list"])).data.items.slice(-1);
+    await backup(["create", "documentos", "--operation-id=later"]);
+    await backup(["delete", OLDER, "--yes"]);
+    const { ending, data, warnings } = await backup(["restore", saved.id, ".", "--overwrite", "--yes"]);
+    assert.deepEqual([ending, data.files, data.overwritten.length, snapshots().includes(OLDER)], ["0 ok", 2, 2, false]);
+    assert.deepEqual(
+      warnings.map((warning) => warning.split(" is ")[0]),
+      ["FOLDER_IN_USE: repo", "FOLDER_IN_USE: state"],
+    );
+    assert.equal((await backup(["create", "documentos", "--operation-id=later"])).meta.replayed, true);
+    assert.equal((await backup(["restore", "latest", "state/in"])).ending, "3 TARGET_UNUSABLE");
+    assert.equal(existsSync(at("state/in")), false);
+  });
+
+  test("verify reports its progress", async (t) => {
+    const { stdout } = await world(t).begin(["verify", "--format", "ndjson"]).done;
+    assert.match(stdout, /"type":"progress","completed":\d,"total":4/);
+  });
+
+  test("a ~ that no shell expanded is home", async (t) => {
+    const { backup, at, folder } = world(t, { password: PASSWORD });
+    const env = { HOME: folder, RESTIC_CACHE_DIR: "~/cache", RESTIC_PASSWORD_FILE: "~/password" };
+    assert.equal((await backup(["create", "~/documentos", "--repo=~/repo"], { env })).ending, "0 ok");
+    assert.equal((await backup(["restore", OLDER, "~/out", "--repo=local:~/repo"], { env })).ending, "0 ok");
+    assert.deepEqual([existsSync(at("out/documentos")), existsSync(at("~"))], [true, false]);
   });
 
   test("the password comes from a flag's file, then restic's file, then the variable", async (t) => {

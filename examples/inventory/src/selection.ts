@@ -25,7 +25,7 @@ export const pathEntries = {
 export const selection = {
   input,
   positional: ["dir"],
-  flags: { include: { short: "i" }, exclude: { short: "x" } },
+  flags: { dir: { path: true }, include: { short: "i" }, exclude: { short: "x" } },
   errors: {
     DIRECTORY_NOT_FOUND: { exit: 3, retryable: false, summary: "The folder does not exist" },
     NOT_A_DIRECTORY: { exit: 3, retryable: false, summary: "The path is not a folder" },

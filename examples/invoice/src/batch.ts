@@ -1,8 +1,10 @@
 // Reads a source into a temporary table, so that memory does not grow with the number of invoices.
+
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { COLUMNS, type Connection, connect, DOCUMENT, explain } from "./database.ts";
+import type { Sqlite } from "sobre/sqlite";
+import { COLUMNS, connect, DOCUMENT, explain } from "./database.ts";
 import { readEntry } from "./formats/read.ts";
 import { BadEntry, type Document, differences, identityOf, supplierIdOf } from "./invoice.ts";
 import type { ImportContext, Settings } from "./schemas.ts";
@@ -13,11 +15,19 @@ export interface Place {
   row?: number | undefined;
 }
 
+export interface Conflict {
+  /** In the batch. */
+  position: number;
+  place: Place;
+  ours: Document;
+  earlier: Document;
+}
+
 const STAGED = `identity, entry, row, ${DOCUMENT}`;
 const FLUSH_EVERY = 200;
 
 export class Batch {
-  readonly db: Connection = connect();
+  readonly db: Sqlite = connect();
   size = 0;
   failed = 0;
   /** Of everything that was staged. */
@@ -45,7 +55,7 @@ export class Batch {
     else ctx.fail(code, ctx.t("{entry}, row {row}: {reason}", { entry, row, reason }), { entry, row });
   }
 
-  conflict(place: Place, ours: Document, earlier: Document): void {
+  conflict({ place, ours, earlier }: Conflict): void {
     const ctx = this.#ctx;
     const said = differences(ours, earlier).map((field) =>
       field === "content"
@@ -70,7 +80,7 @@ export class Batch {
     this.digest = createHash("sha256").update(this.digest).update(json).digest("hex");
     const values = STAGED.replace(/\w+/g, "value ->> '$&'");
     const insert = `INSERT INTO staged (ownIdentity, ${STAGED}) SELECT value ->> 'identity', ${values} FROM json_each(?)`;
-    this.db.prepare(insert).run([json]);
+    this.db.run(insert, [json]);
   }
 }
 

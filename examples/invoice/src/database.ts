@@ -1,23 +1,8 @@
 // Opening a ledger safely. It uses SQLite's rollback journal, because even reading a WAL database makes files.
-import {
-  closeSync,
-  copyFileSync,
-  existsSync,
-  mkdtempSync,
-  openSync,
-  readSync,
-  realpathSync,
-  rmSync,
-  statfsSync,
-  statSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import Database from "libsql";
+import { closeSync, existsSync, openSync, readSync, statfsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { Sqlite } from "sobre/sqlite";
 import type { LedgerContext } from "./schemas.ts";
-
-export type Connection = Database.Database;
 
 const FORMAT = 2;
 /** "SINV", as SQLite's application id. */
@@ -46,22 +31,31 @@ const FROM_FORMAT_1 = `
   PRAGMA ledger.user_version = ${FORMAT}`;
 
 /** Its temporary tables spill to a nameless file. The ledger is attached, since only detaching closes a file at once. */
-export function connect(): Connection {
-  const db = new Database(":memory:");
-  db.exec("PRAGMA temp_store = FILE; PRAGMA busy_timeout = 10000");
+export function connect(): Sqlite {
+  const db = new Sqlite({ busyMs: 10_000 });
+  db.exec("PRAGMA temp_store = FILE");
   return db;
 }
 
-export const rows = <Row>(db: Connection, sql: string, ...values: (string | number)[]): Row[] =>
-  db.prepare(sql).all(values) as Row[];
+const PAGE = 2000;
 
-const isEmpty = (db: Connection): boolean => rows(db, "SELECT 1 FROM ledger.sqlite_schema").length === 0;
+/** Goes through a query a page at a time. Its first column must rise from 1, and `?` stands for the last one seen. */
+export function* paged<Row extends [number, ...unknown[]]>(db: Sqlite, sql: string): Generator<Row> {
+  for (let last = 0; ; ) {
+    const page = db.arrays<Row>(`${sql} LIMIT ${PAGE}`, [last]);
+    yield* page;
+    if (page.length < PAGE) return;
+    last = (page.at(-1) as Row)[0];
+  }
+}
 
-const isFormat1 = (db: Connection): boolean =>
-  rows<{ user_version: number }>(db, "PRAGMA ledger.user_version")[0]?.user_version === 1;
+const isEmpty = (db: Sqlite): boolean => db.all("SELECT 1 FROM ledger.sqlite_schema").length === 0;
+
+const isFormat1 = (db: Sqlite): boolean =>
+  db.all<{ user_version: number }>("PRAGMA ledger.user_version")[0]?.user_version === 1;
 
 /** `DOCUMENT` as the attached ledger has it. Reading changes no file, so it must take format 1 as it is. */
-export const storedColumns = (db: Connection): string =>
+export const storedColumns = (db: Sqlite): string =>
   isFormat1(db) ? `${FIELDS}, content, NULL AS supplierIds, NULL AS accounts` : DOCUMENT;
 
 /** Reads the header itself, so that SQLite never opens, and so never repairs or locks, another program's file. */
@@ -102,60 +96,47 @@ export function explain(error: unknown, path: string, ctx: LedgerContext): unkno
   return ctx.error("LEDGER_UNAVAILABLE", "{path} cannot be used as a ledger ({reason}).", { values });
 }
 
-function attached<Result>(db: Connection, uri: string, begin: string, work: () => Result): Result {
-  db.prepare("ATTACH ? AS ledger").run([uri]);
+function inEmptyLedger<Result>(db: Sqlite, work: () => Result): Result {
+  db.exec("ATTACH ':memory:' AS ledger");
   try {
-    db.exec(begin);
-    const result = work();
-    db.exec("COMMIT");
-    return result;
+    db.exec(TABLES);
+    return db.transaction("BEGIN", work);
   } finally {
-    if (db.inTransaction) db.exec("ROLLBACK");
     db.exec("DETACH ledger");
   }
 }
 
-const uriOf = (path: string, mode: string): string => `${pathToFileURL(path).href}?mode=${mode}`;
-
-/** Makes and changes no file. A ledger that does not exist yet is read as an empty one. */
-export function reading<Result>(db: Connection, path: string, ctx: LedgerContext, work: () => Result): Result {
-  const read = (uri: string) => attached(db, uri, "BEGIN", () => (isEmpty(db) ? undefined : { result: work() }));
-  const readFile = (): { result: Result } | undefined => {
-    try {
-      return read(uriOf(path, "ro"));
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "SQLITE_READONLY_ROLLBACK") throw error;
-      // A writer was killed. Rolling its work back is a write, so that is done to a copy.
-      const folder = mkdtempSync(join(tmpdir(), "invoice-"));
-      try {
-        for (const end of ["-journal", ""]) copyFileSync(realpathSync(path) + end, join(folder, `copy${end}`));
-        return read(uriOf(join(folder, "copy"), "rw"));
-      } finally {
-        rmSync(folder, { recursive: true });
-      }
-    }
-  };
+/** Makes and changes no file. A ledger that does not exist yet is read as an empty one. `work` may run twice. */
+export function reading<Result>(db: Sqlite, path: string, ctx: LedgerContext, work: () => Result): Result {
   try {
-    const found = holdsLedger(path, ctx) && readFile();
-    return found ? found.result : attached(db, ":memory:", `BEGIN; ${TABLES}`, work);
+    const found = holdsLedger(path, ctx) && db.readUntouched(path, "ledger", () => !isEmpty(db) && { result: work() });
+    return found ? found.result : inEmptyLedger(db, work);
   } catch (error) {
     throw explain(error, path, ctx);
   }
 }
 
-/** One transaction, in a ledger that is made if need be. */
-export function writing<Result>(db: Connection, path: string, ctx: LedgerContext, work: () => Result): Result {
-  // EXTRA syncs the removal of the journal too, without which a power cut could take a commit back.
-  const begin = "PRAGMA ledger.synchronous = EXTRA; BEGIN IMMEDIATE";
-  const write = <T>(change: () => T): T => attached(db, uriOf(path, "rwc"), begin, change);
+function write<Result>(db: Sqlite, path: string, work: () => Result): Result {
+  db.attach(path, "ledger", "rwc");
   try {
-    holdsLedger(path, ctx);
+    // EXTRA syncs the removal of the journal too, without which a power cut could take a commit back.
+    db.exec("PRAGMA ledger.synchronous = EXTRA");
     // The tables are committed first, so that the file has its header even if the batch is cut short.
-    write(() => isEmpty(db) && db.exec(TABLES));
-    return write(() => {
+    db.transaction("BEGIN IMMEDIATE", () => isEmpty(db) && db.exec(TABLES));
+    return db.transaction("BEGIN IMMEDIATE", () => {
       if (isFormat1(db)) db.exec(FROM_FORMAT_1);
       return work();
     });
+  } finally {
+    db.detach("ledger");
+  }
+}
+
+/** One transaction, in a ledger that is made if need be. */
+export function writing<Result>(db: Sqlite, path: string, ctx: LedgerContext, work: () => Result): Result {
+  try {
+    holdsLedger(path, ctx);
+    return write(db, path, work);
   } catch (error) {
     throw explain(error, path, ctx);
   }

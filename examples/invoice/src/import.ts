@@ -36,6 +36,7 @@ export const importInvoices: Command = mutation({
     ...settings.entries,
   }),
   positional: ["file"],
+  flags: { file: { path: true }, ledger: { path: true } },
   output: v.object({
     imported: described(count, "Invoices that are new to the ledger"),
     duplicates: described(count, "Invoices that it already has"),
@@ -54,13 +55,19 @@ export const importInvoices: Command = mutation({
     const [{ stage }, { assertWritable, compare }] = await Promise.all([batches(), ledgers()]);
     assertWritable(ledger, ctx);
     const batch = await stage(file, ledger, settings, ctx);
-    const { imported, duplicates, conflicts, corrected } = compare(ledger, batch, ctx, (place, ours, earlier) =>
-      batch.conflict(place, ours, earlier),
-    );
+    const { imported, duplicates, conflicts, corrected } = compare(ledger, batch, ctx);
+    for (const conflict of conflicts) batch.conflict(conflict);
     if (corrected > 0)
       ctx.warn("TYPE_CORRECTED", ctx.t("Credit notes that the ledger had as invoices: {count}.", { count: corrected }));
     const { digest, failed } = batch;
-    const step: Step = { kind: "add", ledger, file, settings, digest, conflicts };
+    const step: Step = {
+      kind: "add",
+      ledger,
+      file,
+      settings,
+      digest,
+      conflicts: conflicts.map(({ position }) => position),
+    };
     staged.set(step, batch);
     return { steps: [step], facts: { imported, duplicates, failed } };
   },
@@ -103,6 +110,8 @@ export const importInvoices: Command = mutation({
     const { imported, duplicates } = done[0]?.outcome ?? facts;
     return { imported, duplicates, failed: facts.failed };
   },
+
+  counts: ({ imported, duplicates, failed }) => ({ completed: imported + duplicates, failed }),
 
   text: ({ dryRun, imported, duplicates, failed }, view) =>
     view.pairs([

@@ -1,5 +1,6 @@
 // The ledger's invoices that a batch may have to do with, as a temporary table. A dry run can correct them there too.
-import { COLUMNS, type Connection, DOCUMENT, NUMBER, rows, storedColumns } from "./database.ts";
+import type { Sqlite } from "sobre/sqlite";
+import { COLUMNS, DOCUMENT, NUMBER, storedColumns } from "./database.ts";
 
 /** Format 1 kept neither a UBL document's type code nor its seller's other ids, and took some ARCA codes for invoices. */
 const FROM_FORMAT_1 = "known.supplierIds IS NULL";
@@ -28,7 +29,7 @@ const HOLD_DOUBTFUL = `
     AND known.issueDate = staged.issueDate AND known.payableAmount + 0 = staged.payableAmount + 0`;
 
 /** Gives the number of rows that turned out to be credit notes. */
-export function gatherKnown(db: Connection): number {
+export function gatherKnown(db: Sqlite): number {
   db.exec(`
     UPDATE staged SET identity = ownIdentity WHERE identity <> ownIdentity;
     CREATE TEMP TABLE IF NOT EXISTS known (
@@ -36,12 +37,12 @@ export function gatherKnown(db: Connection): number {
     DELETE FROM known;
     INSERT INTO known (id, identity, filedAs, ${DOCUMENT})
       SELECT id, identity, type, ${storedColumns(db)} FROM invoices WHERE ${NUMBER} IN (SELECT ${NUMBER} FROM staged)`);
-  if (rows(db, `SELECT 1 FROM known WHERE ${FROM_FORMAT_1} LIMIT 1`).length === 0) return 0;
+  if (db.all(`SELECT 1 FROM known WHERE ${FROM_FORMAT_1} LIMIT 1`).length === 0) return 0;
   db.exec(`${REREAD_UBL}; ${RETYPE_ARCA}; ${HOLD_DOUBTFUL}`);
-  return rows<{ count: number }>(db, "SELECT count(*) AS count FROM known WHERE type <> filedAs")[0]?.count ?? 0;
+  return db.all<{ count: number }>("SELECT count(*) AS count FROM known WHERE type <> filedAs")[0]?.count ?? 0;
 }
 
-export function saveCorrections(db: Connection): void {
+export function saveCorrections(db: Sqlite): void {
   db.exec(`
     UPDATE invoices SET (identity, type, supplierIds, accounts) =
       (known.identity, known.type, known.supplierIds, known.accounts)

@@ -1,19 +1,11 @@
 // The ledger holds each invoice once, and a delivery for every batch that brought it, as new or as a duplicate.
+
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { StepContext } from "sobre";
-import type { Batch, Place } from "./batch.ts";
-import {
-  asJson,
-  type Connection,
-  connect,
-  DOCUMENT,
-  explain,
-  reading,
-  rows,
-  storedColumns,
-  writing,
-} from "./database.ts";
+import type { Sqlite } from "sobre/sqlite";
+import type { Batch, Conflict } from "./batch.ts";
+import { asJson, connect, DOCUMENT, explain, paged, reading, storedColumns, writing } from "./database.ts";
 import { type Document, differences, identityOf, supplierIdOf } from "./invoice.ts";
 import { gatherKnown, saveCorrections } from "./known.ts";
 import type { Invoice, importErrors, LedgerContext } from "./schemas.ts";
@@ -23,14 +15,13 @@ export interface Counts {
   imported: number;
   duplicates: number;
 }
-type Comparison = Counts & { conflicts: number[]; corrected: number };
-type OnConflict = (place: Place, ours: Document, earlier: Document) => void;
+type Comparison = Counts & { conflicts: Conflict[]; corrected: number };
 type WriteContext = StepContext<keyof typeof importErrors>;
 
 const PAGE = 5000;
-const BATCH = "(SELECT id FROM batches WHERE key = ?1)";
+const BATCH = "(SELECT id FROM batches WHERE key = ?)";
 
-function read<Result>(path: string, ctx: LedgerContext, work: (db: Connection) => Result): Result {
+function read<Result>(path: string, ctx: LedgerContext, work: (db: Sqlite) => Result): Result {
   const db = connect();
   try {
     return reading(db, path, ctx, () => work(db));
@@ -40,7 +31,7 @@ function read<Result>(path: string, ctx: LedgerContext, work: (db: Connection) =
 }
 
 const select = <Row>(path: string, ctx: LedgerContext, sql: string, ...values: string[]): Row[] =>
-  read(path, ctx, (db) => rows<Row>(db, sql, ...values));
+  read(path, ctx, (db) => db.all<Row>(sql, values));
 
 export function assertExists(path: string, ctx: LedgerContext): void {
   if (!existsSync(path)) throw ctx.error("LEDGER_NOT_FOUND", "There is no ledger {path}.", { values: { path } });
@@ -67,11 +58,9 @@ export function* readInvoices(path: string, after: string, ctx: LedgerContext): 
   assertExists(path, ctx);
   for (let last = after; ; ) {
     const page = read(path, ctx, (db) =>
-      rows<Document>(
-        db,
-        `SELECT ${storedColumns(db)} FROM invoices WHERE identity > ? ORDER BY identity LIMIT ${PAGE}`,
+      db.all<Document>(`SELECT ${storedColumns(db)} FROM invoices WHERE identity > ? ORDER BY identity LIMIT ${PAGE}`, [
         last,
-      ),
+      ]),
     ).map(asListed);
     yield* page;
     if (page.length < PAGE) return;
@@ -79,33 +68,33 @@ export function* readInvoices(path: string, after: string, ctx: LedgerContext): 
   }
 }
 
-/** Holds each staged invoice against the ledger's, or else against the first of its kind in the batch. */
-function classify({ db, size }: Batch, onConflict?: OnConflict): Comparison {
+/** Each staged invoice that is not the first of its identity, beside the ledger's or else the batch's first. */
+const REPEATS = `
+  SELECT ours.position, ours.entry, ours.row, ${asJson("ours")},
+    iif(kept.id IS NULL, ${asJson("first")}, ${asJson("kept")})
+  FROM staged ours
+  JOIN staged first ON first.position = (SELECT min(position) FROM staged WHERE identity = ours.identity)
+  LEFT JOIN known kept ON kept.identity = ours.identity
+  WHERE ours.position > ? AND (kept.id IS NOT NULL OR first.position < ours.position) ORDER BY ours.position`;
+type Repeat = [position: number, entry: string, row: number | null, ours: string, earlier: string];
+
+function classify({ db, size }: Batch): Comparison {
   const corrected = gatherKnown(db);
   joinTwins(db);
-  const repeats = db.prepare(`
-    SELECT ours.position, ours.entry, ours.row, ${asJson("ours")},
-      iif(kept.id IS NULL, ${asJson("first")}, ${asJson("kept")})
-    FROM staged ours
-    JOIN staged first ON first.position = (SELECT min(position) FROM staged WHERE identity = ours.identity)
-    LEFT JOIN known kept ON kept.identity = ours.identity
-    WHERE kept.id IS NOT NULL OR first.position < ours.position ORDER BY ours.position`);
-  const conflicts: number[] = [];
-  let duplicates = 0;
-  for (const repeat of repeats.raw().iterate([])) {
-    const [position, entry, row, ours, earlier] = repeat as [number, string, number | null, string, string];
-    const pair = (): [Document, Document] => [JSON.parse(ours), JSON.parse(earlier)];
-    if (ours === earlier || differences(...pair()).length === 0) duplicates++;
-    else {
-      conflicts.push(position);
-      onConflict?.({ entry, row: row ?? undefined }, ...pair());
-    }
+  const conflicts: Conflict[] = [];
+  let repeats = 0;
+  for (const [position, entry, row, ourJson, earlierJson] of paged<Repeat>(db, REPEATS)) {
+    repeats++;
+    if (ourJson === earlierJson) continue;
+    const [ours, earlier]: [Document, Document] = [JSON.parse(ourJson), JSON.parse(earlierJson)];
+    if (differences(ours, earlier).length > 0)
+      conflicts.push({ position, place: { entry, row: row ?? undefined }, ours, earlier });
   }
-  return { imported: size - duplicates - conflicts.length, duplicates, conflicts, corrected };
+  return { imported: size - repeats, duplicates: repeats - conflicts.length, conflicts, corrected };
 }
 
-export const compare = (path: string, batch: Batch, ctx: LedgerContext, onConflict: OnConflict): Comparison =>
-  reading(batch.db, path, ctx, () => classify(batch, onConflict));
+export const compare = (path: string, batch: Batch, ctx: LedgerContext): Comparison =>
+  reading(batch.db, path, ctx, () => classify(batch));
 
 export function addBatch(path: string, batch: Batch, reported: readonly number[], ctx: WriteContext): Counts {
   const { db } = batch;
@@ -113,17 +102,20 @@ export function addBatch(path: string, batch: Batch, reported: readonly number[]
   return writing(db, path, ctx, () => {
     // Another import may have come in since the plan. More duplicates are harmless; an unreported conflict is not.
     const { imported, duplicates, conflicts } = classify(batch);
-    if (`${conflicts}` !== `${reported}`)
+    if (`${conflicts.map(({ position }) => position)}` !== `${reported}`)
       throw ctx.error("LEDGER_CHANGED", "{path} has changed since the import began.", {
         values: { path },
         hint: "Import it again under a new --operation-id.",
       });
     saveCorrections(db);
-    db.prepare("INSERT INTO batches (key, imported, duplicates) VALUES (?, ?, ?)").run([ctx.key, imported, duplicates]);
+    db.run("INSERT INTO batches (key, imported, duplicates) VALUES (?, ?, ?)", [ctx.key, imported, duplicates]);
     db.exec(`INSERT OR IGNORE INTO invoices (identity, ${DOCUMENT})
       SELECT identity, ${DOCUMENT} FROM staged ORDER BY position`);
-    db.prepare(`INSERT OR IGNORE INTO deliveries SELECT id, ${BATCH} FROM staged JOIN invoices USING (identity)
-      WHERE position NOT IN (SELECT value FROM json_each(?2))`).run([ctx.key, JSON.stringify(conflicts)]);
+    db.run(
+      `INSERT OR IGNORE INTO deliveries SELECT id, ${BATCH} FROM staged JOIN invoices USING (identity)
+      WHERE position NOT IN (SELECT value FROM json_each(?))`,
+      [ctx.key, JSON.stringify(reported)],
+    );
     ctx.boundary("before-commit");
     return { imported, duplicates };
   });
@@ -144,8 +136,8 @@ export function removeBatch(path: string, key: string, ctx: WriteContext): void 
   const db = connect();
   ctx.defer(() => db.close());
   writing(db, path, ctx, () => {
-    db.prepare(`DELETE FROM deliveries WHERE batch = ${BATCH}`).run([key]);
-    db.prepare("DELETE FROM batches WHERE key = ?").run([key]);
+    db.run(`DELETE FROM deliveries WHERE batch = ${BATCH}`, [key]);
+    db.run("DELETE FROM batches WHERE key = ?", [key]);
     db.exec("DELETE FROM invoices WHERE id NOT IN (SELECT invoice FROM deliveries)");
     ctx.boundary("before-commit");
   });

@@ -7,6 +7,7 @@ import { invoiceTable } from "./table.ts";
 export const listInvoices: Command = list({
   summary: "List the invoices in a ledger, by type, supplier and number",
   input: v.object({ ledger }),
+  flags: { ledger: { path: true } },
   item: invoice,
   errors: ledgerErrors,
   trusted: ["issueDate", "currency", "payableAmount"],

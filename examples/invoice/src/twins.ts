@@ -1,6 +1,8 @@
 // One invoice can come under two identities: with and without a tax id, or with the zeros that a spreadsheet drops.
+
 import Big from "big.js";
-import { asJson, type Connection, DOCUMENT, NUMBER } from "./database.ts";
+import type { Sqlite } from "sobre/sqlite";
+import { asJson, DOCUMENT, NUMBER, paged } from "./database.ts";
 import type { Document } from "./invoice.ts";
 import { cluesOf, sameSupplier } from "./suppliers.ts";
 
@@ -11,10 +13,11 @@ const LOOK = `type || ' ' || ${NUMBER}`;
 
 /** The ledger's invoices and then the batch's new ones, wherever several identities share a look. */
 const ALIKE = `
+  CREATE TEMP TABLE lookalikes AS
   WITH shared AS (
     SELECT look FROM (SELECT ${LOOK} AS look, identity FROM staged UNION ALL SELECT ${LOOK}, identity FROM known)
     GROUP BY look HAVING min(identity) < max(identity))
-  SELECT ${LOOK} AS look, position, identity, ${asJson("alike")} FROM (
+  SELECT ${LOOK} AS look, position, identity, ${asJson("alike")} AS json FROM (
     SELECT 0 AS position, identity, ${DOCUMENT} FROM known
     UNION ALL
     SELECT position, identity, ${DOCUMENT} FROM staged ours
@@ -33,21 +36,21 @@ function areTwins(one: Document, other: Document): boolean {
 }
 
 /** Gives each staged invoice the identity of its earlier twin, if the ledger or the batch has one. */
-export function joinTwins(db: Connection): void {
+export function joinTwins(db: Sqlite): void {
   const renames: [string, string][] = [];
   const earlier = new Map<string, Known>();
   let current = "";
-  for (const row of db.prepare(ALIKE).raw().iterate([])) {
-    const [look, position, identity, json] = row as [string, number, string, string];
+  db.exec(`DROP TABLE IF EXISTS temp.lookalikes; ${ALIKE}`);
+  const inOrder = "SELECT rowid, look, position, identity, json FROM lookalikes WHERE rowid > ? ORDER BY rowid";
+  for (const [, look, position, identity, json] of paged<[number, string, number, string, string]>(db, inOrder)) {
     if (look !== current) earlier.clear();
     current = look;
     const document: Known = { ...(JSON.parse(json) as Document), identity };
     const clues = cluesOf(document);
     const keys = [sumOf(document), document.number].flatMap((part) => clues.map((clue) => `${part} ${clue}`));
     const twin = keys.map((key) => earlier.get(key)).find((other) => other && areTwins(document, other));
-    if (twin && position > 0) renames.push([identity, twin.identity]);
+    if (twin && position > 0) renames.push([twin.identity, identity]);
     else for (const key of keys) if (!earlier.has(key)) earlier.set(key, document);
   }
-  const rename = db.prepare("UPDATE staged SET identity = ?2 WHERE identity = ?1");
-  for (const pair of renames) rename.run(pair);
+  for (const pair of renames) db.run("UPDATE staged SET identity = ? WHERE identity = ?", pair);
 }

@@ -17,10 +17,13 @@ const errors = {
 } as const;
 const pathWarning = v.object({ path: v.string(), pathBytes: v.optional(v.string()) });
 
+const flags = { dir: { path: true }, dest: { path: true } } as const;
+
 /** What both commands share. The file steps bring `check`, `apply` and `undo`. */
 const common = {
   ...fileSteps,
   positional: ["dir"],
+  flags,
   paths: ["dir", "dest"],
   lock: ({ dir, dest }: { dir: string; dest: string }) => [{ path: dir }, { path: dest }],
   output,
@@ -60,7 +63,7 @@ const apply = mutation({
       ),
     ),
   }),
-  flags: { pattern: { conflicts: ["preset"] } },
+  flags: { ...flags, pattern: { conflicts: ["preset"] } },
   warnings: { DATES_DIFFER: pathWarning },
   examples: [
     { args: ["./inbox", "--preset", "family", "--dry-run"], summary: "Review the plan" },

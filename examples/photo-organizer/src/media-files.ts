@@ -77,9 +77,11 @@ export function entriesOf(folder: string): (Name & { entry: Dirent<Buffer> })[] 
   return entries;
 }
 
-/** Lists the photos, videos and sidecars under `root` but not under `except`. All else goes into the ledger. */
-export function listMedia(root: string, except: string, ledger?: Ledger): MediaFile[] {
+/** Lists the photos, videos and sidecars under `root` but not under `except` or a state folder. All else goes into the ledger. */
+export function listMedia(root: string, except: string, stateFolders: readonly string[], ledger?: Ledger): MediaFile[] {
   const exceptId = folderId(except);
+  // A tool's state holds the files that it deleted, which must neither move nor count as copies.
+  const stateIds = new Set(stateFolders.map(folderId));
   const files: MediaFile[] = [];
 
   function visit(folder: string, inPrivate: boolean): void {
@@ -88,7 +90,8 @@ export function listMedia(root: string, except: string, ledger?: Ledger): MediaF
       const isPrivate = inPrivate || PRIVATE.test(parts.name);
       try {
         if (entry.isDirectory()) {
-          if (!exceptId || folderId(path) !== exceptId) visit(path, isPrivate);
+          const id = folderId(path);
+          if (!id || (id !== exceptId && !stateIds.has(id))) visit(path, isPrivate);
         } else if (isPrivate) ledger?.skip(path, "private");
         else if (!entry.isFile()) ledger?.skip(path, "not-a-file");
         else if (!kind) ledger?.skip(path, "not-media");

@@ -14,10 +14,10 @@ export async function planDeletes(
   const [ledger, files, kept] = [new Ledger(), filePlan(ctx), new Copies(ctx.signal)];
   const steps: FileStep[][] = [];
   const hasArchive = folderId(dest) !== undefined && folderId(dest) !== folderId(dir);
-  for (const shot of hasArchive ? groupShots(listMedia(dest, dir)) : []) kept.add(shot);
+  for (const shot of hasArchive ? groupShots(listMedia(dest, dir, ctx.stateFolders)) : []) kept.add(shot);
 
   // Of equal shots the fullest stays, and then `IMG_1.jpg` rather than `IMG_1 copy.jpg`.
-  const shots = groupShots(listMedia(dir, dest, ledger), ledger);
+  const shots = groupShots(listMedia(dir, dest, ctx.stateFolders, ledger), ledger);
   for (const shot of shots.sort((a, b) => b.length - a.length || a[0].path.length - b[0].path.length)) {
     const paths = shot.map(({ path }) => path);
     try {

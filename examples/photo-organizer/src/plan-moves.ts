@@ -13,7 +13,7 @@ import { groupShots, type Photo, type Shot } from "./shots.ts";
 type Context = PlanContext<FileErrorCode | "UNREADABLE">;
 
 async function readShots(dir: string, dest: string, ledger: Ledger, ctx: Context): Promise<Shot[]> {
-  const files: Photo[] = listMedia(dir, dest, ledger);
+  const files: Photo[] = listMedia(dir, dest, ctx.stateFolders, ledger);
   const unreadable = new Map<Photo, unknown>();
   for (const [at, file] of files.entries()) {
     // Reading is synchronous, which is faster, so signals need a turn now and then.
