@@ -228,6 +228,35 @@ describe("with restic", { skip, concurrency: 2 }, () => {
     assert.deepEqual([existsSync(at("out/documentos")), existsSync(at("~"))], [true, false]);
   });
 
+  test("any password file that restic reads opens the repository", async (t) => {
+    const wide = Buffer.from(`\ufeff${PASSWORD}\r\n`, "utf16le");
+    const { backup } = world(t, { little: wide, big: Buffer.from(wide).swap16() });
+    for (const file of ["little", "big"]) {
+      const env = { RESTIC_PASSWORD: undefined };
+      assert.equal((await backup(["list", "--password-file", file], { env })).ending, "0 ok");
+      assert.equal((await backup(["list"], { env: { ...env, RESTIC_PASSWORD_FILE: file } })).ending, "0 ok");
+    }
+  });
+
+  test("restic's variables and its back ends' reach it through a client, and their secrets no output", async (t) => {
+    const { launch, inPlaceOfRestic } = world(t);
+    const { env } = inPlaceOfRestic(`[ "$1" = version ] && echo restic 0.18.0 && exit
+      echo "$RESTIC_PASSWORD_FILE $AWS_PROFILE $B2_ACCOUNT_KEY $UNRELATED." >&2; exit 1`);
+    const script = `import { connect } from ${JSON.stringify(import.meta.resolve("sobre/client"))};
+      const backup = await connect([process.execPath, ${JSON.stringify(bin("backup"))}]);
+      console.log((await backup.list({})).error.message);`;
+    const variables = {
+      RESTIC_PASSWORD_FILE: "key",
+      AWS_PROFILE: "home",
+      B2_ACCOUNT_KEY: "hunter2hunter2",
+      UNRELATED: "x",
+    };
+    const { stdout } = await launch([process.execPath, "--input-type=module", "-e", script], {
+      env: { ...env, ...variables },
+    }).done;
+    assert.equal(stdout, "restic failed (exit 1): key home [redacted] .\n");
+  });
+
   test("the password comes from a flag's file, then restic's file, then the variable", async (t) => {
     const { backup } = world(t, { right: `\ufeff${PASSWORD} \r\n\r\n`, wrong: "not it\n" });
     const ending = async (env, ...flags) => (await backup(["list", ...flags], { env })).ending;
