@@ -228,6 +228,8 @@ test("a read command accepts a dry run, unless it runs another program", async (
     ["go --input -", {}, { stdin: '{"dryRun":true}' }],
     ["wrap --dry-run -- rm x", /Unknown flag --dry-run/],
   ]);
+  const shell = echo(z.object({}), { run: (_, ctx) => ctx.handOver(["true"]) });
+  await expectEach(toolOf({ shell }), [["shell --dry-run", /has no dry run/]]);
 });
 
 test("a default command runs when none is named, but never for a typo that has effects", async () => {

@@ -1,8 +1,11 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { content } from "sobre";
 import { z } from "zod";
 import { scratch } from "../support/process.js";
-import { echo, toolOf } from "../tool/support.js";
+import { echo, json, toolOf } from "../tool/support.js";
 import { expectEach, standIn } from "./support.js";
 
 const input = z
@@ -50,4 +53,11 @@ test("a file named ~ is never taken for the home folder", async (t) => {
     ],
     { env },
   );
+});
+
+test("--output knows the home folder too", async (t) => {
+  const HOME = scratch(t);
+  const page = content({ summary: "Print", mediaType: "text/plain", run: () => "text" });
+  await json(toolOf({ page }), ["page", "--output=~/page.txt"], { env: { HOME } });
+  assert.equal(readFileSync(join(HOME, "page.txt"), "utf8"), "text");
 });

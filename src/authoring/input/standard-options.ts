@@ -1,6 +1,8 @@
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { parseDuration, parseSize } from "../../foundations/contract/quantities.ts";
+import type { Host } from "../run/host.ts";
 import type { RunOptions } from "../run/options.ts";
+import { expandHome } from "./paths.ts";
 import { usageError } from "./usage.ts";
 
 const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : Number.NaN);
@@ -17,7 +19,7 @@ export interface About {
 export const ABOUT_FLAGS = ["help", "version", "describe", "llms", "completions"];
 
 /** Reads the values of the standard flags, except those that `glance` has read. */
-export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOptions> {
+export function readOptions(flags: ReadonlyMap<string, unknown>, env: Host["env"]): Partial<RunOptions> {
   const read = <Value>(name: string, parse: (text: string) => Value | undefined): Value | number | undefined =>
     flags.has(name) ? (parse(flags.get(name) as string) ?? Number.NaN) : undefined;
   const parsed = {
@@ -30,7 +32,7 @@ export function readOptions(flags: ReadonlyMap<string, unknown>): Partial<RunOpt
     input: flags.get("input"),
     config: flags.get("config"),
     limit: flags.get("limit") === "all" ? "all" : read("limit", wholeNumber),
-    output: flags.get("output"),
+    output: read("output", (path) => expandHome(path, "--output", env)),
     fields: read("fields", (text) => text.split(",").map((field) => field.trim())),
     timeoutMs: read("timeout", parseDuration),
     maxOutput: read("max-output", parseSize),

@@ -6,6 +6,7 @@ import { errorMaker } from "../declaration/command.ts";
 import type { Schema } from "../declaration/declaration.ts";
 import type { Call, Command, Run } from "../declaration/model.ts";
 import type { Input } from "../input/read.ts";
+import { usageError } from "../input/usage.ts";
 import { toOutputFailure } from "../output/errors.ts";
 import { maxOutputOf } from "../output/subject.ts";
 import { writerFor } from "../output/writers.ts";
@@ -94,6 +95,7 @@ export function createContext(
     ask: answerTo as Context["ask"],
     sourceOf,
     async handOver(argv, options = {}) {
+      if (call.options.dryRun) throw usageError("This command runs another program, so it has no dry run.", {});
       overseer?.watch();
       return (await import("./hand-over.ts")).handOver({ call, sink, lifetime }, argv, options);
     },

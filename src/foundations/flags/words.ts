@@ -100,5 +100,7 @@ export function withLongStandardFlags(args: readonly string[], { flags }: Words)
     const [value] = use.values;
     return value?.index === use.index ? `${name}=${value.text}` : name;
   };
-  return args.flatMap((word, at) => (changed.has(at) ? flags.filter(({ index }) => index === at).map(spell) : word));
+  const spelled = new Map([...changed].map((index): [number, string[]] => [index, []]));
+  for (const use of flags) spelled.get(use.index)?.push(spell(use));
+  return args.flatMap((word, index) => spelled.get(index) ?? word);
 }

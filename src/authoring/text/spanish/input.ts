@@ -15,6 +15,8 @@ const messages: Record<string, string> = {
   "It is unclear where one value of {flag} ends and the next begins.":
     "No está claro dónde termina un valor de {flag} y empieza el siguiente.",
   'Write them as JSON, such as ["a,b","c"].': 'Escríbelos en JSON, por ejemplo ["a,b","c"].',
+  "This command runs another program, so it has no dry run.":
+    "Este comando ejecuta otro programa, así que no tiene simulación.",
   "Save it as UTF-8.": "Guárdalo como UTF-8.",
   'In {flag}, "{name}" could be a home folder or a name in this folder.':
     'En {flag}, "{name}" podría ser una carpeta personal o un nombre de esta carpeta.',
