@@ -1,5 +1,6 @@
 import type { Extensions } from "../authoring/declaration/model.ts";
 import { createTool, type ToolDeclaration, type TypedTool } from "../authoring/tool/tool.ts";
+import type { HasStore } from "../effects/stores/supplied.ts";
 
 const EXTENSIONS: Extensions = {
   operations: () => import("../effects/commands/operations-commands.ts"),
@@ -9,6 +10,6 @@ const EXTENSIONS: Extensions = {
 };
 
 /** Joins commands into a tool. */
-export function tool<Tree>(declaration: ToolDeclaration<Tree>): TypedTool<Tree> {
+export function tool<Tree>(declaration: ToolDeclaration<Tree> & HasStore): TypedTool<Tree> {
   return createTool(declaration, EXTENSIONS) as TypedTool<Tree>;
 }

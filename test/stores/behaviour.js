@@ -3,13 +3,29 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
+import { storeBehaviour as storeContract } from "sobre/testing";
+import { openStore } from "../../build/effects/stores/open.js";
 import { afterStep, beforeStep, createWorld } from "../operations/world.js";
 import { scratch } from "../support/process.js";
+import { lockBehaviour } from "./locks.js";
 
 const KEY = ["--operation-id", "k"];
 const ending = ({ exit, code }) => [exit, code];
 
 export function storeBehaviour(newState) {
+  const contract = storeContract(async () => {
+    const SOBRE_STATE = await newState(current);
+    return (name) => openStore(name, { SOBRE_STATE });
+  });
+  let current;
+  for (const [name, body] of Object.entries(contract)) {
+    it(name, (t) => {
+      current = t;
+      return body();
+    });
+  }
+  lockBehaviour(newState);
+
   const test = (name, body) => it(name, async (t) => body(createWorld(t, await newState(t)), t));
 
   test("a finished key is replayed, and a dry run answers the same", async ({ run, dir, log }) => {

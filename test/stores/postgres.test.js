@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -9,6 +10,7 @@ import { createWorld } from "../operations/world.js";
 import { needs, scratch } from "../support/process.js";
 import { storeBehaviour } from "./behaviour.js";
 import { freePort, HOW_TO_GET_IT, PASSWORD, programs, startPostgres } from "./postgres-server.js";
+import { keeperOn, released, releasedBehaviour } from "./released.js";
 
 const KEY = ["--operation-id", "k"];
 
@@ -21,6 +23,26 @@ describe("the PostgreSQL store", { skip: needs(programs, HOW_TO_GET_IT) }, () =>
   const newWorld = async (t) => createWorld(t, await server.newState());
 
   storeBehaviour(() => server.newState());
+
+  async function releasedState() {
+    const state = await server.newState();
+    await server.query(readFileSync(join(released, "postgres.sql"), "utf8"), state);
+    const everything = async () => JSON.stringify(await server.query("SELECT * FROM sobre_pages, sobre_format", state));
+    return { state, everything };
+  }
+  releasedBehaviour(releasedState);
+
+  it("prunes only the operations of this user and machine, unless told otherwise", async (t) => {
+    const state = await server.newState();
+    const [ana, bob] = [1, 2].map(() => createWorld(t, state, { XDG_STATE_HOME: scratch(t) }));
+    for (const { run, dir } of [ana, bob]) await run("make", dir, "a");
+    const prune = (...args) => bob.run("operations", "prune", "--yes", ...args);
+    const own = await prune();
+    assert.deepEqual([own.data.ids, own.warnings.length, (await prune("op-1")).code], [["op-2"], 1, "NOT_YOURS"]);
+    assert.deepEqual((await prune("--all-users")).data.ids, ["op-1"]);
+    const { run } = keeperOn(t, (await releasedState()).state);
+    assert.deepEqual((await run("operations", "prune", "--yes")).data.ids, []);
+  });
 
   it("gains no table from a dry run", async (t) => {
     const { run, dir, state } = await newWorld(t);

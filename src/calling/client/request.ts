@@ -22,6 +22,8 @@ export interface Request {
   /** The operation that must answer, when the manifest says which. */
   operation: string | undefined;
   output: EnvelopeReader;
+  /** What `output` was compiled from. */
+  outputSchema: unknown;
   /** Compiled on demand, since a call for one document has no use for it. */
   item: () => ItemReader;
 }
@@ -50,6 +52,7 @@ export function makeRequest(
     schemaVersion: options.schemaVersion?.toString() ?? asked ?? "1",
     operation: options.operation,
     output: envelopeReaderFor(options.output),
+    outputSchema: options.output,
     item: () => itemReaderFor(options.item),
   };
 }

@@ -3,10 +3,13 @@ import { JsonError, ValueError } from "../../foundations/codec/errors.ts";
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { BUILT_IN_ERRORS, type BuiltInCode, EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
+import { unknownIn, withoutUnknown } from "../../foundations/schema/optional.ts";
 import { refusal } from "./errors.ts";
 import type { Exchange } from "./exchange.ts";
 import { operationOf, type Request } from "./request.ts";
 import { excerpt, printable, refused } from "./results.ts";
+import { envelopeReaderFor } from "./schema.ts";
 import type { Result } from "./types.ts";
 
 /** Turns a reader's complaint about `bytes` into a failure. Any other error is given back as it is. */
@@ -55,6 +58,13 @@ function checkExit({ ok, error }: Envelope, exitCode: number): void {
   });
 }
 
+/** A caller's own schema, unlike a manifest's, is applied as it is. */
+function readerOf(envelope: Envelope, { output, outputSchema: schema }: Request): Request["output"] {
+  const unknown = unknownIn(envelope);
+  if (unknown.length === 0 || !isObject(schema) || "~standard" in schema) return output;
+  return envelopeReaderFor(withoutUnknown(schema, unknown));
+}
+
 function checkData(envelope: Envelope, request: Request): unknown {
   // The version describes the data, so an error without any can be read in every version.
   if (!envelope.ok && envelope.data === null) return null;
@@ -64,7 +74,7 @@ function checkData(envelope: Envelope, request: Request): unknown {
     throw refusal("CONTRACT_VIOLATION", "The answer is from {operation}, not from {expected}.", { values });
   }
   try {
-    return request.output.check(envelope.data);
+    return readerOf(envelope, request).check(envelope.data);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const values = { problem: printable(error.message) };

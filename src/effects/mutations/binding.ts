@@ -12,6 +12,7 @@ import { STEP_VARIABLE } from "../operations/programs.ts";
 import { vaultOf } from "../stores/open.ts";
 import { type AnyReport, dataOf, fieldsOf, labelOf } from "./data.ts";
 import type { AnyMutation, PlanContext, StepContext } from "./declaration.ts";
+import { confirmWithGaps } from "./gaps.ts";
 import { lostSecret, outcomesBefore, secretGone } from "./outcomes.ts";
 import { outputSecretsOf } from "./output-secrets.ts";
 import type { RunState } from "./state.ts";
@@ -111,11 +112,11 @@ export class Binding {
       },
       result,
       replayData: result === this.data ? undefined : this.data,
-      confirm: (data) => run.sink.confirm(data),
+      confirm: (data) => confirmWithGaps(data, run),
       start: () => run.sink.start(),
       advance: (ledger, data) => this.#advance(ledger, data ?? (() => result(ledger.report()))),
       retract() {
-        run.sink.applied(undefined as never);
+        run.sink.applied(undefined);
         run.sink.count(0);
       },
       dropVault: (uid) => rmSync(vaultOf(this.#state.folder, uid), { recursive: true, force: true }),

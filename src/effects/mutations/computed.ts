@@ -9,9 +9,10 @@ const COMPUTED = "[computed]";
 const TELLING_LENGTH = 8;
 
 /** The parts of `parsed` that the caller did not give and that the manifest has no default for. */
-function computedIn(given: unknown, parsed: unknown, place: Place): unknown[] {
+function computedIn(passed: unknown, parsed: unknown, place: Place): unknown[] {
   if (parsed === undefined || place.secret) return [];
-  if (given === undefined) return place.parts.some((part) => part.default !== undefined) ? [] : [parsed];
+  const given = passed === undefined ? place.parts.find((part) => part.default !== undefined)?.default : passed;
+  if (given === undefined) return [parsed];
   if (Array.isArray(given) && Array.isArray(parsed)) {
     return given.flatMap((item, index) => (isObject(item) ? computedIn(item, parsed[index], place.at(index)) : []));
   }

@@ -3,6 +3,7 @@ import type { Context } from "../../authoring/run/context.ts";
 import type { View } from "../../authoring/text/view.ts";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import type { Plan, Report, StepState, Steps, Touched } from "../operations/steps.ts";
+import type { WithAssigned } from "./type-checks.ts";
 
 export interface PlanContext<Code extends string = never>
   extends Omit<Context<Code | "PLAN_CHANGED">, "start" | "emit"> {
@@ -13,7 +14,7 @@ export interface PlanContext<Code extends string = never>
 }
 
 /** What `apply` and `check` are given besides the step. */
-export interface StepContext<Code extends string = never> extends PlanContext<Code> {
+export interface StepContext<Code extends string = never, Secret extends string = string> extends PlanContext<Code> {
   /** Names this step of this operation: the same on every attempt, and unique in the world. `[0-9a-f-]` only. */
   readonly key: string;
   /** An earlier attempt may have begun this step. */
@@ -22,7 +23,7 @@ export interface StepContext<Code extends string = never> extends PlanContext<Co
   // biome-ignore lint/suspicious/noExplicitAny: their type is inferred from `apply`, so it cannot also be given to it
   readonly outcomes: readonly any[];
   /** The secret inputs, by property. */
-  readonly secrets: Readonly<Record<string, string | undefined>>;
+  readonly secrets: Readonly<Record<Secret, string | undefined>>;
   /** A folder for what undo will need. Make it when needed; it lasts until the operation is pruned. */
   readonly vault: string;
   /** Names a point inside a step at which `sobre/testing` should also crash. */
@@ -30,18 +31,24 @@ export interface StepContext<Code extends string = never> extends PlanContext<Co
 }
 
 /** How steps of one kind are carried out. Ready-made ones are spread into a mutation. */
-export interface StepHandlers<Step, Outcome = unknown, Code extends string = never, Extra = unknown> {
+export interface StepHandlers<
+  Step,
+  Outcome = unknown,
+  Code extends string = never,
+  Extra = unknown,
+  Secret extends string = string,
+> {
   /**
    * Makes the change, and may return an outcome. A declared error says that the step took no effect, unless it exits
    * 5: then the step is done, with the error's `data` as its outcome. Any other throw leaves the step to be checked.
    */
-  apply(step: Step, ctx: StepContext<Code> & Extra): Awaitable<Outcome>;
+  apply(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<Outcome>;
   /** Looks, and changes nothing. It runs before every `apply`. A half-made step that `apply` can finish is pending. */
-  check?(step: Step, ctx: StepContext<Code> & Extra): Awaitable<StepState<NoInfer<Outcome>>>;
+  check?(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<StepState<NoInfer<Outcome>>>;
   /** Plans the steps that reverse a done one. They go through the same `check` and `apply`. */
   undo?(step: Step, outcome: NoInfer<Outcome>, ctx: PlanContext<Code> & Extra): Awaitable<Step | readonly Step[]>;
   /** Clears away what an interrupted `apply` left, when the step will not be finished: on undo, or on a conflict. */
-  abandon?(step: Step, ctx: StepContext<Code> & Extra): unknown;
+  abandon?(step: Step, ctx: StepContext<Code, Secret> & Extra): unknown;
   /** The files and folders that a step changes or relies on. They are locked from the first step to the last. */
   touches?(step: Step): Touched;
   /** Called for each step of an approved plan before it is journalled, to put what is large in the vault. */
@@ -80,8 +87,10 @@ export interface MutationDeclaration<
   Extra = unknown,
   StepCode extends string = never,
   SharedCode extends string = never,
+  Assigned extends string = never,
+  Planned = unknown,
 > extends Declaration<Input, Given<Output>, never, Code>,
-    StepHandlers<Step, Outcome, NoInfer<Code | StepCode | SharedCode>, Extra> {
+    StepHandlers<Step, Outcome, NoInfer<Code | StepCode | SharedCode>, Extra, NoInfer<Property<Input, Extra>>> {
   stepErrors?: Record<StepCode, ErrorDeclaration>;
   /** An object schema. `dryRun` is added to it. */
   output: Output;
@@ -111,15 +120,18 @@ export interface MutationDeclaration<
   plan?(
     input: Parsed<Input>,
     ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
-  ): Awaitable<Steps<Step> | Plan<Step, Facts>>;
+  ): Planned & Awaitable<Steps<Step> | Plan<Step, Facts>>;
   /** In place of `plan`, for a command of one step. */
   step?(input: Parsed<Input>, ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra): Awaitable<Step>;
   /** Pure. The default data is the fields of the facts, or, with `step`, those of the step and then of its outcome. */
-  result?(report: Report<Step, Outcome, Facts>): NoInfer<Omit<Given<Output>, "dryRun">>;
+  result?(report: Report<Step, Outcome, Facts>): NoInfer<WithAssigned<Omit<Given<Output>, "dryRun">, Assigned>>;
+  /** The fields of the data that only a real run can know, such as an id that a service assigns. */
+  assigned?: readonly (Assigned & NoInfer<keyof Given<Output>>)[];
+  run?: "A mutation has no run. Give it step or plan, and apply.";
   /** The counts of the `completed` event, where they are not those of the steps, as for one step that imports rows. */
   counts?(data: NoInfer<Given<Output>>): { completed: number; failed?: number };
   text?(data: Parsed<Output> & { dryRun: boolean }, view: View): string;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: the engine treats every author's types alike
-export type AnyMutation = MutationDeclaration<any, any, any, any, any, string>;
+export type AnyMutation = MutationDeclaration<any, any, any, any, any, string, unknown, never, never, any>;

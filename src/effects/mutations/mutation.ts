@@ -1,10 +1,11 @@
 import { defineCommand } from "../../authoring/declaration/command.ts";
-import type { Schema } from "../../authoring/declaration/declaration.ts";
+import type { CallerInput, Given, Parsed, Schema } from "../../authoring/declaration/declaration.ts";
 import { demand } from "../../authoring/declaration/declaration-checks.ts";
 import type { Command, CommandShape } from "../../authoring/declaration/model.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { STEP_ERRORS } from "../operations/error-codes.ts";
 import type { AnyMutation, MutationDeclaration } from "./declaration.ts";
+import type { MustBePlain, MustGiveData } from "./type-checks.ts";
 
 export type DeclareMutation<Extra = unknown, SharedCode extends string = never> = <
   Output extends Schema,
@@ -14,9 +15,26 @@ export type DeclareMutation<Extra = unknown, SharedCode extends string = never> 
   Facts = undefined,
   Code extends string = never,
   StepCode extends string = never,
+  Assigned extends string = never,
+  Planned = unknown,
 >(
-  declaration: MutationDeclaration<Input, Output, Step, Outcome, Facts, Code, Extra, StepCode, SharedCode>,
-) => Command;
+  declaration: MutationDeclaration<
+    Input,
+    Output,
+    Step,
+    Outcome,
+    Facts,
+    Code,
+    Extra,
+    StepCode,
+    SharedCode,
+    Assigned,
+    Planned
+  > &
+    NoInfer<
+      MustBePlain<Step | Outcome | Facts> & MustGiveData<Omit<Given<Output>, "dryRun">, Step, Outcome, Facts, Planned>
+    >,
+) => Command<CallerInput<Input, Extra>, Parsed<Output> & { dryRun: boolean }>;
 
 function withDryRun<Holder extends { output: JsonSchema }>(holder: Holder): Holder {
   const { output } = holder;
@@ -33,12 +51,18 @@ function describe(declaration: AnyMutation, shape: CommandShape): CommandShape {
   demand(typeof apply === "function", "A mutation needs `apply`.");
   demand(undo || !declaration.rollback, "`rollback` needs `undo`.");
   demand(effect === "write" || effect === "destructive", '`effect` must be "write" or "destructive".');
+  for (const name of declaration.assigned ?? []) {
+    demand(shape.output.properties?.[name], `\`assigned\` names "${name}", which is not a field of the output.`);
+  }
+  // With no `result`, any field may come from the step's outcome.
+  const assigned = declaration.assigned ?? (step && !declaration.result ? shape.output.required : undefined);
   const earlier = shape.earlier && Object.entries(shape.earlier).map(([version, old]) => [version, withDryRun(old)]);
   return {
     ...withDryRun(shape),
     errors: { ...stepErrors, ...shape.errors, ...STEP_ERRORS },
     earlier: earlier && Object.fromEntries(earlier),
     undoable: undo ? true : undefined,
+    ...(assigned?.length ? { assigned: [...assigned] } : {}),
   };
 }
 

@@ -13,6 +13,7 @@ import type { Draft } from "../operations/plan.ts";
 import type { Plan } from "../operations/steps.ts";
 import { Binding } from "./binding.ts";
 import type { AnyMutation } from "./declaration.ts";
+import { allowGaps } from "./gaps.ts";
 import { identify } from "./identify.ts";
 import { clearOldSecrets } from "./old-secrets.ts";
 import { inFolderOf, type RunState, withState } from "./state.ts";
@@ -87,16 +88,16 @@ export async function changingState<Result>(run: Run, work: (state: RunState) =>
 export async function runMutation(input: unknown, ctx: Context, run: Run): Promise<unknown> {
   run.sink.announce({ operationId: run.call.options.operationId });
   const { counts } = run.call.command.declaration as AnyMutation;
-  const count = (data: unknown): void => {
-    const stated = data === undefined ? undefined : counts?.(data);
-    if (stated) run.sink.count(stated.completed);
+  const answerWith = (data: unknown): unknown => {
+    const stated = counts?.(data);
+    if (stated) run.sink.count(stated.completed, stated.failed);
+    return allowGaps(data, run);
   };
   try {
-    const data = await changingState(run, (state) => perform(input, ctx, run, state));
-    count(data);
-    return data;
+    return answerWith(await changingState(run, (state) => perform(input, ctx, run, state)));
   } catch (error) {
-    if (error instanceof Failure && !run.call.command.shape.errors[error.code]?.report) count(error.options.data);
+    if (error instanceof Failure && error.options.data !== undefined)
+      error.options.data = answerWith(error.options.data);
     throw error;
   }
 }

@@ -7,6 +7,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { realPath } from "../operations/identity.ts";
 import type { Operation, Store } from "../operations/store.ts";
 import { openStore, stateFolder, stateRoot } from "../stores/open.ts";
+import { type HasStore, openSupplied } from "../stores/supplied.ts";
 
 /** What `sobre/testing` adds to a host. */
 export interface TestHost extends Host {
@@ -46,7 +47,8 @@ function crashable(store: Store, { atBoundary, env }: TestHost): Pick<RunState, 
 export async function withState<Result>(run: Run, work: (state: RunState) => Promise<Result>): Promise<Result> {
   const { tool, host } = run.call;
   const folder = stateFolder(tool.name, host.env);
-  const store = await openStore(tool.name, host.env);
+  const open = (tool as HasStore).store;
+  const store = await (open ? openSupplied(() => open(tool.name, host.env)) : openStore(tool.name, host.env));
   const user = `${process.getuid?.() ?? userInfo().username}`;
   // On a shared store, the vaults of one user's operations are still in one folder of one machine.
   const owner = store.shared ? `${user}@${hostname()}:${folder}` : user;
@@ -72,8 +74,7 @@ export async function inFolderOf<Result>(
   try {
     // A server's other calls share the working folder.
     const { host } = run.call;
-    if (!host.overseer && !("atBoundary" in host) && !("exclusive" in host && host.exclusive))
-      throw new Error("The working folder is shared.");
+    if (!host.overseer && !("atBoundary" in host) && !host.exclusive) throw new Error("The working folder is shared.");
     process.chdir(folder);
   } catch (cause) {
     throw failure(

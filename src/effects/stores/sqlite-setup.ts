@@ -18,7 +18,7 @@ function create(database: Sqlite, folder: string): void {
   rmSync(draft, { force: true });
   closeSync(makePrivateFile(draft));
   database.attach(draft, "state", "rw");
-  database.exec("PRAGMA state.journal_mode = OFF");
+  database.exec("PRAGMA state.journal_mode = MEMORY");
   database.transaction("BEGIN", () => database.exec(upgradeFrom(0, DIALECT)));
   database.detach("state");
   renameSync(draft, join(folder, FILE));

@@ -101,6 +101,8 @@ export interface CommandManifest {
   timeoutMs?: number;
   /** `operations undo` can reverse it. */
   undoable?: boolean;
+  /** Fields of the data that a dry run may lack, whole or in part. */
+  assigned?: string[];
 }
 
 export interface Manifest {

@@ -1,4 +1,5 @@
-import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
+import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
+import { mapSchemas } from "../../foundations/schema/tree.ts";
 import { inputOf } from "../diff/manifest/outline.ts";
 import { declareTypes } from "./schema-type.ts";
 import { block, comment, literal, member, Names } from "./spelling.ts";
@@ -23,12 +24,26 @@ interface Typed {
   item: string;
 }
 
+/** A dry run may lack the fields that only a real run knows, or parts of them, so `dryRun` tells two types apart. */
+function dataOf({ output, assigned = [] }: CommandManifest): JsonSchema {
+  if (assigned.length === 0) return output;
+  const { $defs, properties = {}, required = [], ...rest } = output;
+  const partial = Object.entries(properties).map(([name, field]) => [
+    name,
+    assigned.includes(name) ? mapSchemas(field, ({ required: _, ...optional }) => optional) : field,
+  ]);
+  const known = required.filter((name) => !assigned.includes(name));
+  const real = { ...rest, properties: { ...properties, dryRun: { const: false } }, required };
+  const dry = { ...rest, properties: { ...Object.fromEntries(partial), dryRun: { const: true } }, required: known };
+  return { $defs, anyOf: [real, dry] };
+}
+
 function declareCommand(command: CommandManifest, toolName: string, names: Names): Typed {
   const name = (suffix: string): string => names.take(...(command.path.length > 0 ? command.path : [toolName]), suffix);
   const [input, data, code, item] = [name("Input"), name("Data"), name("ErrorCode"), command.item && name("Item")];
   const declarations = [
     ...declareTypes(input, inputOf(command, {}), "input", names),
-    ...declareTypes(data, command.output, "output", names),
+    ...declareTypes(data, dataOf(command), "output", names),
     ...(command.item && item ? declareTypes(item, command.item, "output", names) : []),
     `export type ${code} = ${Object.keys(command.errors).map(literal).join(" | ") || "never"};`,
   ];

@@ -1,4 +1,5 @@
 import { BUILT_IN_ERRORS, type BuiltInCode, EXIT } from "../../../foundations/contract/exit-codes.ts";
+import { unknownIn, withoutUnknown } from "../../../foundations/schema/optional.ts";
 import { fieldsOf, validatorOf } from "../fields.ts";
 import { answers, type Enveloped, envelopes, machineRuns, streams, unlessSkipped } from "../probes.ts";
 import type { Rule } from "../rule.ts";
@@ -91,8 +92,8 @@ export const envelopeRules: Rule[] = [
     summary: "The data matches the command's output schema",
     fix: "Validate the result against the published schema before writing it.",
     async command(subject) {
-      const problemOf = validatorOf(subject.manifest.output);
       for (const run of await withData(subject)) {
+        const problemOf = validatorOf(withoutUnknown(subject.manifest.output, unknownIn(run.envelope)));
         const problem = problemOf(run.envelope.data ?? null);
         if (problem) fail(run, `In the data, ${problem.message}.`);
       }
