@@ -104,22 +104,42 @@ function writeAscii(out: ByteSink, at: number, text: string): number {
 
 /** Writes a number that JSON can carry, spelled as `JSON.stringify` spells it. */
 export function writeNumber(out: ByteSink, at: number, value: number): number {
-  // A template would put each spelling in V8's number cache, which keeps it alive into the old generation.
-  if ((value & 0x7fffffff) !== value) return writeAscii(out, at, JSON.stringify(value));
-  const count = countDigits(value);
-  if (at + count > out.room) out.grow(at, count);
+  if (at + 32 > out.room) out.grow(at, 32);
   const bytes = out.bytes;
-  for (let index = at + count - 1, left = value | 0; index >= at; index--) {
-    const rest = (left / 10) | 0;
-    bytes[index] = 0x30 + left - rest * 10;
-    left = rest;
+  if (value < 0) {
+    bytes[at++] = 0x2d;
+    value = -value;
   }
-  return at + count;
+  if ((value | 0) === value) return writeDigits(bytes, at, value | 0, countDigits(value | 0));
+  if (Number.isInteger(value)) {
+    const low = value % 1e9;
+    const high = ((value - low) / 1e9) | 0;
+    return writeDigits(bytes, writeDigits(bytes, at, high, countDigits(high)), low | 0, 9);
+  }
+  // A decimal of at most 15 digits that reads back as this number is its shortest spelling.
+  const millionths = Math.round(value * 1e6);
+  // A template would put each spelling in V8's number cache, which keeps it alive into the old generation.
+  if (value >= 1e9 || millionths / 1e6 !== value) return writeAscii(out, at, JSON.stringify(value));
+  const whole = value | 0;
+  at = writeDigits(bytes, at, whole, countDigits(whole));
+  bytes[at] = 0x2e;
+  at = writeDigits(bytes, at + 1, (millionths - whole * 1e6) | 0, 6);
+  while (bytes[at - 1] === 0x30) at--;
+  return at;
 }
 
 function countDigits(value: number): number {
   if (value < 1e5) return value < 100 ? (value < 10 ? 1 : 2) : value < 1e3 ? 3 : value < 1e4 ? 4 : 5;
   return value < 1e7 ? (value < 1e6 ? 6 : 7) : value < 1e8 ? 8 : value < 1e9 ? 9 : 10;
+}
+
+function writeDigits(bytes: Buffer, at: number, value: number, count: number): number {
+  for (let index = at + count - 1; index >= at; index--) {
+    const rest = (value / 10) | 0;
+    bytes[index] = 0x30 + value - rest * 10;
+    value = rest;
+  }
+  return at + count;
 }
 
 /** Writes a value that no schema describes. As in `JSON.stringify`, a key whose value is undefined is left out. */
