@@ -54,9 +54,16 @@ async function bundle() {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",
       comments: false,
-      // Each file costs a run about half a millisecond, so all that `import "sobre"` needs is one.
+      // Each file costs a run about half a millisecond, so all that `import "sobre"` needs is one, as is the screen.
       codeSplitting: {
-        groups: [{ name: "core", test: /(?:composition[\\/]\w+|authoring[\\/]tool[\\/](?:raw|wrapper))\.ts$/ }],
+        groups: [
+          {
+            name: "core",
+            test: /(?:composition[\\/]\w+|authoring[\\/]tool[\\/](?:raw|wrapper)|from-json-schema)\.ts$/,
+            priority: 1,
+          },
+          { name: "screen", test: /text[\\/]screen\.ts$/ },
+        ],
       },
     },
   });

@@ -40,7 +40,7 @@ export function libraries() {
     name: "libraries",
     async renderChunk(code, chunk) {
       const modules = contentsOf(chunk);
-      if (lengthOf(modules.filter(({ library }) => library)) < 0.8 * lengthOf(modules)) return null;
+      if (lengthOf(modules.filter(({ library }) => library)) <= 0.8 * lengthOf(modules)) return null;
       const { minifySync } = await import("rolldown/utils");
       const keepNames = { function: true, class: true };
       return minifySync(chunk.fileName, code, { module: true, mangle: { keepNames }, compress: { keepNames } }).code;

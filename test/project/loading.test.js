@@ -20,6 +20,20 @@ test("a read command loads no package but its schema library, in any format", as
   }
 });
 
+test("a run loads two of Sobre's files, and text mode two more", async (t) => {
+  for (const [format, count] of [
+    ["json", 2],
+    ["text", 4],
+  ]) {
+    const folder = scratch(t);
+    const args = ["greet", "Ana", "--format", format];
+    await runNode(join(root, "bench/programs/startup/waiting.js"), args, { env: { NODE_V8_COVERAGE: folder } });
+    const scripts = readdirSync(folder).flatMap((file) => JSON.parse(readFileSync(join(folder, file), "utf8")).result);
+    const own = scripts.map(({ url }) => url).filter((url) => url.includes(join(root, "dist")));
+    assert.equal(own.length, count, own.join("\n"));
+  }
+});
+
 test("a tool with effects loads the database driver only when it needs the journal", async (t) => {
   assert.ok(!(await packagesLoaded(t, "photo-organizer", ["--describe"])).includes("libsql"));
   const [from, to] = [scratch(t, { "a.jpg": "" }), scratch(t)];

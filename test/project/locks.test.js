@@ -9,7 +9,7 @@ for (const name of ["sobre", "inventory", "photo-organizer", "invoice", "backup"
     const { data, error } = await runJson(bin("sobre"), ["diff", lock, "--", process.execPath, bin(name)], {
       cwd: root,
     });
-    const advice = `If this is meant, run: npx sobre lock --out ${lock} -- npx ${name}`;
+    const advice = `If this is meant, run: npx --no -- sobre lock --out ${lock} -- npx ${name}`;
     assert.deepEqual(data?.findings, [], `${JSON.stringify(data ?? error, null, 2)}\n${advice}`);
   });
 }

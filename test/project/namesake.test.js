@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../support/process.js";
 
-const RUNNERS = String.raw`npx|bunx|dlx|npm (?:exec|x|i|install|add)|(?:yarn|pnpm|bun|deno) add`;
+const RUNNERS = "npx|bunx|dlx|npm (?:exec|x|i|install|add)|(?:yarn|pnpm|bun|deno) add";
 const FETCHES = new RegExp(String.raw`\b(?:(?:${RUNNERS})(?: (?!--no )-[-\w]+)* |npm:)sobre(?![\w/.-])`);
 
 test("the pattern tells a fetch from a local run", () => {
   for (const line of ["npx sobre init", "npx -y sobre@1", "npm install -D sobre", "npm:sobre"]) {
     assert.match(line, FETCHES);
   }
-  for (const line of ["npx --no sobre init", "npm install sobre-0.1.0.tgz"]) assert.doesNotMatch(line, FETCHES);
+  for (const line of ["npx --no -- sobre init", "npm install sobre-0.1.0.tgz"]) assert.doesNotMatch(line, FETCHES);
 });
 
 test("nothing that Sobre ships or prints would fetch the unrelated sobre from npm", () => {
