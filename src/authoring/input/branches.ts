@@ -18,7 +18,6 @@ function couldMatch({ properties = {}, required = [] }: JsonSchema, values: Valu
 /** Schema libraries drop the keys of the other branches, so such a flag would silently do nothing. */
 export function checkBranch(command: Command, values: Values, labelOf: (flag: Flag) => string): void {
   const { input } = command.shape;
-  if (!input.anyOf && !input.oneOf) return;
   const branch = alternatives(input, input).find((one) => couldMatch(one, values));
   const stray = flagsOf(input).find(
     ({ property }) =>

@@ -9,7 +9,6 @@ import { type Layer, type Merged, mergeLayers, type Values, valueIn } from "./la
 import { Members } from "./members.ts";
 import { expandPaths } from "./paths.ts";
 import { labelOf, unknownName } from "./usage.ts";
-import { readWhole } from "./variables.ts";
 
 export interface InputWarning {
   code: string;
@@ -36,7 +35,7 @@ async function fromCaller(call: Invocation, command: CommandManifest, given: Val
       const label = labelOf(command, flag);
       const text = await (await import("./documents.ts")).readSecret(call, value.path, label);
       call.secrets.add(text);
-      values[property] = await readWhole(text, flag, label);
+      values[property] = await (await import("./variables.ts")).readWhole(text, flag, label);
     }
     call.secrets.add(secretParts(valueIn(values, property), flag.schema, command.input));
   }
@@ -69,7 +68,7 @@ async function fromEnvironment(call: Invocation, flags: readonly Flag[], taken: 
     const text = variable && call.host.env[variable];
     const stronger = valueIn(taken, flag.property);
     if (text && (stronger === undefined || stronger instanceof Members))
-      values[flag.property] = await readWhole(text, flag, variable);
+      values[flag.property] = await (await import("./variables.ts")).readWhole(text, flag, variable);
   }
   return { values, source: "variable", origin: ({ schema }) => schema["x-env"] };
 }

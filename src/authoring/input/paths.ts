@@ -1,7 +1,6 @@
 // Inputs that are marked as paths. No shell expands `~` in `--dest=~/x`, a variable, a document or a config file.
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
-import { holdsMark } from "../../foundations/schema/marks.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { mapMarked } from "../../foundations/schema/values.ts";
 import type { Host } from "../run/host.ts";
@@ -31,7 +30,8 @@ export function expandHome(path: string, label: string, env: Host["env"]): strin
 
 /** An input's value, with each of its paths changed. */
 export function mapPaths(value: unknown, flag: Flag, change: (path: string) => string): unknown {
-  if (!holdsMark(flag.schema, flag.root, "x-path")) return value;
+  // Most inputs have no path, and this is cheaper at start-up than walking the schema.
+  if (!/"x-path"|"\$ref"/.test(JSON.stringify(flag.schema))) return value;
   const within = (part: unknown): unknown => {
     if (typeof part === "string") return flag.literals.includes(part) ? part : change(part);
     if (Array.isArray(part)) return part.map(within);

@@ -7,7 +7,6 @@ import { valueWhenAbsent } from "../../foundations/flags/spellings.ts";
 import { demandProperty } from "../declaration/declaration-checks.ts";
 import type { Command, Invocation } from "../declaration/model.ts";
 import type { InputSource, Question } from "../run/context.ts";
-import { checkBranch } from "./branches.ts";
 import { type Gathered, gatherInput } from "./gather.ts";
 import { type Values, valueIn } from "./layers.ts";
 import { expandPaths } from "./paths.ts";
@@ -60,7 +59,7 @@ async function parse(call: Invocation, request: Request, gathered: Gathered, val
   const label = (flag: Flag): string => gathered.sources.get(flag.property)?.origin(flag) ?? labelOf(manifest, flag);
   const complete = request.onlySecrets ? values : withHomeDefaults(call, flags, values);
   const validated = await validateInput(call, command, complete, label);
-  checkBranch(command, values, label);
+  if (manifest.input.anyOf || manifest.input.oneOf) (await import("./branches.ts")).checkBranch(command, values, label);
   if (gathered.layers.some(({ foundFile }) => foundFile)) {
     // After validation, because a default can be a secret too.
     const known = Object.assign({}, validated.input, validated.options, values);
