@@ -1,0 +1,38 @@
+import { Fault } from "./errors.ts";
+
+interface SystemError extends Error {
+  code?: string;
+  syscall?: string;
+  errors?: SystemError[];
+}
+
+const CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_CA$/;
+/** How Node.js, Bun and Deno say that no connection was made, where they name no system call. */
+const NOT_CONNECTED = /^(?:UND_ERR_CONNECT_TIMEOUT|ConnectionRefused|ERR_SSL_WRONG_VERSION_NUMBER)$/;
+const NOT_CONNECTED_TEXT = /^bad port$|^Proxy response \(\d+\)|client error \(Connect\)/;
+
+/** `fetch` wraps the error that says what happened, and a name with several addresses has one for each. */
+function rootOf(error: SystemError): SystemError {
+  const inner = error.cause ?? error.errors?.[0];
+  return inner instanceof Error ? rootOf(inner) : error;
+}
+
+export function networkFault(cause: unknown): Fault {
+  const { code = "", syscall, message: reason } = rootOf(cause as SystemError);
+  const options = { values: { reason }, cause };
+  if (CERTIFICATE.test(code)) {
+    return new Fault("HTTP_UNTRUSTED", "The certificate for {request} is not trusted: {reason}", {
+      ...options,
+      hint: "To trust a private authority, name its certificate's file in NODE_EXTRA_CA_CERTS.",
+    });
+  }
+  if (
+    syscall === "connect" ||
+    syscall === "getaddrinfo" ||
+    NOT_CONNECTED.test(code) ||
+    NOT_CONNECTED_TEXT.test(reason)
+  ) {
+    return new Fault("HTTP_NETWORK_ERROR", "No connection could be made for {request}: {reason}", options);
+  }
+  return new Fault("HTTP_NETWORK_ERROR", "The answer to {request} was lost: {reason}", { ...options, acted: true });
+}
