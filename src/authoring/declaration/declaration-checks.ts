@@ -22,6 +22,7 @@ export function demandProperty(name: string, where: string, properties: object |
   );
 }
 
+const STANDARD_WORDS = new Set(STANDARD_FLAGS.map(({ name }) => `--${name}`));
 const LONG_NAME = /^[^\s=-][^\s=]*$/;
 
 function checkForm(property: string, schema: JsonSchema, input: JsonSchema): void {
@@ -43,9 +44,9 @@ function checkForm(property: string, schema: JsonSchema, input: JsonSchema): voi
 
 // A tool may declare hundreds of commands at start-up, so this reads no more of the schema than it must.
 function checkSpellings(shape: CommandShape, tool?: ToolFlags): void {
-  const standard = standardFlagsOf(shape, tool);
   const isStandard = (word: string): boolean =>
-    standard.some(({ name, short }) => word === `--${name}` || word === `-${short}`);
+    (!word.startsWith("--") || STANDARD_WORDS.has(word)) &&
+    standardFlagsOf(shape, tool).some(({ name, short }) => word === `--${name}` || word === `-${short}`);
   const owners = new Map<string, string>();
   for (const [property, schema] of Object.entries(shape.input.properties ?? {})) {
     const name = longName(property, schema);

@@ -30,7 +30,9 @@ export class Batches implements Destination {
   #waitMs: number;
   /** Where the value that is being added begins. The watchdog can interrupt a writer that is halfway through it. */
   #writingAt: number | undefined;
+  /** `flush` leaves it running: the watchdog may call that just as Node.js is about to fire it. */
   #timer: NodeJS.Timeout | undefined;
+  #waiting = false;
 
   constructor(deliver: (batch: Buffer) => void, overseer: Overseer | undefined, pace: Pace = PIPE_PACE) {
     this.#deliver = deliver;
@@ -51,15 +53,19 @@ export class Batches implements Destination {
     } finally {
       this.#writingAt = undefined;
     }
-    if (!this.#timer) this.flushSoon();
+    if (!this.#waiting) this.flushSoon();
     if (out.length < this.#bytes) return;
     this.#write();
     return new Promise(setImmediate);
   }
 
   protected flushSoon(): void {
-    if (this.#timer) return;
-    this.#timer = setTimeout(() => this.flush(), this.#waitMs).unref();
+    if (this.#waiting) return;
+    this.#waiting = true;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.flush();
+    }, this.#waitMs).unref();
     this.#waitMs = BATCH_MS;
     this.#overseer?.eventsWaiting(true);
   }
@@ -69,10 +75,11 @@ export class Batches implements Destination {
   }
 
   #write(): void {
+    this.#writingAt = 0;
     const batch = this.#out.view();
-    this.#writingAt = this.#out.length = 0;
+    this.#out.length = 0;
     try {
-      this.#deliver(batch);
+      if (batch.length > 0) this.#deliver(batch);
     } finally {
       this.#writingAt = undefined;
     }
@@ -80,10 +87,9 @@ export class Batches implements Destination {
 
   flush(): void {
     if (this.interrupted) return;
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#waiting = false;
     this.#overseer?.eventsWaiting(false);
-    if (this.#out.length > 0) this.#write();
+    this.#write();
   }
 
   /** Delivers all that is whole, for the last time. */
@@ -91,5 +97,6 @@ export class Batches implements Destination {
     this.#out.length = this.#writingAt ?? this.#out.length;
     this.#writingAt = undefined;
     this.flush();
+    clearTimeout(this.#timer);
   }
 }

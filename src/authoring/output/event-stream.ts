@@ -16,7 +16,7 @@ export function terminalEvent(
 
 /** The lines of `--format ndjson`. Each batch has at most one `progress`, the latest. */
 export class EventStream extends Batches {
-  #waiting: ProgressEvent | undefined;
+  #unsent: ProgressEvent | undefined;
   #latest: ProgressEvent | undefined;
 
   event(event: object): void {
@@ -27,17 +27,17 @@ export class EventStream extends Batches {
     if (this.#latest?.completed === completed && this.#latest.total === total) return;
     const event: ProgressEvent =
       total === undefined ? { type: "progress", completed } : { type: "progress", completed, total };
-    if (this.#latest) this.#waiting = event;
+    if (this.#latest) this.#unsent = event;
     else this.event(event);
     this.#latest = event;
     this.flushSoon();
   }
 
   override flush(): void {
-    const waiting = this.#waiting;
-    if (waiting && !this.interrupted) {
-      this.#waiting = undefined;
-      this.event(waiting);
+    const unsent = this.#unsent;
+    if (unsent && !this.interrupted) {
+      this.#unsent = undefined;
+      this.event(unsent);
     }
     super.flush();
   }

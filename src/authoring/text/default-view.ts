@@ -63,9 +63,13 @@ export class DefaultView {
       const isSize = countsBytes(key);
       // A row that lacks a key such as `constructor` would otherwise inherit one.
       const inherited = key in {};
-      const cell = (row: object): string =>
-        inherited && !Object.hasOwn(row, key) ? "" : this.inline((row as Fields)[key], isSize);
-      return { header: Array.isArray(rows[0]) ? undefined : this.#label(key, schema), cells: rows.map(cell) };
+      let numbers = true;
+      const cells = rows.map((row) => {
+        const value = inherited && !Object.hasOwn(row, key) ? undefined : (row as Fields)[key];
+        numbers &&= typeof value === "number";
+        return this.inline(value, isSize);
+      });
+      return { header: Array.isArray(rows[0]) ? undefined : this.#label(key, schema), cells, numbers };
     });
   }
 

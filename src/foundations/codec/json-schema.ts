@@ -2,7 +2,6 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import type { JsonSchema } from "../contract/manifest.ts";
 import { intersect } from "../schema/intersect.ts";
 import { isLimiting, isObject } from "../schema/keywords.ts";
-import { propertyNames } from "../schema/parts.ts";
 import { targetOf } from "../schema/references.ts";
 import { mapSchemas } from "../schema/tree.ts";
 import { formatPath, SchemaError } from "./errors.ts";
@@ -18,7 +17,7 @@ export { SchemaError } from "./errors.ts";
 export interface Facts {
   /** The JSON Schema says all that the library would check or change. */
   exact: boolean;
-  keys: string[];
+  output: JsonSchema;
   /** Some object in it needs no key. */
   hasKeylessObject: boolean;
 }
@@ -55,7 +54,7 @@ function convert(schema: StandardSchemaV1 | JsonSchema, role: Role): Conversion 
 /** The JSON Schema 2020-12 of what a schema takes in, or of what it gives out. Each call gives a new copy. */
 export function toJsonSchema(schema: StandardSchemaV1 | JsonSchema, role: Role): JsonSchema {
   const { json: converted, exact } = convert(schema, role);
-  const facts: Facts = { exact, keys: [], hasKeylessObject: false };
+  const facts = { exact, hasKeylessObject: false };
 
   function tidy(node: JsonSchema, path: readonly string[]): JsonSchema {
     if (node[UNREPRESENTABLE]) {
@@ -75,7 +74,7 @@ export function toJsonSchema(schema: StandardSchemaV1 | JsonSchema, role: Role):
   const { $schema: _, ...json } = mapSchemas(inlineRoot(converted), tidy);
   if (role === "input") return json;
   const output = asOutput(json);
-  knownFacts.set(schema, { ...facts, keys: propertyNames(output) });
+  knownFacts.set(schema, Object.assign(facts, { output }));
   return output;
 }
 

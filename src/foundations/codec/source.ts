@@ -77,7 +77,8 @@ export const isDescribedWhole = (source: StandardSchemaV1, json: JsonSchema): bo
 
 /** Runs the author's library on a value that `json` is to write. `json` may add top-level fields that it must not see. */
 export function compileSourceCheck(source: StandardSchemaV1, json: JsonSchema): (value: unknown) => unknown {
-  const { keys, hasKeylessObject } = factsOf(source);
+  const { output, hasKeylessObject } = factsOf(source);
+  const keys = propertyNames(output);
   const validate = compileLibraryCheck(source);
   const check = (value: unknown): unknown => {
     const parsed = validate(value);

@@ -6,6 +6,8 @@ export type Alignment = "left" | "right";
 export interface Column {
   header: string | undefined;
   cells: string[];
+  /** Every cell was made from a number, so none needs looking at. */
+  numbers?: boolean;
   /** Without this, a column of numbers and sizes goes right. */
   align?: Alignment | undefined;
 }
@@ -32,15 +34,15 @@ interface Measured extends Column {
   right: boolean;
 }
 
-function measure({ header, cells, align }: Column, colors: Colors): Measured {
-  const right = align ? align === "right" : cells.every((cell) => NUMERIC.test(uncolored(cell)));
+function measure({ header, cells, numbers, align }: Column, colors: Colors): Measured {
+  const right = align ? align === "right" : numbers || cells.every((cell) => NUMERIC.test(uncolored(cell)));
   const all = header === undefined ? [...cells] : [colors.bold(header)].concat(cells);
   const widths = new Uint32Array(all.length);
   let width = 0;
   for (let row = 0; row < all.length; row++) {
     let cell = all[row] as string;
     let used = cell.length;
-    if (!isPlain(cell)) {
+    if (!(numbers && row > 0) && !isPlain(cell)) {
       cell = all[row] = oneLine(cell);
       used = widthOf(cell);
     }
