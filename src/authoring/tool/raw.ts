@@ -19,6 +19,8 @@ export interface RawContext<Code extends string = never> extends Omit<Context<Co
   readonly maxOutput: number | undefined;
   /** When the run must end, as `Date.now()` counts. */
   readonly deadline: number | undefined;
+  /** stdout and stderr are one pipe, so what stdout says need not be logged too. */
+  readonly oneReader: boolean;
   /** Reads all of stdin, up to the limit on input. */
   readStdin(): Promise<Buffer>;
   /** In `ndjson`, sends another tool's event as it is. Its `started` stands for this run's, and so do its counts. */
@@ -47,6 +49,7 @@ function rawParts({ call, sink, lifetime }: Run): Omit<RawContext, keyof Context
     format: options.format,
     maxOutput: options.maxOutput,
     deadline: lifetime.deadline,
+    oneReader: host.oneReader === true,
     readStdin: async () => (await import("../input/documents.ts")).readSource(call, "-", "stdin"),
     forward: (event) => sink.forward(event),
     relay: (envelope, exitCode) => sink.relay(envelope, exitCode),

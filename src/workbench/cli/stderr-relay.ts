@@ -5,8 +5,9 @@ export class StderrRelay {
   #held: string | undefined;
   readonly #log: (line: string) => void;
 
-  constructor(log: (line: string) => void) {
-    this.#log = log;
+  /** With `dropsWarnings`, the reader has the envelope too, which holds them. */
+  constructor(log: (line: string) => void, dropsWarnings: boolean) {
+    this.#log = (line) => (dropsWarnings && /^warning: [A-Z\d_]+: /.test(line) ? undefined : log(line));
   }
 
   push(line: string): void {

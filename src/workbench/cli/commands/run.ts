@@ -131,7 +131,7 @@ const command: Command = raw({
       const pick = given.pick?.split(",").map((field) => field.trim());
       return relayEvidence(answer, { pick, maxBytes: given.maxBytes, schema: options.output as JsonSchema }, ctx);
     }
-    const stderr = new StderrRelay(ctx.log);
+    const stderr = new StderrRelay(ctx.log, ctx.oneReader && ctx.format !== "text");
     const request = capped(given.command, { ...options, onStderr: (line) => stderr.push(line) }, ctx);
     const result = await (ctx.format === "ndjson" ? relayEvents(request, ctx) : runRequest(request));
     stderr.end(result.error);
