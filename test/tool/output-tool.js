@@ -43,7 +43,12 @@ const commands = {
   }),
   logo: content({ summary: "Give a picture", mediaType: "image/png", run: () => Buffer.from([137, 80, 78, 71, 255]) }),
   notes: content({ summary: "Give a text", mediaType: "text/plain", run: () => "first\nsecond\n" }),
-  token: query({ summary: "Give a token", output: v.object({ value: v.string() }), reveals: ["value"], run: () => ({ value: "open sesame" }) }),
+  token: query({
+    summary: "Give a token",
+    output: v.object({ value: v.string() }),
+    reveals: ["value"],
+    run: () => ({ value: "open sesame" }),
+  }),
   lint: query({
     summary: "Find problems",
     output: v.object({ problems: v.number() }),

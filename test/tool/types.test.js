@@ -23,7 +23,7 @@ if (envelope.ok) envelope.data.files.toFixed();
 (await app.call(["lazy"])).envelope.data?.state.length;
 (await app.call(["mounted"])).envelope.data?.state.length;
 (await app.call(["file"])).envelope.data?.text?.length;
-await app.call(["nested", "c"], { dir: ".", dryRun: true });
+(await app.call(["nested", "c"], { dir: ".", dryRun: true })).envelope.data?.dryRun.valueOf();
 await app.call(["operations", "undo"], { id: "op-1" });
 await app.call(process.argv, { anything: 1 });
 const plain: Tool = app;
