@@ -20,10 +20,10 @@ test("the client gets content, a revealed secret and a whole list", async () => 
 for (const server of Object.keys(SERVERS)) {
   test(`${server}: a model gets text content, and neither a revealed secret nor a way to write a file`, async (t) => {
     const { call, tools } = await session(t, { argv, server });
-    assert.match((await call("notes")).text, /second/);
-    assert.equal(tools.notes.inputSchema.properties?.output, undefined);
-    assert.equal((await call("notes", { output: "made.txt" })).result.isError, true);
-    assert.doesNotMatch(JSON.stringify((await call("token")).result), /sesame/);
+    assert.match((await call("out_notes")).text, /second/);
+    assert.equal(tools.out_notes.inputSchema.properties?.output, undefined);
+    assert.equal((await call("out_notes", { output: "made.txt" })).result.isError, true);
+    assert.doesNotMatch(JSON.stringify((await call("out_token")).result), /sesame/);
   });
 }
 

@@ -42,6 +42,7 @@ export class StreamRedactor {
     // Latin-1 maps bytes to characters one to one, so a chunk may end inside a character or not be text at all.
     const text = this.#held + chunk.toString("latin1");
     let cut = search.spellings.reduce((least, spelling) => Math.min(least, unfinishedAt(text, spelling)), text.length);
+    if (cut === text.length && !this.#held && text.search(search.pattern) < 0) return chunk;
     for (const { index, 0: found } of text.matchAll(search.pattern)) {
       if (index < cut && index + found.length > cut) cut = index;
     }

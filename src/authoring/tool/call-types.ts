@@ -43,7 +43,7 @@ type TypesAt<Tree, Path> = CommandAt<Tree, Path> extends { types?: infer Types }
 type InputOf<Types> = Types extends { input: infer Input }
   ? unknown extends Input
     ? Record<string, unknown>
-    : Partial<Input>
+    : Partial<Input> & { dryRun?: boolean }
   : never;
 type DataOf<Types> = Types extends { data: infer Data } ? Data : never;
 

@@ -1,6 +1,7 @@
 // Which fields are written, for any schema. The value has been judged already, so nothing here refuses it by a rule.
 import { LIMITS } from "../contract/limits.ts";
 import type { JsonSchema } from "../contract/manifest.ts";
+import { MASK } from "../contract/revealed.ts";
 import { fixedValues, isObject, listed, type Subschema } from "../schema/keywords.ts";
 import { hasMark } from "../schema/marks.ts";
 import { appliedBy, reachable } from "../schema/parts.ts";
@@ -8,7 +9,7 @@ import { ownMembers, type Step } from "../schema/place.ts";
 import type { Redact } from "./encode.ts";
 import { hasFields, isRecord, nestingError } from "./fault.ts";
 
-export const MASK = "[redacted]";
+export { MASK };
 
 const fieldOf = (value: object, name: string): unknown =>
   name in Object.prototype && !Object.hasOwn(value, name) ? undefined : Reflect.get(value, name);

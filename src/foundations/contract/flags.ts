@@ -2,6 +2,7 @@ import type { CommandManifest, JsonSchema, Manifest } from "./manifest.ts";
 
 /** Input property `dryRun` is flag `--dry-run`. */
 export function flagName(property: string): string {
+  if (!/[A-Z_\x80-\uffff]/.test(property)) return property;
   return property
     .replace(/([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3-$2$4")
     .replaceAll("_", "-")

@@ -26,11 +26,10 @@ export function mapSchemas(schema: JsonSchema, change: Change, path: readonly st
     const value = copy[keyword];
     if (SCHEMA_KEYWORDS.has(keyword)) copy[keyword] = inner(value, path);
     if (!MAP_KEYWORDS.has(keyword) || !isObject(value)) continue;
-    const members = Object.entries(value).map(([name, member]) => [
-      name,
-      inner(member, keyword === "properties" ? [...path, name] : path),
-    ]);
-    copy[keyword] = Object.fromEntries(members);
+    const members = { ...value };
+    for (const name of Object.keys(members))
+      members[name] = inner(members[name], keyword === "properties" ? [...path, name] : path);
+    copy[keyword] = members;
   }
   return change(copy, path);
 }
