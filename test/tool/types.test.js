@@ -12,11 +12,11 @@ const errors = { GONE: { exit: 3, retryable: false } } as const;
 const sound = `
 const shared = scope({ options: z.object({ region: z.string().default("eu") }), errors: { CLOSED: { exit: 3, retryable: true } } })
   .use((ctx, next) => next({ host: ctx.options.region.toUpperCase() }));
-const a = shared.query({ ...base, errors, positional: ["dir"], run(input, ctx) { ctx.error("GONE", ""); ctx.error("CLOSED", ""); return { files: ctx.host.length + input.dir.length }; }, text: (data) => data.files.toFixed() });
-const b = list({ summary: "S", input: type({ "n?": "number" }), item: type({ kind: "'a' | 'b'" }), async *run({ n }) { if (n) yield { kind: "a" } as const; } });
-const c = shared.mutation({ ...base, step: ({ dir }) => ({ files: dir.length }), apply: (step, ctx) => void [step.files.toFixed(), ctx.host.length] });
+export const a = shared.query({ ...base, errors, positional: ["dir"], run(input, ctx) { ctx.error("GONE", ""); ctx.error("CLOSED", ""); return { files: ctx.host.length + input.dir.length }; }, text: (data) => data.files.toFixed() });
+export const b = list({ summary: "S", input: type({ "n?": "number" }), item: type({ kind: "'a' | 'b'" }), async *run({ n }) { if (n) yield { kind: "a" } as const; } });
+export const c = shared.mutation({ ...base, step: ({ dir }) => ({ files: dir.length }), apply: (step, ctx) => void [step.files.toFixed(), ctx.host.length] });
 const d = query({ summary: "S", output: z.object({ state: z.enum(["on", "off"]) }), run: async () => ({ state: "on" }) });
-const app = tool({ name: "t", version: "1", commands: { a, grouped: group({ commands: { a } }), file: content({ summary: "S", mediaType: "text/plain", async *run() { yield "a"; } }), nested: { b, c }, lazy: async () => ({ default: d }), mounted: tool({ name: "u", version: "1", command: d }) } });
+export const app = tool({ name: "t", version: "1", commands: { a, grouped: group({ commands: { a } }), file: content({ summary: "S", mediaType: "text/plain", async *run() { yield "a"; } }), nested: { b, c }, lazy: async () => ({ default: d }), mounted: tool({ name: "u", version: "1", command: d }) } });
 const { envelope } = await app.call(["grouped", "a"], { dir: ".", region: "us" });
 if (envelope.ok) envelope.data.files.toFixed();
 (await app.call(["nested", "b"], { n: 1 }, { limit: "all" })).envelope.data?.items[0]?.kind.length;
@@ -61,6 +61,7 @@ test("types are inferred from a declaration, and each mistake gives one short er
   symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
   const flags = [
     "--noEmit",
+    "--declaration",
     "--strict",
     "--skipLibCheck",
     "--module",
