@@ -17,6 +17,7 @@ export { tool } from "./composition/tool.ts";
 export type { PlanContext, StepContext, StepHandlers } from "./effects/mutations/declaration.ts";
 export { mutation } from "./effects/mutations/mutation.ts";
 export type { Plan, Report, StepState } from "./effects/operations/steps.ts";
+export type { Store } from "./effects/operations/store.ts";
 export { jsonSchema } from "./foundations/codec/from-json-schema.ts";
 export type { Envelope, EnvelopeError, Json, Meta } from "./foundations/contract/envelope.ts";
 export type { ToolEvent } from "./foundations/contract/events.ts";

@@ -27,11 +27,10 @@ async function stateWith(operations) {
   const database = new Database(join(state, "operations.db"));
   database.exec(`
     WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ${operations})
-    INSERT INTO sobre_operations (tool, id, state, holder, header, started_at, updated_at)
-    SELECT tool, hex(randomblob(16)), state, holder, header, started_at, updated_at FROM copies, sobre_operations WHERE n > 1;
+    INSERT INTO sobre_operations (tool, id, state, holder, header, started_at, updated_at, format)
+    SELECT tool, hex(randomblob(16)), state, holder, header, started_at, updated_at, format FROM copies, sobre_operations WHERE n > 1;
     INSERT INTO sobre_pages
-    SELECT serial, number, entries FROM sobre_operations, sobre_pages WHERE operation = 1 AND serial > 1;
-    PRAGMA wal_checkpoint(TRUNCATE)`);
+    SELECT serial, number, entries FROM sobre_operations, sobre_pages WHERE operation = 1 AND serial > 1`);
   database.close();
   return state;
 }
@@ -53,6 +52,15 @@ export async function run() {
     { "10,000 steps": checked, ...large },
     { ours: "100,000 steps", peers: [] },
   );
+
+  const state = newState();
+  const keyed = ["checked", "500000", "--operation-id", "k"];
+  const again = {
+    run: await sobre(keyed, state),
+    replay: await sobre(keyed, state),
+    undo: await sobre(["operations", "undo", "k"], state),
+  };
+  report("500,000 steps (replay and undo in no more memory than the run)", again, { ours: "run", peers: [] });
 
   const [few, many] = [await stateWith(1), await stateWith(100_000)];
   const calls = {

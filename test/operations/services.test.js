@@ -1,11 +1,14 @@
 // Steps that act on a service: outcomes, rollback, values that only a real run knows, and errors of unknown effect.
 import assert from "node:assert/strict";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { mutation, scope, tool } from "sobre";
+import { connect } from "sobre/client";
 import { crashAtEveryBoundary, runTool, runToolAndCrash } from "sobre/testing";
 import * as v from "valibot";
 import { z } from "zod";
-import { scratch } from "../support/process.js";
+import { bin, root, runNode, scratch } from "../support/process.js";
 import { afterStep } from "./world.js";
 
 const GO = ["go", "--operation-id", "k"];
@@ -180,3 +183,41 @@ for (const [library, s] of Object.entries({ valibot: v, zod: z })) {
     assert.equal((await run("go", "--dry-run")).code, "INVALID_OUTPUT");
   });
 }
+
+test("the client accepts such a dry run, and generated types show what it may lack", async (t) => {
+  const cwd = scratch(t, {
+    "package.json": '{"type":"module"}',
+    "t.js": `import { mutation, tool } from "sobre"; import * as v from "valibot";
+      const go = mutation({ summary: "Go", output: v.object({ id: v.string() }), step: () => ({}), apply: () => ({ id: "a" }) });
+      await tool({ name: "t", version: "1", commands: { go } }).main();`,
+    "use.ts": `import type { GoData } from "./client.js";
+      export const real = (data: GoData): string => (data.dryRun ? "" : data.id);
+      // @ts-expect-error
+      export const either = (data: GoData): string => data.id;`,
+  });
+  symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
+  const env = { SOBRE_STATE: join(cwd, "state") };
+  const { data, meta } = await (await connect([process.execPath, "t.js"], { cwd, env })).go({}, { dryRun: true });
+  assert.deepEqual([data, meta.unknown], [{ dryRun: true }, ["data.id"]]);
+  writeFileSync(
+    join(cwd, "client.ts"),
+    (await runNode(bin("sobre"), ["types", "--", process.execPath, "t.js"], { cwd })).stdout,
+  );
+  const args = "--noEmit --strict --skipLibCheck --module nodenext --types node use.ts".split(" ");
+  assert.equal((await runNode(join(root, "node_modules/typescript/bin/tsc"), args, { cwd })).stdout, "");
+});
+
+test("a replay and an undo fit in the heap that the run does", async (t) => {
+  const cwd = scratch(t, {
+    "t.mjs": `import { mutation, tool } from "sobre"; import * as v from "valibot";
+      const plan = () => Array.from({ length: 6000 }, (_, index) => ({ text: Buffer.alloc(8000, index + " ").toString() }));
+      const undo = ({ text }) => ({ text: Buffer.from(text).toString() });
+      const go = mutation({ summary: "Go", output: v.object({}), plan, check: () => "pending", apply() {}, undo, label: () => "step" });
+      await tool({ name: "t", version: "1", commands: { go } }).main();`,
+  });
+  symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
+  // The plan takes 48 MB, so there is no room for two of it.
+  const env = { SOBRE_STATE: join(cwd, "state"), NODE_OPTIONS: "--max-old-space-size=90" };
+  for (const args of [GO, GO, ["operations", "undo", "k"]])
+    assert.equal((await runNode("t.mjs", args, { cwd, env })).code, 0);
+});

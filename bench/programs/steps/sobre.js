@@ -14,7 +14,7 @@ const blind = {
   apply: effect,
   result: ({ done }) => ({ done: done.length }),
 };
-const checked = { ...blind, summary: "Run steps that can be checked", check: () => "pending" };
+const checked = { ...blind, summary: "Run steps that can be checked", check: () => "pending", undo: (step) => step };
 
 await tool({
   name: "steps",

@@ -74,3 +74,10 @@ export interface Context<Code extends string = never, Item = never, Started = ne
   /** Translates a message and fills its `{name}` places. */
   t(message: string, values?: MessageValues): string;
 }
+
+/** The key at which a mutation wraps `exec`. It is looked up on each call, so a function that a middleware kept obeys it. */
+export const AROUND_EXEC: unique symbol = Symbol("around exec");
+
+export interface WrapsExec {
+  [AROUND_EXEC]?(exec: Context["exec"], argv: readonly string[], options: ExecOptions): Promise<ExecResult>;
+}

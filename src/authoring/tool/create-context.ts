@@ -10,7 +10,7 @@ import { usageError } from "../input/usage.ts";
 import { toOutputFailure } from "../output/errors.ts";
 import { maxOutputOf } from "../output/subject.ts";
 import { writerFor } from "../output/writers.ts";
-import type { Context } from "../run/context.ts";
+import { AROUND_EXEC, type Context, type WrapsExec } from "../run/context.ts";
 
 const ANY_FIELDS: JsonSchema = { type: "object", additionalProperties: {} };
 const WARNING_LENGTH = 2000;
@@ -90,7 +90,10 @@ export function createContext(
     },
     async exec(argv, options = {}) {
       overseer?.watch();
-      return (await import("./exec.ts")).exec(argv, options, lifetime.signal, host.env);
+      const start: Context["exec"] = async (words, given = {}) =>
+        (await import("./exec.ts")).exec(words, given, lifetime.signal, host.env);
+      const around = (context as WrapsExec)[AROUND_EXEC];
+      return around ? around(start, argv, options) : start(argv, options);
     },
     ask: answerTo as Context["ask"],
     sourceOf,

@@ -2,7 +2,7 @@
 
 import { rmSync } from "node:fs";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
-import type { Context } from "../../authoring/run/context.ts";
+import { AROUND_EXEC, type Context, type WrapsExec } from "../../authoring/run/context.ts";
 import { stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
@@ -62,12 +62,10 @@ export class Binding {
     this.#run = run;
     this.#state = state;
     this.#ctx = ctx;
-    // Replaced in place, because a middleware's helpers start a step's programs through the context that it was given.
-    const { exec } = ctx;
-    ctx.exec = (argv, options) => {
+    (ctx as WrapsExec)[AROUND_EXEC] = (exec, argv, options) => {
       if (!this.#applying) return exec(argv, options);
       const { key, watch } = this.#applying;
-      return watch(() => exec(argv, { ...options, env: { [STEP_VARIABLE]: key, ...options?.env } }));
+      return watch(() => exec(argv, { ...options, env: { [STEP_VARIABLE]: key, ...options.env } }));
     };
     // Reading `signal` starts the watchdog, so it is left for a handler to do.
     this.#signal = { get: () => ctx.signal, enumerable: true };

@@ -127,7 +127,7 @@ export interface MutationDeclaration<
   result?(report: Report<Step, Outcome, Facts>): NoInfer<WithAssigned<Omit<Given<Output>, "dryRun">, Assigned>>;
   /** The fields of the data that only a real run can know, such as an id that a service assigns. */
   assigned?: readonly (Assigned & NoInfer<keyof Given<Output>>)[];
-  run?: "A mutation has no run. Give it step or plan, and apply.";
+  run?: "a mutation has no run: give it step or plan, and apply";
   /** The counts of the `completed` event, where they are not those of the steps, as for one step that imports rows. */
   counts?(data: NoInfer<Given<Output>>): { completed: number; failed?: number };
   text?(data: Parsed<Output> & { dryRun: boolean }, view: View): string;

@@ -44,7 +44,10 @@ async function hasSplitGroup(run: OperationRun, operation: Operation): Promise<b
 
 /** The latest operation with the same input whose run died, or stopped half-way through a group for now. */
 export async function findInterrupted(run: OperationRun, request: Request): Promise<Operation | undefined> {
-  const operation = (await run.store.unfinished()).findLast((one) => asksTheSame(one, request));
-  if (!operation || (await run.store.isAlive(operation.holder))) return undefined;
-  return operation.state === "running" || (await hasSplitGroup(run, operation)) ? operation : undefined;
+  for (const operation of (await run.store.unfinished()).toReversed()) {
+    if (!asksTheSame(operation, request)) continue;
+    if (await run.store.isAlive(operation.holder)) return undefined;
+    if (operation.state === "running" || (await hasSplitGroup(run, operation))) return operation;
+  }
+  return undefined;
 }

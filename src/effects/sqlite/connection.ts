@@ -66,12 +66,12 @@ export class Sqlite {
   /** `rwc` makes the file if it is missing. */
   attach(path: string, name: string, mode: "ro" | "rw" | "rwc" | "immutable"): void {
     const parameters = mode === "immutable" ? "immutable=1" : `mode=${mode}`;
-    this.run("ATTACH ? AS ?", [`${pathToFileURL(path).href}?${parameters}`, name]);
+    this.run("ATTACH (?) AS (?)", [`${pathToFileURL(path).href}?${parameters}`, name]);
     this.#attached.add(name);
   }
 
   detach(name: string): void {
-    this.run("DETACH ?", [name]);
+    this.run("DETACH (?)", [name]);
     this.#attached.delete(name);
   }
 

@@ -2,8 +2,9 @@
 import type { Operation, OperationState } from "../operations/store.ts";
 import type { Driver, Row, Steps, Value } from "./driver.ts";
 
-/** About how much of a journal is in memory at once. */
-const READ_LENGTH = 4_000_000;
+/** How much of a journal is read at once. */
+const READ_BYTES = 2_000_000;
+const READ_PAGES = 4000;
 
 function toOperation([serial, id, state, holder, header, startedAt, updatedAt]: Row): Operation {
   return {
@@ -26,19 +27,13 @@ export function* selectOperations(tool: string, condition: string, ...values: Va
 
 /** Pages are numbered from 0, with no gap. */
 function* somePages(serial: number, first: number): Steps<string[]> {
-  const pages: string[] = [];
-  for (let length = 0; length < READ_LENGTH; ) {
-    const rows = yield [
-      "SELECT entries FROM sobre_pages WHERE operation = $1 AND number >= $2 ORDER BY number LIMIT 100",
-      ...[serial, first + pages.length],
-    ];
-    for (const [page] of rows) {
-      pages.push(page as string);
-      length += (page as string).length;
-    }
-    if (rows.length < 100) break;
+  const from = "FROM sobre_pages WHERE operation = $1 AND number >= $2 ORDER BY number LIMIT $3";
+  let [count, bytes] = [0, 0];
+  for (const [size] of yield [`SELECT octet_length(entries) ${from}`, serial, first, READ_PAGES]) {
+    bytes += Number(size);
+    if (count === 0 || bytes <= READ_BYTES) count++;
   }
-  return pages;
+  return (yield [`SELECT entries ${from}`, serial, first, count]).map(([page]) => page as string);
 }
 
 export async function* readPages(driver: Driver, { serial, holder }: Operation): AsyncGenerator<string> {
