@@ -104,3 +104,22 @@ test("a signal ends a silent handler that never waited, and the watchdog guard g
 test("a silent handler that has waited gets its envelope by default", async (t) => {
   assert.equal((await ending(await signalledInSilence(t, "silentSpinLater"))).code, 143);
 });
+
+for (const GUARD of ["light", "supervisor"]) {
+  test(`a program that has the terminal gets Ctrl-C alone, and ends with a cancelled run: ${GUARD}`, async () => {
+    const handedOver = async () => {
+      const job = launch(["go", "handOver"], { env: { GUARD }, detached: true });
+      await until(() => /ready \d+\n/.test(job.output.stderr));
+      return job;
+    };
+    const interrupted = await handedOver();
+    process.kill(-interrupted.child.pid, "SIGINT");
+    const { code, stdout } = await interrupted.done;
+    assert.deepEqual([code, stdout], [9, "caught\n"]);
+
+    const cancelled = await handedOver();
+    cancelled.child.kill("SIGTERM");
+    assert.equal((await cancelled.done).code, 143);
+    assert.equal(running(cancelled.output.stderr.match(/\d+/)[0]), false);
+  });
+}

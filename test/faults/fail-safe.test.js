@@ -62,7 +62,7 @@ test("a limit on address space under which Node.js runs does not crash a run", {
 }, async () => {
   const limited = (kib, ...args) => start(["sh", "-c", `ulimit -c 0; ulimit -v ${kib}; exec "$@"`, "-", ...args]);
   let tried = 0;
-  for (const kib of [1_100_000, 1_200_000, 1_400_000, 1_800_000, 3_000_000]) {
+  for (const kib of [1_100_000, 1_200_000, 1_400_000, 1_800_000, 2_100_000, 3_000_000]) {
     const control = await limited(kib, process.execPath, fixture, "--version").done;
     if (control.code !== 0) continue;
     tried++;

@@ -78,6 +78,8 @@ const handlers = {
     };
     globalThis.keep = () => garbage;
   },
+  handOver: (ctx) =>
+    ctx.handOver(["sh", "-c", 'trap "echo caught; exit 9" INT; echo "ready $$" >&2; while :; do sleep 0.05; done']),
   async plainTree() {
     spawn(sleeper[0], sleeper.slice(1)).stdout.on("data", ready);
     await forever();

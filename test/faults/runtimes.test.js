@@ -17,6 +17,11 @@ const CANNOT = {
   "Deno, a promise that never settles": "the runtime never reports an idle event loop during a top-level await",
 };
 
+// CI plays them all. Elsewhere the first of each kind keeps the suite quick.
+const chosen = Object.values(scenarios).flatMap((cases) =>
+  Object.entries(cases).slice(0, process.env.SOBRE_TEST_ALL ? undefined : 1),
+);
+
 const folder = mkdtempSync(join(tmpdir(), "sobre-"));
 const built = { faults: join(folder, "faults.cjs"), kitchen: join(folder, "kitchen.cjs") };
 const kitchen = join(root, "test/tooling/kitchen/main.ts");
@@ -36,7 +41,7 @@ for (const [name, runtime] of Object.entries(RUNTIMES)) {
   const skip = needs(spawnSync(runtime[0], ["--version"]).status === 0, `install ${name}`);
   for (const [form, files] of Object.entries({ "from source": { faults: program, kitchen }, built })) {
     describe(`${name}, ${form}`, { skip, concurrency: 4 }, () => {
-      for (const [title, scenario] of Object.values(scenarios).flatMap(Object.entries)) {
+      for (const [title, scenario] of chosen) {
         const format = files === built ? "ndjson" : "json";
         test(title, { skip: CANNOT[`${name}, ${title}`] }, () =>
           hold([...runtime, files.faults], scenario, "socket", format),

@@ -4,8 +4,11 @@ import { HEARING_FLAGS, hearSignalsInWorker, ON_NODE } from "./node-internals.ts
 import { PATIENCE_MS, REPEAT_MS } from "./supervision.ts";
 import { SLOT, type WatchdogData, watchdogThread } from "./watchdog-thread.ts";
 
-/** A thread that is refused address space takes the whole process down, so it is not tried with less than this. */
-const ROOM_BYTES = 160 * 1024 * 1024;
+/**
+ * A thread that is refused address space takes the whole process down, so it is not tried with less than this. It
+ * reserves about 20 MB on Node.js 20 and 330 MB on 26, and the C library may take another 128 MB for it.
+ */
+const ROOM_BYTES = (process.versions.node.startsWith("20.") ? 160 : 640) * 1024 * 1024;
 
 /** Whether `ulimit -v` leaves room for another thread. Only Linux enforces it. */
 function hasRoom(): boolean {
