@@ -123,3 +123,13 @@ for (const GUARD of ["light", "supervisor"]) {
     assert.equal(running(cancelled.output.stderr.match(/\d+/)[0]), false);
   });
 }
+
+test("a server that takes the first signal may outlast the grace period, under any guard", async () => {
+  const drained = ["light", "supervisor"].map(async (GUARD) => {
+    const job = launch(["drain"], { env: { GUARD } });
+    await until(() => job.output.stderr.includes("ready"));
+    job.child.kill("SIGTERM");
+    return (await job.done).code;
+  });
+  assert.deepEqual(await Promise.all(drained), [0, 0]);
+});

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync, writeSync } from "node:fs";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { query, tool } from "sobre";
+import { query, raw, tool } from "sobre";
 import * as v from "valibot";
 
 const ready = (detail = "") => console.error(`ready ${detail}`);
@@ -157,4 +157,15 @@ const brief = query({
   run: () => sleep(1500, {}),
 });
 
-await tool({ name: "fixture", version: "1.0.0", guard: process.env.GUARD, commands: { go, brief } }).main();
+const drain = raw({
+  summary: "Serve until a signal, then finish slowly",
+  output: v.object({}),
+  async run(_, ctx) {
+    const alive = setInterval(() => {}, 1000);
+    await new Promise((onSignal) => ready(ctx.takeOver({ onSignal }) && ""));
+    await sleep(3000);
+    clearInterval(alive);
+  },
+});
+
+await tool({ name: "fixture", version: "1.0.0", guard: process.env.GUARD, commands: { go, brief, drain } }).main();

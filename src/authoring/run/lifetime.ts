@@ -71,8 +71,8 @@ export class Lifetime {
   }
 
   after(ms: number, action: () => void): NodeJS.Timeout {
-    // Node.js fires at once for a delay that does not fit in 32 bits.
-    const timer = setTimeout(action, Math.min(ms, 2 ** 31 - 1));
+    // Node.js fires at once for a delay that does not fit in 32 bits, and warns of one below zero.
+    const timer = setTimeout(action, Math.min(Math.max(ms, 0), 2 ** 31 - 1));
     this.#timers.push(timer);
     return timer;
   }
