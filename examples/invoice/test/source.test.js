@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { runTool } from "sobre/testing";
+import { cli } from "../dist/cli.js";
 import { importOne, office, snapshot } from "./invoice.js";
 import { csv, ubl, zip } from "./samples.js";
 
@@ -101,3 +103,9 @@ function zip64Claiming(entries) {
   locator.write("PK\x06\x07");
   return Buffer.concat([record, locator, zip({})]);
 }
+
+test("the last event counts invoices", async (t) => {
+  const { folder, ledger, state } = office(t, { "a.csv": csv(["1", "2", "3"]), "b.xml": "<" });
+  const { events } = await runTool(cli, ["import", folder, "--ledger", ledger, "--format", "ndjson"], { state });
+  assert.deepEqual([events.at(-1).completed, events.at(-1).failed], [3, 1]);
+});

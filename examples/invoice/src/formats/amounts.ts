@@ -18,7 +18,7 @@ export function plainNumber(value: number): string {
 export function withoutExponent(value: string, kind: "amount" | "id"): string | undefined {
   const [, whole, digits = "", exponent = ""] = /^(-?\d)(?:[.,](\d{1,20}))?E([+-]?\d{1,2})$/i.exec(value) ?? [];
   // 1E5 could well be an invoice's own number.
-  if (!whole || (kind === "id" && !(digits && exponent.startsWith("+")))) return;
+  if (!whole || (kind === "id" && !exponent.startsWith("+"))) return;
   const decimals = digits.length - Number(exponent);
   // The scientific format of spreadsheets rounds to two digits, so such an amount is exact only if they are its cents.
   if (decimals < (kind === "amount" && digits.length === 2 ? 2 : 0))
