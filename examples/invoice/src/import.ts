@@ -9,8 +9,8 @@ interface Add {
   ledger: string;
   file: string;
   settings: Settings;
-  /** Of the staged invoices. */
-  digest: string;
+  /** Of the staged invoices. A step that was planned for ledger format 1 has none that can be compared. */
+  stagedDigest?: string;
   /** The positions of those that are in conflict. */
   conflicts: number[];
 }
@@ -65,7 +65,7 @@ export const importInvoices: Command = mutation({
       ledger,
       file,
       settings,
-      digest,
+      stagedDigest: digest,
       conflicts: conflicts.map(({ position }) => position),
     };
     staged.set(step, batch);
@@ -75,10 +75,10 @@ export const importInvoices: Command = mutation({
   async apply(step: Step, ctx): Promise<Outcome> {
     const { addBatch, removeBatch } = await ledgers();
     if (step.kind === "remove") return void removeBatch(step.ledger, step.batch, ctx);
-    // The plan's warnings are replayed, so staging again must not repeat them.
-    const quiet = { ...ctx, warn() {}, fail() {} };
-    const batch = staged.get(step) ?? (await (await batches()).stage(step.file, step.ledger, step.settings, quiet));
-    if (batch.digest !== step.digest)
+    // The plan's warnings are replayed, so staging again must not repeat them, unless other readers made the plan.
+    const reporter = step.stagedDigest ? { ...ctx, warn() {}, fail() {} } : ctx;
+    const batch = staged.get(step) ?? (await (await batches()).stage(step.file, step.ledger, step.settings, reporter));
+    if (step.stagedDigest && batch.digest !== step.stagedDigest)
       throw ctx.error("SOURCE_CHANGED", "{file} has changed since the import began.", { values: { file: step.file } });
     return { ...addBatch(step.ledger, batch, step.conflicts, ctx), batch: ctx.key };
   },
