@@ -143,3 +143,16 @@ test("a secret in content is masked with a warning, and masked bytes are no succ
     5,
   );
 });
+
+test("a write that fails during the clean-ups is still a failure", async () => {
+  let failWrite;
+  const failed = new Promise((resolve) => {
+    failWrite = resolve;
+  });
+  const app = giving((_, ctx) => ctx.defer(() => failed) ?? "lost");
+  function write() {
+    failWrite();
+    throw Object.assign(new Error("No space left."), { code: "ENOSPC" });
+  }
+  assert.equal(await app.run(["get"], { stdout: { write }, stderr: { write() {} }, env: {}, interactive: false }), 4);
+});

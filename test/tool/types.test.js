@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root, runNode, scratch } from "../support/process.js";
@@ -58,10 +58,13 @@ const mistakes = [
 test("types are inferred from a declaration, and each mistake gives one short error that names it", async (t) => {
   const files = Object.fromEntries(mistakes.map(([code], n) => [`mistake${n + 10}.ts`, head + code]));
   const cwd = scratch(t, { "package.json": '{"type":"module"}', "sound.ts": head + sound, ...files });
-  symlinkSync(join(root, "node_modules"), join(cwd, "node_modules"));
+  // A copy, because through a link the compiler could name types that the package does not export.
+  for (const part of ["package.json", "dist/types"])
+    cpSync(join(root, part), join(cwd, "node_modules/sobre", part), { recursive: true });
+  for (const name of ["valibot", "zod", "arktype", "@types", "@standard-schema"])
+    symlinkSync(join(root, "node_modules", name), join(cwd, "node_modules", name));
   const flags = [
     "--noEmit",
-    "--declaration",
     "--strict",
     "--skipLibCheck",
     "--module",
@@ -71,11 +74,9 @@ test("types are inferred from a declaration, and each mistake gives one short er
     "--pretty",
     "false",
   ];
-  const { stdout } = await runNode(
-    join(root, "node_modules/typescript/bin/tsc"),
-    [...flags, "sound.ts", ...Object.keys(files).sort()],
-    { cwd },
-  );
+  const compile = (more) => runNode(join(root, "node_modules/typescript/bin/tsc"), [...flags, ...more], { cwd });
+  assert.equal((await compile(["--declaration", "sound.ts"])).stdout, "");
+  const { stdout } = await compile(Object.keys(files).sort());
   const reported = stdout.split(/^(?=\S)/m);
   assert.equal(reported.length, mistakes.length, stdout);
   mistakes.forEach(([, expected], n) => {

@@ -130,3 +130,15 @@ export function conclude(tally: Tally, ending: Ending): Outcome {
 export function rehearse(tally: Tally, reason: Failure): Outcome {
   return write(tally, reason.exit, reason, undefined, Number.POSITIVE_INFINITY);
 }
+
+/** Text mode may follow a program's own conventions. Machine mode always keeps the contract's codes. */
+export function exitCodeOf(
+  { exit, error }: Outcome,
+  { options, manifest }: Subject,
+  childExit: number | undefined,
+): number {
+  if (options.format !== "text") return exit;
+  if (!error) return childExit ?? exit;
+  const declared = manifest?.errors[error.code];
+  return declared?.exit === exit ? (declared.textExit ?? exit) : exit;
+}

@@ -14,7 +14,7 @@ import { Batches } from "./batches.ts";
 import { makePublic, sayLastWords } from "./errors.ts";
 import { EventStream, terminalEvent } from "./event-stream.ts";
 import { lastWordsOf } from "./last-words.ts";
-import { conclude, envelopeOf, type Outcome, outcomeOf, startedEvent, type Tally } from "./outcome.ts";
+import { conclude, envelopeOf, exitCodeOf, type Outcome, outcomeOf, startedEvent, type Tally } from "./outcome.ts";
 import { debug, plainRenderer, type Renderer } from "./renderer.ts";
 import { Result } from "./result.ts";
 import { Stdout } from "./stdout.ts";
@@ -235,15 +235,6 @@ export class Output implements Sink, OverseenOutput {
     return conclude(this.#tally(), ending);
   }
 
-  /** Text mode may follow a program's own conventions. Machine mode always keeps the contract's codes. */
-  #exitOf({ exit, error }: Outcome): number {
-    const { options, manifest } = this.#subject;
-    if (options.format !== "text") return exit;
-    if (!error) return this.#childExit ?? exit;
-    const declared = manifest?.errors[error.code];
-    return declared?.exit === exit ? (declared.textExit ?? exit) : exit;
-  }
-
   /** Writes the ending. It is synchronous, because exit hooks call it. */
   finish(ending: Ending): Outcome {
     const { host, secrets, translate } = this.#subject;
@@ -260,11 +251,12 @@ export class Output implements Sink, OverseenOutput {
     let lost: Failure | undefined;
     try {
       this.#writeEnding(outcome);
-      if (!lostBefore) lost = this.#stdout.lost;
+      // A write can also fail during the clean-ups, when the run has already been counted a success.
+      if (!lostBefore || !ending.failure) lost = this.#stdout.lost;
     } catch (thrown) {
       lost = toFailure(thrown, secrets.redact);
     }
-    if (!lost) return { ...outcome, exit: this.#exitOf(outcome) };
+    if (!lost) return { ...outcome, exit: exitCodeOf(outcome, this.#subject, this.#childExit) };
     if (this.#stdout.readerGone) return { ...outcome, exit: lost.exit };
     sayLastWords(host.stderr, lost);
     return { ...outcome, exit: this.#applied ? EXIT.partial : lost.exit };
