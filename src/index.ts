@@ -1,7 +1,7 @@
 import { guardUntilMain } from "./authoring/guard/on-import.ts";
 
-export type { ListContext } from "./authoring/declaration/declaration.ts";
-export type { Command } from "./authoring/declaration/model.ts";
+export type { CallerInput, ListContext } from "./authoring/declaration/declaration.ts";
+export type { Command, Group } from "./authoring/declaration/model.ts";
 export { list, query } from "./authoring/declaration/query.ts";
 export { group } from "./authoring/declaration/tree.ts";
 export type { Content } from "./authoring/output/content.ts";
