@@ -1,4 +1,4 @@
-import { pathFields, pathOf } from "../../foundations/disk/paths.ts";
+import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { about, explain } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
 import { changed, changedError, type Handler, removeFile, taken } from "./handler.ts";
@@ -6,6 +6,8 @@ import { entryAt, isSameName, isUnchanged, looksCopied, sameContent } from "./in
 import { move } from "./move.ts";
 import { clearStage, creating, type FileContext, isClaim, prepare, publish, stageCopy, stageFor } from "./stage.ts";
 import type { DeleteStep, MoveStep, TwinStep } from "./steps.ts";
+
+const fs = process.getBuiltinModule("node:fs");
 
 function toVault(step: DeleteStep, to: string): MoveStep {
   const { size, mtimeMs } = step;
@@ -44,9 +46,24 @@ export async function requireTwin(
   throw ctx.error("FILE_CHANGED", "{twin} is not a second copy of {path}.", { values });
 }
 
+/** Gives a file that was set aside its name again. */
+function putBack(path: string, ctx: FileContext): void {
+  const aside = entryAt(stageFor(path, ctx));
+  if (!aside) return;
+  if (isClaim(path, ctx)) fs.unlinkSync(encodePath(path));
+  if (entryAt(path)?.ino !== aside.ino) publish(stageFor(path, ctx), path, ctx);
+  clearStage(path, ctx);
+  syncFolderOf(path);
+}
+
+/**
+ * The duplicate loses its name before the last look at its twin. So of two programs that each remove the other's twin,
+ * at least one finds its twin gone, even if they share no lock.
+ */
 export const deduplicate: Handler<TwinStep> = {
   check(step, ctx) {
     const [path, twin] = pair(step);
+    if (ctx.attempted && entryAt(stageFor(path, ctx))) return "pending";
     const entry = entryAt(path);
     if (!entry && ctx.attempted) return "done";
     if (!isUnchanged(entry, step)) return changed(path, ctx);
@@ -55,11 +72,22 @@ export const deduplicate: Handler<TwinStep> = {
 
   async apply(step, ctx) {
     const [path, twin] = pair(step);
-    await requireTwin(path, twin, ctx);
-    if (!hasTwin(step) || !isUnchanged(entryAt(path), step)) throw changedError(path, ctx);
-    removeFile(path, ctx);
-    return undefined;
+    const aside = stageFor(path, ctx);
+    try {
+      putBack(path, ctx);
+      await requireTwin(path, twin, ctx);
+      ctx.boundary("compared");
+      fs.renameSync(encodePath(path), encodePath(aside));
+      ctx.boundary("set aside");
+      if (hasTwin(step) && isUnchanged(entryAt(aside), step)) return void removeFile(aside, ctx);
+      putBack(path, ctx);
+    } catch (error) {
+      throw explain(error, path, ctx);
+    }
+    throw changedError(hasTwin(step) ? path : twin, ctx);
   },
+
+  abandon: (step, ctx) => putBack(pathOf("path", step), ctx),
 
   undo: (step) => ({ ...step, kind: "restore" }),
 };

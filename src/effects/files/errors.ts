@@ -7,7 +7,6 @@ export const FILE_ERRORS = {
   FILE_CHANGED: { exit: 3, retryable: false, summary: "A file is not as the plan saw it" },
   INVALID_PATH: { exit: 3, retryable: false, summary: "A name is too long, or a file is where a folder is needed" },
   PERMISSION_DENIED: { exit: 3, retryable: false, summary: "A file or folder may not be used" },
-  FILE_TOO_LARGE: { exit: 3, retryable: false, summary: "A written or replaced file is over 64 MiB" },
   DISK_FULL: { exit: 3, retryable: true, summary: "The destination has too little space" },
   FILE_ERROR: { exit: 4, retryable: true, summary: "The filesystem failed" },
 } as const;

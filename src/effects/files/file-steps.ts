@@ -1,14 +1,31 @@
+import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
 import type { StepHandlers } from "../mutations/declaration.ts";
 import { deduplicate, remove, restore } from "./delete.ts";
 import { explain, FILE_ERRORS, type FileErrorCode } from "./errors.ts";
 import type { Handler } from "./handler.ts";
 import { move } from "./move.ts";
+import { Places } from "./places.ts";
+import { rearrange } from "./rearrange.ts";
+import { stashContent } from "./recipe.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 import { erase, write } from "./write.ts";
 
 const HANDLERS = { move, write, erase, delete: remove, deduplicate, restore };
 
-const handlerOf = (step: FileStep): Handler<FileStep> => HANDLERS[step.kind];
+const handlerOf = (step: FileStep): Handler<FileStep> => ("tree" in step ? rearrange : HANDLERS[step.kind]);
+
+function touches(step: FileStep): { changes: string[]; reads?: string[] } {
+  if ("tree" in step) {
+    const { takes, puts, recipe } = step.tree;
+    const path = pathOf("path", step);
+    // The lock on a folder covers the pieces inside it.
+    const others = [...takes, ...puts].map((piece) => pathOf("path", piece)).filter((other) => !isWithin(other, path));
+    const changes = [path, ...others];
+    return { changes, reads: recipe && "original" in recipe ? [pathOf("original", recipe)] : [] };
+  }
+  if (step.kind === "move") return { changes: [...(step.fromVault ? [] : [pathOf("from", step)]), pathOf("to", step)] };
+  return { changes: [pathOf("path", step)], reads: "twin" in step ? [pathOf("twin", step)] : [] };
+}
 
 /** Spread into a `mutation` whose plan holds the steps that `filePlan` makes. */
 export const fileSteps = {
@@ -17,12 +34,17 @@ export const fileSteps = {
   stepErrors: FILE_ERRORS,
   async check(step, ctx) {
     try {
+      // A link may have changed since the plan, and a plan may have been made for another state folder.
+      const places = new Places(ctx);
+      if (!("tree" in step)) for (const path of touches(step).changes) places.changeable(path);
       return await handlerOf(step).check(step, ctx);
     } catch (error) {
       throw explain(error, step.kind === "move" ? step.from : step.path, ctx);
     }
   },
   apply: (step, ctx) => handlerOf(step).apply(step, ctx),
+  touches,
+  stash: (step, ctx) => ("tree" in step ? stashContent(step, ctx.vault) : undefined),
   abandon: (step, ctx) => handlerOf(step).abandon?.(step, ctx),
   undo: (step, outcome) => handlerOf(step).undo?.(step, outcome) ?? [],
   label(step) {

@@ -1,5 +1,6 @@
 export { decodePath, encodePath, type PathFields, pathFields } from "../../foundations/disk/paths.ts";
 export type { FileErrorCode } from "./errors.ts";
 export { fileSteps } from "./file-steps.ts";
-export { type FilePlan, filePlan, type WriteOptions } from "./plan.ts";
-export type { FileStep } from "./steps.ts";
+export { type FilePlan, filePlan } from "./plan.ts";
+export type { FileStep, TreeStep } from "./steps.ts";
+export type { Merge, WriteOptions } from "./tree-plan.ts";

@@ -1,27 +1,21 @@
 import { pathFields } from "../../foundations/disk/paths.ts";
 import { requireTwin } from "./delete.ts";
-import { about, type ErrorContext } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
+import type { GuardContext } from "./places.ts";
 import { Preflight } from "./preflight.ts";
-import type { Content, DeleteStep, MoveStep, TwinStep, WriteStep } from "./steps.ts";
+import type { Content, DeleteStep, MoveStep, TreeStep, TwinStep, WriteStep } from "./steps.ts";
+import { planLargeWrite, type TreePlan, treePlan, type WriteOptions } from "./tree-plan.ts";
 
 const fs = process.getBuiltinModule("node:fs");
 const { isUtf8 } = process.getBuiltinModule("node:buffer");
 
-/** The journal holds what is written, and what it replaces. */
-const LARGEST_WRITE = 64 * 1024 * 1024;
-
-export interface WriteOptions {
-  /** Replaces the file if there is one, provided that it still holds what the plan saw. Undo puts that back. */
-  replace?: boolean;
-  /** The default is the mode of the replaced file, or else the usual one for a new file. */
-  mode?: number;
-}
+/** Up to this size, what is written and what it replaces are kept in the journal. Anything larger goes to the vault. */
+const LARGEST_INLINE = 64 * 1024;
 
 /** Each method looks, changes nothing, and gives a step or throws the error that the real run would meet. */
-export interface FilePlan {
+export interface FilePlan extends TreePlan {
   move(from: string, to: string): MoveStep;
-  write(path: string, content: string | Uint8Array, options?: WriteOptions): WriteStep;
+  write(path: string, content: string | Uint8Array, options?: WriteOptions): WriteStep | TreeStep;
   /** The file is kept in the state folder, for undo, until the operation is pruned. */
   delete(path: string): DeleteStep;
   /** Frees the space at once, if `twin` has the same bytes then. Undo copies them back. */
@@ -31,24 +25,21 @@ export interface FilePlan {
 const contentOf = (bytes: Buffer): Content =>
   isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString("base64") };
 
-export function filePlan(ctx: ErrorContext & { signal: AbortSignal }): FilePlan {
+export function filePlan(ctx: GuardContext & { signal: AbortSignal }): FilePlan {
   const preflight = new Preflight(ctx);
   const requireReadable = (path: string): void =>
     preflight.look(path, (exact) => fs.accessSync(exact, fs.constants.R_OK));
 
-  function requireSmall(path: string, size: number): void {
-    if (size > LARGEST_WRITE) throw ctx.error("FILE_TOO_LARGE", "{path} is larger than 64 MiB.", about(path));
-  }
-
   function replaced(path: string): Required<WriteStep>["replaces"] {
-    const { size, mode, mtimeMs } = preflight.file(path);
-    requireSmall(path, size);
+    const { mode, mtimeMs } = preflight.file(path);
     // A rename would get past a read-only file, which its owner made so for a reason.
     preflight.look(path, (exact) => fs.accessSync(exact, fs.constants.W_OK));
     return { content: contentOf(preflight.look(path, (exact) => fs.readFileSync(exact))), mode, mtimeMs };
   }
 
   return {
+    ...treePlan(preflight, ctx),
+
     move(from, to) {
       const { size, mtimeMs } = preflight.file(from);
       const [source, destination] = [preflight.folderOf(from), preflight.destination(to)];
@@ -64,8 +55,10 @@ export function filePlan(ctx: ErrorContext & { signal: AbortSignal }): FilePlan 
 
     write(path, content, options = {}) {
       const bytes = Buffer.from(content);
-      requireSmall(path, bytes.length);
-      const replaces = options.replace && preflight.look(path, () => entryAt(path)) ? replaced(path) : undefined;
+      const old = options.replace ? preflight.look(path, () => entryAt(path)) : undefined;
+      if (Math.max(bytes.length, old?.size ?? 0) > LARGEST_INLINE)
+        return planLargeWrite(path, bytes, options, preflight);
+      const replaces = old && replaced(path);
       const folder = replaces ? preflight.folderOf(path) : preflight.destination(path);
       const mode = options.mode ?? replaces?.mode;
       preflight.reserve(folder, bytes.length, path);

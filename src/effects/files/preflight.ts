@@ -3,9 +3,10 @@ import type { Stats } from "node:fs";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { about, type ErrorContext, explain } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
+import { foldersAbove, type GuardContext, Places } from "./places.ts";
 
 const fs = process.getBuiltinModule("node:fs");
-const { basename, dirname, resolve } = process.getBuiltinModule("node:path");
+const { basename, dirname } = process.getBuiltinModule("node:path");
 
 const LONGEST_NAME = 255;
 
@@ -20,11 +21,14 @@ export class Preflight {
   readonly #ctx: ErrorContext;
   readonly #folders = new Map<string, Folder>();
   readonly #files = new Set<string>();
-  readonly #newFolders = new Set<string>();
+  /** The folders above the claimed paths. */
+  readonly #above = new Set<string>();
+  readonly #places: Places;
   readonly #freeBytes = new Map<number, number>();
 
-  constructor(ctx: ErrorContext) {
+  constructor(ctx: GuardContext) {
     this.#ctx = ctx;
+    this.#places = new Places(ctx);
   }
 
   look<T>(path: string, see: (exact: string | Buffer) => T): T {
@@ -53,8 +57,7 @@ export class Preflight {
     if (folder !== dirname(folder) && !this.look(folder, () => entryAt(folder))) {
       const parent = this.folderOf(folder);
       this.#checkName(folder);
-      if (this.#files.has(resolve(folder))) throw this.#notAFolder(folder);
-      this.#newFolders.add(resolve(folder));
+      if (this.#files.has(this.real(folder))) throw this.#notAFolder(folder);
       return { ...parent, missing: parent.missing + 1 };
     }
     const entry = this.look(folder, (exact) => fs.statSync(exact, { throwIfNoEntry: false }));
@@ -72,13 +75,26 @@ export class Preflight {
     throw this.#ctx.error("INVALID_PATH", "The name of {path} is too long.", about(path));
   }
 
-  /** Steps are independent, so no two may touch one name. */
-  claim(path: string): void {
-    const place = resolve(path);
-    if (this.#files.has(place) || this.#newFolders.has(place)) {
+  /** Where a name is, whatever links lead to its folder. */
+  real(path: string): string {
+    return this.look(path, () => this.#places.real(path));
+  }
+
+  /** As `real`, for a path that a step will change. */
+  changeable(path: string): string {
+    return this.look(path, () => this.#places.changeable(path));
+  }
+
+  /** Steps are independent, so no two may touch one name, nor one a folder and another what is inside it. */
+  claim(path: string): string {
+    const place = this.changeable(path);
+    const above = foldersAbove(place);
+    if (this.#files.has(place) || this.#above.has(place) || above.some((folder) => this.#files.has(folder))) {
       throw this.#ctx.error("FILE_EXISTS", "The plan uses {path} twice.", about(path));
     }
     this.#files.add(place);
+    for (const folder of above) this.#above.add(folder);
+    return place;
   }
 
   destination(path: string): Folder {
@@ -100,6 +116,16 @@ export class Preflight {
 
 function freeBytes(folder: string | Buffer): number {
   const { blocks, bavail, bfree, bsize } = fs.statfsSync(folder);
+  const unit = process.platform === "linux" && bsize > 4096 ? blockUnit(folder) : bsize;
   // Some filesystems report no size at all, and root may use the reserve.
-  return blocks === 0 ? Number.POSITIVE_INFINITY : (process.geteuid?.() === 0 ? bfree : bavail) * bsize;
+  return blocks === 0 ? Number.POSITIVE_INFINITY : (process.geteuid?.() === 0 ? bfree : bavail) * unit;
+}
+
+/** Linux counts blocks in a unit that Node.js does not give, and on some mounts `bsize` is hundreds of times that. */
+function blockUnit(folder: string | Buffer): number {
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const descriptor = fs.openSync(folder, "r");
+  const { stdout } = spawnSync("stat", ["-f", "-c", "%S", "/dev/stdin"], { stdio: [descriptor, "pipe", "ignore"] });
+  fs.closeSync(descriptor);
+  return Number(`${stdout}`) || Number.POSITIVE_INFINITY;
 }

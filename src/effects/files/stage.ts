@@ -51,13 +51,13 @@ export async function creating(
 }
 
 // As text, because Node.js reads a negative number as "now". The nudge keeps a microsecond from being rounded down.
-const secondsOf = (ms: number): string => String(ms / 1000 + (ms % 1000 === 0 ? 0 : 3e-7));
+export const secondsOf = (ms: number): string => String(ms / 1000 + (ms % 1000 === 0 ? 0 : 3e-7));
 
 function setTimes(path: string, { mtimeMs, atimeMs }: Attributes): void {
   if (mtimeMs !== undefined) fs.utimesSync(encodePath(path), secondsOf(atimeMs ?? mtimeMs), secondsOf(mtimeMs));
 }
 
-function unlessUnsupported(change: () => void): void {
+export function unlessUnsupported(change: () => void): void {
   try {
     change();
   } catch (error) {

@@ -31,7 +31,54 @@ export type TwinStep = PathFields<"path" | "twin"> &
 /** The reverse of a write that made a new file. */
 export type EraseStep = PathFields<"path"> & { kind: "erase"; content: Content; oldFolders: number };
 
-export type FileStep = MoveStep | WriteStep | DeleteStep | TwinStep | EraseStep;
+/** A file, link or whole folder, and the name that it has while it is out of the tree. */
+export type Piece = PathFields<"path"> & {
+  slot: string;
+  /** Absent from a piece that the step itself makes. */
+  stamp?: string;
+  /** Of a folder that cannot be written. */
+  readOnlyMode?: number;
+};
 
-/** A moved file's time as its new filesystem keeps it, and where a deleted file is kept. */
-export type FileOutcome = { mtimeMs: number; kept?: string } | undefined;
+/** How a step makes a new piece. `stashed` names a file in the vault. */
+export type Recipe = { mode?: number } & (
+  | { folder: true }
+  | { stashed: string }
+  | PathFields<"target">
+  | (PathFields<"original"> & { stamp: string })
+);
+
+export interface Settings {
+  mode?: number;
+  uid?: number;
+  gid?: number;
+  mtimeMs?: number;
+}
+
+export type Adjustment = PathFields<"path"> & { from: Settings; to: Settings };
+
+/** Pieces are taken out of the tree, pieces are put in, and then what stays is adjusted. Every path is real. */
+export type Rearrangement = PathFields<"base"> & {
+  /** A folder that holds the pieces to put, by slot. Without it, one piece may be made from `recipe`. */
+  source?: string;
+  recipe?: Recipe;
+  takes: Piece[];
+  /** A piece with the slot of one that is taken is that one, renamed. */
+  puts: Piece[];
+  /** Parents come before what they hold. */
+  adjustments: Adjustment[];
+  /** How many folders, from `base` up, the step makes or removes. */
+  newFolders: number;
+  oldFolders?: number;
+};
+
+/** Happens whole or not at all, and keeps in the vault whatever it displaces. */
+export type TreeStep = PathFields<"path"> & {
+  kind: "write" | "copy" | "rename" | "swap" | "delete" | "folder" | "link" | "mode" | "merge" | "revert";
+  tree: Rearrangement;
+};
+
+export type FileStep = MoveStep | WriteStep | DeleteStep | TwinStep | EraseStep | TreeStep;
+
+/** A moved file's time as its new filesystem keeps it, where what was displaced is kept, and the stamp of what was made. */
+export type FileOutcome = { mtimeMs?: number; kept?: string; made?: string } | undefined;

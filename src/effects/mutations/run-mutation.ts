@@ -97,7 +97,7 @@ export async function runMutation(input: unknown, ctx: Context, run: Run): Promi
     return answerWith(await changingState(run, (state) => perform(input, ctx, run, state)));
   } catch (error) {
     if (error instanceof Failure && error.options.data !== undefined)
-      error.options.data = answerWith(error.options.data);
+      error.options.data = answerWith({ dryRun: run.call.options.dryRun === true, ...error.options.data });
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 // Where a staged tree departs from its root.
 import { type BigIntStats, chmodSync } from "node:fs";
 import { encodePath } from "../disk/paths.ts";
-import { exactEntry, namesIn } from "../disk/trees.ts";
+import { exactEntry, namesIn, visitUnder } from "../disk/trees.ts";
 import { inside, type Staging } from "./staging.ts";
 
 /**
@@ -20,8 +20,20 @@ export interface Difference {
 /** How an overlay records a removal. */
 const isWhiteout = (entry: BigIntStats): boolean => entry.isCharacterDevice() && entry.rdev === 0n;
 
+/** An untouched file is part of the change if one of its hard links has moved along with a folder. */
+function linkedToNewFolders(linked: Difference[], differences: Difference[], tree: string): Difference[] {
+  if (linked.length === 0) return [];
+  const inodes = new Set<bigint | undefined>();
+  for (const { path, before, after } of differences) {
+    if (after?.isDirectory() && !before?.isDirectory()) visitUnder(`${tree}/${path}`, (_, { ino }) => inodes.add(ino));
+    else inodes.add(after?.ino);
+  }
+  return linked.filter(({ after }) => inodes.has(after?.ino));
+}
+
 export async function compare(root: string, staging: Staging, hidden: readonly string[]): Promise<Difference[]> {
   const differences: Difference[] = [];
+  const linked: Difference[] = [];
   const shared = new Map<string, Set<string>>();
 
   function visit(path: string): void {
@@ -29,7 +41,10 @@ export async function compare(root: string, staging: Staging, hidden: readonly s
     if (hidden.includes(real)) return;
     const after = exactEntry(staged) as BigIntStats;
     const untouched = staging.isUntouched(path, after);
-    if (untouched && !after.isDirectory()) return;
+    if (untouched && !after.isDirectory()) {
+      if (after.nlink > 1n) linked.push({ path, before: exactEntry(real), after });
+      return;
+    }
     const before = exactEntry(real);
     if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after });
     if (!before?.isDirectory() || !after.isDirectory()) return;
@@ -40,6 +55,7 @@ export async function compare(root: string, staging: Staging, hidden: readonly s
   }
 
   visit("");
+  for (const twin of linkedToNewFolders(linked, differences, staging.tree)) differences.push(twin);
   for (const path of await staging.removedFrom(shared)) {
     differences.push({ path, before: exactEntry(`${root}/${path}`), after: undefined });
   }

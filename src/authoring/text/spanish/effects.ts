@@ -97,7 +97,6 @@ export default {
   "A file or folder may not be used": "No hay permiso para usar un archivo o una carpeta",
   "A name is too long, or a file is where a folder is needed":
     "Un nombre es demasiado largo, o hay un archivo donde hace falta una carpeta",
-  "A written or replaced file is over 64 MiB": "Un archivo escrito o reemplazado supera los 64 MiB",
   "The destination has too little space": "El destino no tiene espacio suficiente",
   "The destination is taken": "El destino está ocupado",
   "The filesystem failed": "El sistema de archivos ha fallado",
@@ -109,7 +108,12 @@ export default {
   "{path} already exists.": "{path} ya existe.",
   "{path} cannot be used as a path ({reason}).": "{path} no se puede usar como ruta ({reason}).",
   "{path} has been changed or removed.": "{path} se ha modificado o eliminado.",
-  "{path} is larger than 64 MiB.": "{path} supera los 64 MiB.",
+  "{path} cannot be changed, because operations are recorded there.":
+    "{path} no se puede modificar, porque ahí se registran operaciones.",
+  "{path} has changed since, so it was left. What could not be put back is in {folder}.":
+    "{path} ha cambiado desde entonces, así que no se ha tocado. Lo que no se pudo devolver está en {folder}.",
+  "{path} is on another filesystem.": "{path} está en otro sistema de archivos.",
+  "{path} leads out of its folder.": "{path} lleva fuera de su carpeta.",
   "The name of {path} is too long.": "El nombre de {path} es demasiado largo.",
   "The plan uses {path} twice.": "El plan usa {path} dos veces.",
   "{path} is not a folder.": "{path} no es una carpeta.",

@@ -1,0 +1,92 @@
+// A rearrangement works from a hidden folder in the tree, its hold, so that each piece moves by one rename:
+//
+// 1. The new pieces arrive in the hold.
+// 2. The old pieces are taken into it. A piece has been taken if its slot is filled.
+// 3. A mark is made, and the new pieces are put. A piece has been put if its slot is empty.
+// 4. The hold moves to the vault, the folders are adjusted, and a last mark is made.
+//
+// So the disk always tells how far a step has come, and every piece is always under one name or another.
+import { encodePath, pathOf } from "../../foundations/disk/paths.ts";
+import { exactEntry, renameEntry } from "../../foundations/disk/trees.ts";
+import { codeOf } from "./errors.ts";
+import { syncFolderOf } from "./folders.ts";
+import { syncAll } from "./relocate.ts";
+import { type FileContext, secondsOf, unlessUnsupported } from "./stage.ts";
+import type { Piece, Rearrangement } from "./steps.ts";
+
+const fs = process.getBuiltinModule("node:fs");
+const { dirname } = process.getBuiltinModule("node:path");
+
+export const holdOf = (tree: Rearrangement, ctx: FileContext): string =>
+  `${pathOf("base", tree)}/.sobre-${ctx.key}.tmp`;
+export const keptOf = (ctx: FileContext): string => `${ctx.vault}/${ctx.key}`;
+export const markIn = (folder: string, name: "taken" | "done", ctx: FileContext): string =>
+  `${folder}/${ctx.key}.${name}`;
+
+export function makeMark(path: string): void {
+  fs.writeFileSync(encodePath(path), "");
+  syncFolderOf(path);
+}
+
+/** An interrupted `put` can leave a file under both of its names. */
+export function isSameFile(a: string, b: string): boolean {
+  const [first, second] = [exactEntry(a), exactEntry(b)];
+  return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
+}
+
+export function take(piece: Piece, hold: string): void {
+  renameEntry(pathOf("path", piece), `${hold}/${piece.slot}`, piece.readOnlyMode);
+}
+
+function link(from: string, to: string): boolean {
+  try {
+    fs.linkSync(encodePath(from), encodePath(to));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return isSameFile(from, to);
+    return false;
+  }
+}
+
+/** Never overwrites: a link fails if the name is taken, and a folder cannot be renamed over anything with content. */
+export function put(piece: Piece, hold: string): void {
+  const [slot, path] = [`${hold}/${piece.slot}`, pathOf("path", piece)];
+  const entry = exactEntry(slot);
+  if (!entry) {
+    if (piece.readOnlyMode !== undefined && exactEntry(path)?.isDirectory())
+      fs.chmodSync(encodePath(path), piece.readOnlyMode);
+  } else if (entry.isFile() && link(slot, path)) fs.unlinkSync(encodePath(slot));
+  else if (exactEntry(path)) throw Object.assign(new Error(), { code: "EEXIST", syscall: "rename", path });
+  else renameEntry(slot, path, piece.readOnlyMode);
+}
+
+export function syncPieces(pieces: readonly Piece[], hold: string): void {
+  if (pieces.length > 0) syncAll([hold, ...new Set(pieces.map((piece) => dirname(pathOf("path", piece))))]);
+}
+
+/** Lets the owner into the folders that are, or will be, closed to them. */
+export function openFolders({ adjustments }: Rearrangement): void {
+  for (const adjustment of adjustments) {
+    const path = pathOf("path", adjustment);
+    const entry = adjustment.from.mode === undefined ? undefined : exactEntry(path);
+    if (entry?.isDirectory() && (entry.mode & 0o700n) !== 0o700n) {
+      unlessUnsupported(() => fs.chmodSync(encodePath(path), Number(entry.mode) | 0o700));
+    }
+  }
+}
+
+export function adjust({ adjustments }: Rearrangement, side: "from" | "to"): void {
+  const changed: string[] = [];
+  for (const adjustment of adjustments.toReversed()) {
+    const path = pathOf("path", adjustment);
+    const { mode, uid, gid, mtimeMs } = adjustment[side];
+    const entry = exactEntry(path);
+    if (!entry || entry.isSymbolicLink()) continue;
+    if (uid !== undefined && gid !== undefined) fs.lchownSync(encodePath(path), uid, gid);
+    if (mtimeMs !== undefined)
+      unlessUnsupported(() => fs.lutimesSync(encodePath(path), entry.atime, secondsOf(mtimeMs)));
+    if (mode !== undefined && mode !== (Number(entry.mode) & 0o7777)) fs.chmodSync(encodePath(path), mode);
+    if (mode !== undefined || uid !== undefined) changed.push(path);
+  }
+  syncAll(changed);
+}

@@ -1,0 +1,157 @@
+// Carries out a rearrangement, in the stages that hold.ts describes.
+import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
+import { hasStamp } from "../../foundations/disk/stamps.ts";
+import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
+import { about, codeOf, explain } from "./errors.ts";
+import { makeFoldersAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
+import type { Handler } from "./handler.ts";
+import { adjust, holdOf, isSameFile, keptOf, makeMark, markIn, openFolders, put, syncPieces, take } from "./hold.ts";
+import { obstacleTo } from "./obstacles.ts";
+import { realFolder } from "./places.ts";
+import { follow, stampOfMade } from "./recipe.ts";
+import { buildFolder, discardFolder, relocate, syncTree } from "./relocate.ts";
+import type { FileContext } from "./stage.ts";
+import type { FileOutcome, Piece, Rearrangement, TreeStep } from "./steps.ts";
+
+const fs = process.getBuiltinModule("node:fs");
+const { dirname } = process.getBuiltinModule("node:path");
+
+function outcomeOf({ recipe }: Rearrangement, ctx: FileContext): FileOutcome {
+  return { kept: keptOf(ctx), ...(recipe && { made: stampOfMade(keptOf(ctx)) }) };
+}
+
+function fillHold({ tree, ...step }: TreeStep, hold: string, ctx: FileContext): void {
+  const { source, recipe } = tree;
+  const filled = exactEntry(hold) !== undefined;
+  if (tree.newFolders > 0) makeFoldersAbove(hold);
+  if (source !== undefined) {
+    if (!filled) syncTree(source);
+    relocate(source, hold, ctx.boundary);
+  } else if (!filled) {
+    const fill = (folder: string): void => {
+      fs.mkdirSync(encodePath(folder), 0o700);
+      if (recipe) follow(recipe, folder, pathOf("path", step), ctx);
+    };
+    buildFolder(hold, fill, ctx.boundary);
+  }
+}
+
+function exchangePieces(tree: Rearrangement, hold: string, ctx: FileContext): void {
+  const mark = markIn(hold, "taken", ctx);
+  if (!exactEntry(mark)) {
+    for (const piece of tree.takes) {
+      if (!exactEntry(`${hold}/${piece.slot}`)) take(piece, hold);
+      ctx.boundary("taken");
+    }
+    syncPieces(tree.takes, hold);
+    makeMark(mark);
+  }
+  for (const piece of tree.puts) {
+    put(piece, hold);
+    ctx.boundary("put");
+  }
+  syncPieces(tree.puts, hold);
+}
+
+function carryOut(step: TreeStep, ctx: FileContext): void {
+  const { tree } = step;
+  const [hold, kept] = [holdOf(tree, ctx), keptOf(ctx)];
+  openFolders(tree);
+  if (!exactEntry(kept)) {
+    fillHold(step, hold, ctx);
+    exchangePieces(tree, hold, ctx);
+  }
+  relocate(hold, kept, ctx.boundary);
+  adjust(tree, "to");
+  removeFoldersAbove(hold, tree.oldFolders ?? 0, ctx.boundary);
+  makeMark(markIn(kept, "done", ctx));
+}
+
+/** Reverses the pieces that have moved, and gives those that later work keeps from going back. */
+function returnPieces(tree: Rearrangement, hold: string, ctx: FileContext): Piece[] {
+  const isHeld = ({ slot }: Piece): boolean => exactEntry(`${hold}/${slot}`) !== undefined;
+  function isReachable(piece: Piece): boolean {
+    const folder = dirname(pathOf("path", piece));
+    return exactEntry(folder)?.isDirectory() === true && realFolder(folder) === folder;
+  }
+  const mark = markIn(hold, "taken", ctx);
+  const stuck: Piece[] = [];
+  if (exactEntry(mark)) {
+    for (const piece of tree.puts.filter(isReachable)) {
+      const path = pathOf("path", piece);
+      if (isSameFile(`${hold}/${piece.slot}`, path)) fs.unlinkSync(encodePath(path));
+      else if (isHeld(piece)) continue;
+      else if (hasStamp(path, piece.stamp ?? stampOfMade(hold))) take(piece, hold);
+      else stuck.push(piece);
+      ctx.boundary("taken back");
+    }
+    syncPieces(tree.puts, hold);
+    fs.unlinkSync(encodePath(mark));
+    syncFolderOf(mark);
+  }
+  for (const piece of tree.takes) {
+    const path = pathOf("path", piece);
+    const isFree = isReachable(piece) && (!exactEntry(path) || isSameFile(`${hold}/${piece.slot}`, path));
+    if (isHeld(piece) && !isFree) stuck.push(piece);
+    else if (isReachable(piece)) put(piece, hold);
+    ctx.boundary("put back");
+  }
+  syncPieces(tree.takes, hold);
+  return stuck;
+}
+
+function abandon({ tree }: TreeStep, ctx: FileContext): void {
+  const [hold, kept] = [holdOf(tree, ctx), keptOf(ctx)];
+  openFolders(tree);
+  removeTree(`${kept}.part`);
+  if (exactEntry(kept)) {
+    makeFoldersAbove(hold);
+    relocate(kept, hold, ctx.boundary);
+  }
+  if (exactEntry(hold)) {
+    const [stuck] = returnPieces(tree, hold, ctx);
+    if (stuck) {
+      const folder = `${kept}.displaced`;
+      relocate(hold, folder, ctx.boundary);
+      const message = "{path} has changed since, so it was left. What could not be put back is in {folder}.";
+      ctx.fail("FILE_CHANGED", ctx.t(message, { ...about(pathOf("path", stuck)).values, folder }));
+    } else if (tree.source !== undefined) relocate(hold, tree.source, ctx.boundary);
+  }
+  discardFolder(hold);
+  adjust(tree, "from");
+  removeFoldersAbove(hold, tree.newFolders, ctx.boundary);
+}
+
+export const rearrange: Required<Handler<TreeStep>> = {
+  check({ tree }, ctx) {
+    if (exactEntry(markIn(keptOf(ctx), "done", ctx))) return { state: "done", outcome: outcomeOf(tree, ctx) };
+    return exactEntry(keptOf(ctx)) ? "pending" : (obstacleTo(tree, ctx) ?? "pending");
+  },
+
+  async apply(step, ctx) {
+    try {
+      carryOut(step, ctx);
+    } catch (error) {
+      // After anything unforeseen, a simulated crash included, the files are left for `check` to judge.
+      if (!codeOf(error)) throw error;
+      abandon(step, ctx);
+      throw explain(error, pathOf("path", step), ctx);
+    }
+    return outcomeOf(step.tree, ctx);
+  },
+
+  abandon,
+
+  undo({ tree, ...step }, outcome) {
+    const reversed: Rearrangement = {
+      ...pathFields("base", pathOf("base", tree)),
+      source: outcome?.kept ?? "",
+      takes: tree.puts.map((piece) => ({ stamp: outcome?.made ?? "", ...piece })),
+      puts: tree.takes,
+      adjustments: tree.adjustments.map((adjustment) => ({ ...adjustment, from: adjustment.to, to: adjustment.from })),
+      newFolders: 0,
+      oldFolders: tree.newFolders,
+    };
+    return { ...step, kind: "revert", tree: reversed };
+  },
+};

@@ -1,0 +1,100 @@
+// Moving a private folder, whole or not at all, even to another filesystem.
+import type { BigIntStats } from "node:fs";
+import { encodePath } from "../../foundations/disk/paths.ts";
+import { exactEntry, namesIn, removeTree, visitUnder, withRights } from "../../foundations/disk/trees.ts";
+import { makeFolder, syncFolder } from "../operations/durable-folders.ts";
+import { codeOf } from "./errors.ts";
+import { syncFolderOf } from "./folders.ts";
+import { unlessUnsupported } from "./stage.ts";
+
+const fs = process.getBuiltinModule("node:fs");
+const { dirname } = process.getBuiltinModule("node:path");
+
+/** Above this many files, one sync of their filesystem is quicker than one for each. */
+const MOST_SINGLE_SYNCS = 64;
+
+const run = (program: string, args: string[]): boolean =>
+  process.getBuiltinModule("node:child_process").spawnSync(program, args, { stdio: "ignore" }).status === 0;
+
+/** Makes these files and folders of one filesystem survive a power cut. */
+export function syncAll(paths: readonly string[]): void {
+  const [first] = paths;
+  const many = first !== undefined && paths.length > MOST_SINGLE_SYNCS && process.platform === "linux";
+  if (many && run("sync", ["-f", first])) return;
+  for (const path of paths) syncFolder(encodePath(path));
+}
+
+export function syncTree(folder: string): void {
+  const paths = [folder];
+  visitUnder(folder, (path, entry) => (entry.isFile() || entry.isDirectory()) && paths.push(path));
+  syncAll(paths);
+}
+
+// As text, because Node.js reads a negative number as "now". The nudge keeps a microsecond from being rounded down.
+const secondsOf = (ns: bigint): string => String(Number(ns / 1000n) / 1e6 + (ns % 1_000_000_000n === 0n ? 0 : 3e-7));
+
+/** `copies` has the first copy of each file with hard links, so that they stay linked. */
+export function copyTree(from: string, to: string, copies: Map<bigint, string> = new Map()): void {
+  const entry = exactEntry(from) as BigIntStats;
+  const [source, target] = [encodePath(from), encodePath(to)];
+  const twin = copies.get(entry.ino);
+  if (twin !== undefined) {
+    fs.linkSync(encodePath(twin), target);
+    return;
+  }
+  if (entry.isDirectory()) {
+    fs.mkdirSync(target, 0o700);
+    withRights(from, entry, 0o500, () => {
+      for (const name of namesIn(from)) copyTree(`${from}/${name}`, `${to}/${name}`, copies);
+    });
+  } else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, "buffer"), target);
+  else if (entry.isFile())
+    withRights(from, entry, 0o400, () => fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE));
+  else if (entry.isSocket()) return;
+  else if (!entry.isFIFO() || !run("mkfifo", [to]))
+    throw Object.assign(new Error(), { code: "ENOTSUP", syscall: "mknod" });
+  if (!entry.isDirectory() && entry.nlink > 1n) copies.set(entry.ino, to);
+  unlessUnsupported(() => fs.lchownSync(target, Number(entry.uid), Number(entry.gid)));
+  if (!entry.isSymbolicLink()) unlessUnsupported(() => fs.chmodSync(target, Number(entry.mode) & 0o7777));
+  fs.lutimesSync(target, secondsOf(entry.atimeNs), secondsOf(entry.mtimeNs));
+}
+
+/** Has `fill` make a folder under another name, and gives it the name `folder` once it is durable. */
+export function buildFolder(
+  folder: string,
+  fill: (unfinished: string) => void,
+  boundary: (name: string) => void,
+): void {
+  const unfinished = `${folder}.part`;
+  removeTree(unfinished);
+  fill(unfinished);
+  boundary("filled");
+  syncTree(unfinished);
+  fs.renameSync(encodePath(unfinished), encodePath(folder));
+  syncFolderOf(folder);
+}
+
+/** The name goes first, so that a folder is never found half removed. */
+export function discardFolder(folder: string): void {
+  for (const leftover of [`${folder}.part`, `${folder}.gone`]) removeTree(leftover);
+  if (!exactEntry(folder)) return;
+  fs.renameSync(encodePath(folder), encodePath(`${folder}.gone`));
+  syncFolderOf(folder);
+  removeTree(`${folder}.gone`);
+}
+
+/** Whichever of the two names exists is complete, so an interrupted move can be finished or reversed. */
+export function relocate(from: string, to: string, boundary: (name: string) => void): void {
+  if (!exactEntry(to)) {
+    makeFolder(dirname(to), { mode: 0o700, encode: encodePath });
+    try {
+      fs.renameSync(encodePath(from), encodePath(to));
+      syncFolderOf(to);
+    } catch (error) {
+      if (codeOf(error) !== "EXDEV") throw error;
+      buildFolder(to, (unfinished) => copyTree(from, unfinished), boundary);
+    }
+    boundary("relocated");
+  }
+  discardFolder(from);
+}

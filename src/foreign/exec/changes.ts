@@ -1,0 +1,143 @@
+// Every change of a merge, one for each file, link and folder.
+import type { BigIntStats } from "node:fs";
+import { type Merge, pathFields } from "../../effects/files/index.ts";
+import { isWithin } from "../../foundations/disk/paths.ts";
+import { stampOf } from "../../foundations/disk/stamps.ts";
+import { exactEntry, namesIn, visitUnder, withRights } from "../../foundations/disk/trees.ts";
+import type { ExecContext } from "./errors.ts";
+import { areAlike, isRealChange } from "./merge.ts";
+import type { Change } from "./result.ts";
+
+/** An entry, and where it can be read. */
+export interface Found {
+  at: string;
+  entry: BigIntStats;
+}
+
+export interface Listed {
+  change: Change;
+  before?: Found | undefined;
+  after?: Found | undefined;
+  /** The mode that a folder gets. */
+  mode?: number | undefined;
+  /** It moves with a renamed folder. */
+  implied?: boolean;
+}
+
+interface Folders {
+  root: string;
+  tree: string;
+  hidden: readonly string[];
+}
+
+const SET_ID = 0o6000n;
+
+function changeOf(kind: Change["kind"], path: string, { entry }: Found, from?: string): Change {
+  const type = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : entry.isFIFO() ? "pipe" : undefined;
+  return {
+    ...pathFields("path", path),
+    kind,
+    ...(from !== undefined && pathFields("from", from)),
+    ...(type && { type }),
+  };
+}
+
+/** The entries at and under these paths of the staged tree, even in folders that the command closed. */
+function stagedEntries(tree: string, paths: readonly string[]): Map<string, Found> {
+  const found = new Map<string, Found>();
+  function visit(path: string): void {
+    const at = `${tree}/${path}`;
+    const entry = exactEntry(at) as BigIntStats;
+    found.set(path, { at, entry });
+    if (!entry.isDirectory()) return;
+    withRights(at, entry, 0o500, () => {
+      for (const name of namesIn(at)) visit(`${path}/${name}`);
+    });
+  }
+  for (const path of paths) visit(path);
+  return found;
+}
+
+function realEntries(root: string, paths: readonly string[]): Map<string, Found> {
+  const found = new Map<string, Found>();
+  const add = (at: string, entry: BigIntStats): unknown => found.set(at.slice(root.length + 1), { at, entry });
+  for (const at of paths.map((path) => `${root}/${path}`)) {
+    const entry = exactEntry(at);
+    if (entry) add(at, entry);
+    if (entry?.isDirectory()) visitUnder(at, add);
+  }
+  return found;
+}
+
+function refuseUnsafe(merge: Merge, added: Map<string, Found>, { root, hidden }: Folders, ctx: ExecContext): void {
+  for (const [path, { entry }] of added) {
+    const isPlain =
+      entry.isDirectory() || entry.isSymbolicLink() || entry.isFIFO() || (entry.isFile() && !(entry.mode & SET_ID));
+    if (isPlain) continue;
+    const message = "The command made {path} a device, a socket or a set-uid or set-gid file, so nothing was changed.";
+    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
+  }
+  const inRoot = hidden.filter((path) => isWithin(path, root));
+  for (const path of [...merge.remove, ...merge.rename.map(({ from }) => from)]) {
+    if (!inRoot.some((secret) => isWithin(secret, `${root}/${path}`))) continue;
+    const message = "The command moved {path}, which holds files that it may not see, so nothing was changed.";
+    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
+  }
+}
+
+/** Pairs each new file with a deleted one that had its size, time and bytes. */
+function movedFiles(gone: Map<string, Found>, added: Map<string, Found>): Map<string, string> {
+  const lookOf = ({ entry }: Found): string => `${entry.size} ${entry.mtimeNs}`;
+  const filesOf = (own: Map<string, Found>, other: Map<string, Found>): [string, Found][] =>
+    [...own].filter(([path, { entry }]) => entry.isFile() && !other.has(path));
+  const [deleted, created] = [filesOf(gone, added), gone.size > 0 ? filesOf(added, gone) : []];
+  const [oldLooks, newLooks] = [deleted, created].map((files) => new Set(files.map(([, found]) => lookOf(found))));
+  const keyOf = (found: Found): string => `${lookOf(found)} ${stampOf(found.at, "bytes")}`;
+  const sources = new Map(
+    deleted.filter(([, found]) => newLooks?.has(lookOf(found))).map(([path, found]) => [keyOf(found), path]),
+  );
+  const moves = new Map<string, string>();
+  for (const [path, found] of created.filter(([, one]) => oldLooks?.has(lookOf(one)))) {
+    const key = keyOf(found);
+    const from = sources.get(key);
+    if (from !== undefined) moves.set(path, from);
+    sources.delete(key);
+  }
+  return moves;
+}
+
+export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): Listed[] {
+  const { root, tree } = folders;
+  const [gone, added] = [realEntries(root, merge.remove), stagedEntries(tree, merge.add)];
+  refuseUnsafe(merge, added, folders, ctx);
+  const moves = movedFiles(gone, added);
+  const listed: Listed[] = [];
+  // The other names of a file with hard links are replaced along with it, by the same bytes.
+  const relinked: Listed[] = [];
+
+  for (const { from, to } of merge.rename) {
+    for (const [path, after] of stagedEntries(tree, [to])) {
+      listed.push({
+        change: changeOf("rename", path, after, from + path.slice(to.length)),
+        after,
+        implied: path !== to,
+      });
+    }
+    gone.delete(to);
+  }
+  for (const [path, after] of added) {
+    const [before, from] = [gone.get(path), moves.get(path)];
+    const change = changeOf(from !== undefined ? "rename" : before ? "modify" : "create", path, after, from);
+    const isSame = before && !after.entry.isDirectory() && areAlike(before.at, before.entry, after.at, after.entry);
+    (isSame ? relinked : listed).push({ change, before, after });
+    gone.delete(from ?? path);
+  }
+  for (const [path, before] of gone) listed.push({ change: changeOf("delete", path, before), before });
+  for (const adjustment of merge.adjust) {
+    const at = `${root}/${adjustment.path}`;
+    const before = { at, entry: exactEntry(at) as BigIntStats };
+    if (!isRealChange(adjustment, before.entry)) continue;
+    listed.push({ change: changeOf("modify", adjustment.path || ".", before), before, mode: adjustment.mode });
+  }
+  return (listed.length > 0 ? listed : relinked).sort((a, b) => (a.change.path < b.change.path ? -1 : 1));
+}

@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { described } from "../../foundations/codec/described.ts";
+import { parseSize } from "../../foundations/contract/quantities.ts";
+import { type Command, mutation } from "../../index.ts";
+import type { ExecContext } from "./errors.ts";
+import { commandOutput, commandResult, commandSteps, commandText, planCommand } from "./index.ts";
+
+/** `NAME=VALUE` sets a variable, and `NAME` passes on the caller's. */
+function variablesOf(given: readonly string[], ctx: ExecContext): Record<string, string> {
+  const pairs = given.map((text) => {
+    const cut = text.indexOf("=");
+    if (cut >= 0) return [text.slice(0, cut), text.slice(cut + 1)];
+    if (ctx.env[text] !== undefined) return [text, ctx.env[text]];
+    throw ctx.error("INVALID_ARGUMENTS", "--env names {name}, which is not set.", { values: { name: text } });
+  });
+  return Object.fromEntries(pairs);
+}
+
+const exec: Command = mutation({
+  ...commandSteps,
+  summary: "Run any command in a sandbox, show what it changes, and apply that with an undo",
+  effect: "destructive",
+  input: v.object({
+    command: v.pipe(
+      v.array(v.string()),
+      v.minLength(1),
+      v.description("The command line, after --"),
+      v.metadata({ "x-command": true }),
+    ),
+    root: v.optional(described(v.string(), "The folder in which the command may write"), "."),
+    network: v.optional(
+      described(v.boolean(), "Let it use the network. Those effects are not previewed or undone"),
+      false,
+    ),
+    env: v.optional(described(v.array(v.string()), "A variable to pass on, as NAME, or to set, as NAME=VALUE"), []),
+    maxStaged: v.optional(described(v.string(), "The most that the command may write"), "4GiB"),
+  }),
+  positional: ["command"],
+  flags: { root: { path: true } },
+  output: commandOutput,
+  timeout: "30m",
+  examples: [
+    { args: ["--dry-run", "--", "sh", "-c", "echo hello > greeting.txt"], summary: "See what a command would change" },
+  ],
+  lock: ({ root }) => ({ path: root }),
+  plan({ command, root, network, env, maxStaged }, ctx) {
+    const maxStagedBytes = parseSize(maxStaged);
+    if (maxStagedBytes === undefined)
+      throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
+    return planCommand({ command, root, network, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
+  },
+  result: commandResult,
+  text: commandText,
+});
+
+export default exec;

@@ -1,0 +1,22 @@
+import type { FileErrorCode } from "../../effects/files/index.ts";
+import { SANDBOX_ERRORS } from "../../foundations/sandbox/index.ts";
+import type { PlanContext } from "../../index.ts";
+
+export const EXEC_ERRORS: Readonly<
+  Record<OwnCode, { exit: 3 | 4; retryable: boolean; summary: string; report?: boolean }>
+> = {
+  ...SANDBOX_ERRORS,
+  COMMAND_FAILED: { exit: 4, retryable: false, report: true, summary: "The command failed, so nothing was changed" },
+  UNSAFE_CHANGE: { exit: 3, retryable: false, summary: "The command made something that is never applied" },
+};
+
+type OwnCode = keyof typeof SANDBOX_ERRORS | "COMMAND_FAILED" | "UNSAFE_CHANGE";
+export type ExecErrorCode = OwnCode | FileErrorCode;
+export type ExecContext = PlanContext<ExecErrorCode>;
+
+export function planChanged(reason: string, ctx: Pick<ExecContext, "error">): Error {
+  return ctx.error("PLAN_CHANGED", "The plan is no longer the one that was reviewed: {reason}", {
+    values: { reason },
+    hint: "Review it again with --dry-run, and pass the new digest to --expect-plan.",
+  });
+}

@@ -1,0 +1,113 @@
+// From the sandbox's differences to the least that makes the root equal to what the command left.
+import { type BigIntStats, lchownSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Merge } from "../../effects/files/index.ts";
+import { encodePath } from "../../foundations/disk/paths.ts";
+import { stampOf } from "../../foundations/disk/stamps.ts";
+import { exactEntry, readOnlyMode, renameEntry, visitUnder } from "../../foundations/disk/trees.ts";
+import type { Difference, StagedRun } from "../../foundations/sandbox/index.ts";
+
+type Adjustment = Merge["adjust"][number];
+
+const isRoot = process.getuid?.() === 0;
+const isLinked = (entry: BigIntStats): boolean => !entry.isDirectory() && entry.nlink > 1n;
+const sameOwner = (a: BigIntStats, b: BigIntStats): boolean => !isRoot || (a.uid === b.uid && a.gid === b.gid);
+const millisecondsOf = ({ mtimeNs }: BigIntStats): number => Number(mtimeNs / 1000n) / 1000;
+
+/** For two entries that are not folders. */
+export function areAlike(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
+  const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs && sameOwner(before, after);
+  return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes");
+}
+
+function holdsHardLinks(path: string): boolean {
+  const entry = exactEntry(path) as BigIntStats;
+  let found = isLinked(entry);
+  if (entry.isDirectory()) {
+    visitUnder(path, (_, inner) => {
+      found ||= isLinked(inner);
+    });
+  }
+  return found;
+}
+
+/** What is removed in one place and added, the same in every way, in another is moved there instead. */
+function findRenames(remove: string[], add: string[], root: string, tree: string): Merge["rename"] {
+  if (remove.length === 0 || add.length === 0) return [];
+  const looks = new Map<string | undefined, string[]>();
+  for (const path of remove) {
+    const look = stampOf(`${root}/${path}`, "look");
+    if (looks.has(look)) looks.get(look)?.push(path);
+    else looks.set(look, [path]);
+  }
+  return add.flatMap((to) => {
+    const candidates = looks.get(stampOf(`${tree}/${to}`, "look"));
+    const from = candidates?.shift();
+    if (from === undefined || from === to) return [];
+    const ends = [`${root}/${from}`, `${tree}/${to}`] as const;
+    return stampOf(ends[0], "bytes") === stampOf(ends[1], "bytes") && !ends.some(holdsHardLinks) ? { from, to } : [];
+  });
+}
+
+function adjustmentOf(path: string, before: BigIntStats, after: BigIntStats, startedAt: bigint): Adjustment {
+  // A time from the command's own run differs in every run, and applying gives the folder a new one anyway.
+  const isFresh = after.mtimeNs >= startedAt && after.mtimeMs <= Date.now() + 1;
+  return {
+    path,
+    ...(before.mode !== after.mode && { mode: Number(after.mode) & 0o7777 }),
+    ...(!sameOwner(before, after) && { uid: Number(after.uid), gid: Number(after.gid) }),
+    ...(!isFresh && { mtimeMs: millisecondsOf(after) }),
+  };
+}
+
+export function isRealChange({ mode, uid, mtimeMs }: Adjustment, before: BigIntStats): boolean {
+  return (mode ?? uid) !== undefined || (mtimeMs !== undefined && Math.abs(mtimeMs - millisecondsOf(before)) >= 1);
+}
+
+/** An ordinary user's sandbox knows only their main group. */
+function keepGroup(staged: string, { before, after }: Difference): void {
+  if (isRoot || !before || before.gid === after?.gid || !process.getgroups?.().includes(Number(before.gid))) return;
+  lchownSync(encodePath(staged), -1, Number(before.gid));
+}
+
+export function mergeOf({ differences, tree }: StagedRun, root: string, source: string, startedAt: bigint): Merge {
+  const [remove, add]: [string[], string[]] = [[], []];
+  const folders = new Map<string, Adjustment>();
+  for (const difference of differences) {
+    const { path, before, after } = difference;
+    if (before?.isDirectory() && after?.isDirectory()) {
+      folders.set(path, adjustmentOf(path, before, after, startedAt));
+      continue;
+    }
+    const isAlone = before && after && !isLinked(before) && !isLinked(after);
+    if (isAlone && areAlike(`${root}/${path}`, before, `${tree}/${path}`, after)) continue;
+    if (before) remove.push(path);
+    if (after) add.push(path);
+    if (after) keepGroup(`${tree}/${path}`, difference);
+  }
+
+  const parents = new Set([...remove, ...add].map((path) => (path.includes("/") ? dirname(path) : "")).concat(""));
+  const adjust = [...new Set([...parents, ...folders.keys()])].sort().flatMap((path) => {
+    const before = exactEntry(`${root}/${path}`) as BigIntStats;
+    const adjustment = folders.get(path) ?? { path, mtimeMs: millisecondsOf(before) };
+    return parents.has(path) || isRealChange(adjustment, before) ? adjustment : [];
+  });
+  const rename = findRenames(remove, add, root, tree);
+  const [sources, targets] = [new Set(rename.map(({ from }) => from)), new Set(rename.map(({ to }) => to))];
+  return {
+    source,
+    rename,
+    adjust,
+    remove: remove.filter((path) => !sources.has(path)),
+    add: add.filter((path) => !targets.has(path)),
+  };
+}
+
+/** Moves the additions out of the staged tree, to where the step expects them. */
+export function gatherPieces({ source, add }: Merge, tree: string): void {
+  mkdirSync(source, 0o700);
+  add.forEach((path, index) => {
+    const staged = `${tree}/${path}`;
+    renameEntry(staged, `${source}/${index}`, readOnlyMode(exactEntry(staged) as BigIntStats));
+  });
+}

@@ -1,0 +1,134 @@
+// From a command line to the plan that applies what it did.
+import { realpathSync, statSync } from "node:fs";
+import { filePlan, type TreeStep } from "../../effects/files/index.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
+import { exactEntry, visitUnder } from "../../foundations/disk/trees.ts";
+import { hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
+import type { Plan } from "../../index.ts";
+import { listChanges } from "./changes.ts";
+import { type ExecContext, planChanged } from "./errors.ts";
+import { gatherPieces, mergeOf } from "./merge.ts";
+import { Excerpt } from "./output.ts";
+import { previewsOf } from "./previews.ts";
+import type { Facts } from "./result.ts";
+import { fileStage, loadReviewed, type Reviewed, saveReviewed, workFolder } from "./stages.ts";
+
+export interface CommandRequest {
+  command: readonly string[];
+  /** The folder in which the command may write. The default is the working folder. */
+  root?: string | undefined;
+  network?: boolean | undefined;
+  /** Variables to add to the minimal environment. */
+  env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** The command's stdin, which is otherwise empty. */
+  input?: string | Uint8Array | undefined;
+  maxStagedBytes?: number | undefined;
+  /** The exit codes that mean success. The default is 0 alone. */
+  succeeded?(exitCode: number): boolean;
+}
+
+const MOST_STAGED = 4 * 2 ** 30;
+const MOST_OUTPUT = 256 * 2 ** 20;
+
+function realRoot(given: string, ctx: ExecContext): string {
+  const values = { root: given };
+  if (!exactEntry(given) || !statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
+    throw ctx.error("INVALID_ARGUMENTS", "The root {root} is not a folder.", { values });
+  }
+  const root = realpathSync.native(given);
+  const closed = ["/proc", "/sys", ...hiddenPaths(ctx.env, ctx.stateFolders)];
+  if (root !== "/" && root !== "/dev" && !closed.some((folder) => isWithin(root, folder))) return root;
+  throw ctx.error(
+    "INVALID_ARGUMENTS",
+    "{root} cannot be the root: it belongs to the system, or holds secrets or state.",
+    {
+      values,
+      hint: "Name the folder that the command should change with --root.",
+    },
+  );
+}
+
+async function run(
+  request: CommandRequest,
+  root: string,
+  folder: string,
+  ctx: ExecContext,
+): Promise<[StagedRun, Facts]> {
+  const { command, network, env, input, maxStagedBytes = MOST_STAGED } = request;
+  let output = { stdout: new Excerpt(), stderr: new Excerpt() };
+  const staged = await runStaged(command, {
+    ...{ root, folder, network, env, input, maxBytes: maxStagedBytes },
+    ...{ hostEnv: ctx.env, hidden: ctx.stateFolders, signal: ctx.signal },
+    onOutput(chunk, channel) {
+      output[channel].push(chunk);
+      if (output[channel].total <= MOST_OUTPUT) return;
+      throw failure("OUTPUT_TOO_LARGE", "The command wrote more than 256 MiB of output, so nothing was changed.");
+    },
+    onRestart() {
+      output = { stdout: new Excerpt(), stderr: new Excerpt() };
+    },
+  });
+  const said = { stdout: output.stdout.text(), stderr: output.stderr.text() };
+  return [staged, { exitCode: staged.exitCode, ...said, changes: [], ...(network && { network }) }];
+}
+
+function commandFailed(facts: Facts, ctx: ExecContext): Error {
+  const readOnly = /Read-only file system/.test(facts.stderr);
+  return ctx.error("COMMAND_FAILED", "The command exited with {exitCode}, so nothing was changed.", {
+    values: { exitCode: facts.exitCode },
+    ...(readOnly && { hint: "The command may write only inside its root. Name another with --root." }),
+    data: facts,
+  });
+}
+
+async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Reviewed> {
+  const folder = workFolder(ctx);
+  const startedAt = exactEntry(folder)?.ctimeNs ?? 0n;
+  const root = realRoot(request.root ?? ".", ctx);
+  const [staged, facts] = await run(request, root, folder, ctx);
+  if (!(request.succeeded?.(facts.exitCode) ?? facts.exitCode === 0)) throw commandFailed(facts, ctx);
+
+  const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
+  const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
+  const listed = listChanges(merge, { root, tree: staged.tree, hidden }, ctx);
+  facts.changes = listed.filter(({ implied }) => !implied).map(({ change }) => change);
+  const preview = await previewsOf(listed);
+  if (facts.changes.length === 0) return { steps: [], facts, preview, startedAt: `${startedAt}` };
+  gatherPieces(merge, staged.tree);
+  const step = fileStage(filePlan(ctx).merge(root, merge), facts, ctx);
+  return { steps: [step], facts, preview, startedAt: `${startedAt}` };
+}
+
+/** A change time cannot be set back, so this also sees an edit that kept the size and the modification time. */
+function requireUntouched({ tree }: TreeStep, startedAt: bigint, ctx: ExecContext): void {
+  function look(path: string, entry: { ctimeNs: bigint } | undefined): void {
+    if (!entry || entry.ctimeNs > startedAt) throw planChanged(`${path} has been changed or removed.`, ctx);
+  }
+  for (const path of tree.takes.map((piece) => pathOf("path", piece))) {
+    const entry = exactEntry(path);
+    look(path, entry);
+    if (entry?.isDirectory()) visitUnder(path, look);
+  }
+}
+
+/**
+ * Runs a command in the sandbox and plans what it changed, for `commandSteps` to apply. Under `--expect-plan` it runs
+ * nothing, and gives the plan of that dry run.
+ */
+export async function planCommand(request: CommandRequest, ctx: ExecContext): Promise<Plan<TreeStep, Facts>> {
+  const plan = ctx.expectPlan === undefined ? await planAfresh(request, ctx) : loadReviewed(ctx.expectPlan, ctx);
+  if (!plan) throw planChanged("no dry run of the last 24 hours has that digest.", ctx);
+  const { steps, facts, preview } = plan;
+  for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx);
+  if (facts.network) {
+    ctx.warn("NETWORK_USED", "The command ran with the network. Its effects there are neither previewed nor undone.");
+  }
+  return {
+    steps,
+    facts,
+    preview,
+    destructive: steps.length > 0,
+    previewed: (digest) => saveReviewed(digest, plan, ctx),
+  };
+}
