@@ -56,8 +56,7 @@ export function openRun(tool: ToolSettings, host: Host, options: RunOptions): Op
         (thrown) => ({ failure: toFailure(thrown, secrets.redact) }),
       )
       .then(async (ending) => {
-        await (host.overseer?.settled() ??
-          ("exclusive" in host && host.exclusive && new Promise((next) => setImmediate(next))));
+        await (host.overseer?.settled() ?? (host.exclusive && new Promise((next) => setImmediate(next))));
         if (!ending.failure) lifetime.cancelIfLate();
         lifetime.settle(ending);
       });

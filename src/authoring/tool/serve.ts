@@ -38,7 +38,7 @@ export async function serveMcp(
       stdin: () => stdinOf(stdin),
       interactive: false,
       exclusive,
-    } as Host);
+    });
 
   if (exclusive) {
     await (await import("./worker.ts")).serveCalls(run, isOwnWorker ? [] : args, stdio);

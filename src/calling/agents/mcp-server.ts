@@ -5,7 +5,7 @@ import {
   type ClientCapabilities,
   ProtocolError,
   ProtocolErrorCode,
-  Server,
+  McpServer,
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
@@ -25,7 +25,7 @@ export interface ServerSettings {
   /** Set where the host speaks for a person. A remote caller has only its token, which can never approve. */
   questions?: Questions | undefined;
   /** Tells a cancellation of a request from the loss of its connection. */
-  signalsOf(context: ServerContext): Pick<Attendance, "signal" | "gone">;
+  signalsOf(context: ServerContext): Pick<Attendance, "signal" | "gone"> & { answered?(): void };
   log(line: string): void;
 }
 
@@ -41,8 +41,9 @@ function progressTo({ mcpReq }: ServerContext): Caller["onProgress"] {
   };
 }
 
-function resultOf({ text, envelope, answer }: Reply): CallToolResult {
+function resultOf({ text, image, envelope, answer }: Reply): CallToolResult {
   const result: CallToolResult = { content: [{ type: "text", text }] };
+  if (image) result.content.push({ type: "image", data: image.base64, mimeType: image.mediaType });
   if (envelope) result.structuredContent = envelope as never;
   if (answer?.ok === false) result.isError = true;
   return result;
@@ -69,14 +70,16 @@ function tasksOf(toolbox: Toolbox): TaskStore {
       return { ...taskOf(taskId), status: "completed", result: resultOf(reply) };
     },
     update: async (taskId) => (await toolbox.lookUp(jobIn(taskId))) !== undefined,
-    cancel: (taskId) => toolbox.desk.cancel(jobIn(taskId)),
+    cancel: async (taskId) => (await toolbox.desk.cancel(jobIn(taskId))) !== undefined,
   };
 }
 
-export function createServer({ toolbox, version, summary, questions, signalsOf, log }: ServerSettings): Server {
+export function createServer({ toolbox, version, summary, questions, signalsOf, log }: ServerSettings): McpServer {
   const tasks = new TasksExtension(tasksOf(toolbox));
-  const options = { capabilities: { tools: {} }, instructions: summary && authored(summary), extensions: [tasks] };
-  const server = new Server({ name: toolbox.name, version }, options);
+  const whole = new McpServer({ name: toolbox.name, version }, { instructions: summary && authored(summary), extensions: [tasks] });
+  // The toolbox has schemas and checks of its own, so it answers beneath the SDK's list of tools.
+  const { server } = whole;
+  server.registerCapabilities({ tools: {} });
   const tell = (advice: string): void => log(`warning: APPROVAL_DENIED: ${advice}`);
 
   server.setRequestHandler("tools/list", () => ({ tools: toolbox.definitions as Tool[] }));
@@ -84,12 +87,14 @@ export function createServer({ toolbox, version, summary, questions, signalsOf, 
     const perRequest = context.mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
     const asks = questions && showsForms(perRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities());
     const person = asks ? { ask: questions.askerFor([name, given], context), tell } : undefined;
-    const { signal, gone } = signalsOf(context);
-    const reply = await toolbox.call(name, given, { signal, gone, onProgress: progressTo(context), person });
+    const { signal, gone, answered } = signalsOf(context);
+    const reply = await toolbox
+      .call(name, given, { signal, gone, onProgress: progressTo(context), person })
+      .finally(answered);
     if (!reply) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${named(name)}.`);
     if (reply.answer?.question) return reply.answer.question as never;
     const job = jobOf(reply);
     return job && declaresTasksExtension(context) ? tasks.create(context, { context: { job } }) : resultOf(reply);
   });
-  return server;
+  return whole;
 }

@@ -1,13 +1,15 @@
 // What a model is told of a result.
 import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
-import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { head } from "../evidence/excerpts.ts";
 import { createScrubber } from "../evidence/privacy.ts";
 import { type EvidenceOptions, toEvidence } from "../evidence/to-evidence.ts";
 import { boundedEnvelope } from "../gateway/bounded-envelope.ts";
 import { identityOf } from "../gateway/job.ts";
 import type { Answer } from "../gateway/order.ts";
+import { type Image, withoutBytes } from "./content.ts";
 import { scrubbedEnvelope } from "./structured.ts";
 
 export interface ReplyOptions extends Pick<EvidenceOptions, "secrets" | "keepPaths"> {
@@ -19,6 +21,8 @@ export interface ReplyOptions extends Pick<EvidenceOptions, "secrets" | "keepPat
 
 export interface Reply {
   text: string;
+  /** The result of a content command, if it is a picture that a model can see. */
+  image?: Image | undefined;
   /** Only with `structured`. */
   envelope?: Envelope | undefined;
   /** What the text was made from. Search and describe have none. */
@@ -31,7 +35,7 @@ const JSON_ROOM = 2;
 /** A hint to use one of these flags would send a model after an argument that it cannot give. */
 const OUT_OF_REACH = /--(?:help|debug|timeout|max-output|yes|expect-plan)(?![\w-])/;
 /** The evidence shows such a cursor whole and unescaped, in any budget. */
-const PLAIN_CURSOR = /^[\w.:=+/-]{1,128}$/;
+const PLAIN_CURSOR = /^[\w.:=+/-]{1,200}$/;
 const REMEMBERED_CURSORS = 1000;
 
 export class Replies {
@@ -48,15 +52,17 @@ export class Replies {
     this.#scrub = createScrubber(this.#options);
   }
 
-  to(answer: Answer, schema: JsonSchema = {}): Reply & { cuts: Truncation[] } {
+  to(answer: Answer, command?: CommandManifest): Reply & { cuts: Truncation[] } {
     const { maxBytes, secrets, keepPaths, structured } = this.#options;
-    const whole = this.#envelopeOf(answer);
+    const schema = command?.output ?? {};
+    const { envelope: whole, image } = withoutBytes(withoutRevealed(this.#envelopeOf(answer)), command);
     const { text, cuts } = toEvidence(whole, { maxBytes, secrets, keepPaths, schema });
-    if (!structured) return { text, answer, cuts };
+    if (!structured) return { text, image, answer, cuts };
     const scrubbed = scrubbedEnvelope(whole, schema, this.#options);
     const envelope = boundedEnvelope(scrubbed, schema, maxBytes * JSON_ROOM);
     return {
       text,
+      image,
       envelope,
       answer,
       cuts: envelope === scrubbed ? cuts : [...cuts, ...(envelope.meta?.truncated ?? [])],

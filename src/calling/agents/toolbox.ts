@@ -67,7 +67,7 @@ export class Toolbox {
   async lookUp(job: string): Promise<Reply | undefined> {
     const answer = await this.desk.lookUp(job);
     const offer = this.desk.offers.find(({ command }) => command.operation === answer?.operation);
-    return answer && offer && this.#replies.to(answer, offer.command.output);
+    return answer && offer && this.#replies.to(answer, offer.command);
   }
 
   async #refuseUnlisted(name: string): Promise<undefined> {
@@ -83,7 +83,7 @@ export class Toolbox {
     controls.cursor &&= this.#replies.cursorBehind(controls.cursor);
     const order: Order = Object.assign({ offer, input, controls, fromModel: true }, caller);
     for (;;) {
-      const reply = this.#replies.to(await this.desk.call(order), command.output);
+      const reply = this.#replies.to(await this.desk.call(order), command);
       if (!command.list) return reply;
       // The cursor of a page that was cut would skip the rest of it, so a shorter page is asked for instead.
       const kept = reply.cuts.filter((cut) => cut.path === "data.items").map((cut) => cut.kept);

@@ -1,6 +1,7 @@
 // How an effect is approved, whatever carries the calls.
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { refusal } from "./errors.ts";
 import { cancellation } from "./results.ts";
 import type { ApprovalRequest, Approve, CallOptions, Input } from "./types.ts";
@@ -49,13 +50,13 @@ export async function applyApproved<Answer extends Envelope>(
   if (planDigest === undefined) throw refusal("CONTRACT_VIOLATION", "The dry run gave no meta.planDigest to approve.");
 
   facts.planDigest = planDigest;
-  const summary = (plan.meta as { planSummary?: ApprovalRequest["summary"] }).planSummary;
+  const summary = plan.meta?.planSummary;
   const request = {
     operation: command.operation,
     path: [...command.path],
     effect: command.effect as ApprovalRequest["effect"],
     input: structuredClone(input),
-    plan: plan.data,
+    plan: withoutRevealed(plan).data,
     planDigest,
     warnings: plan.warnings,
     ...(plan.meta?.truncated && { truncated: plan.meta.truncated }),

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync } from "node:fs";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
+import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import type { ApprovalFacts } from "./approval.ts";
 import { refusal } from "./errors.ts";
 import { excerpt, refused } from "./results.ts";
@@ -54,7 +55,7 @@ function record(callId: string, phase: Phase, facts: AuditFacts, result?: Result
     operationId: result?.meta?.operationId ?? facts.operationId ?? null,
     replayed: result?.meta?.replayed ?? false,
     inputDigest: digest(facts.input),
-    resultDigest: result ? digest(result.data ?? null) : null,
+    resultDigest: result ? digest(withoutRevealed(result).data ?? null) : null,
   });
 }
 

@@ -5,6 +5,7 @@ import { type Flags, withFlags } from "./argv.ts";
 import { type AuditFacts, audited } from "./audit.ts";
 import { commandRequest, plainInput, type Target } from "./command.ts";
 import { readDocument } from "./document.ts";
+import type { Fetch } from "./read-ahead.ts";
 import type { Request } from "./request.ts";
 import { type Reader, withRetries } from "./retry.ts";
 import { routed } from "./route.ts";
@@ -12,6 +13,25 @@ import type { CallOptions, Input, Result } from "./types.ts";
 
 function send(request: Request, flags: Flags, read: Reader): Promise<Result> {
   return withRetries({ ...request, argv: withFlags(request.argv, flags) }, read);
+}
+
+function readPage(target: Target, input: Input, options: CallOptions, read: Reader): Promise<Result> {
+  const fetchWith =
+    (reader: Reader): Fetch =>
+    (page) => {
+      const paged = Object.assign({}, options, page);
+      return send(commandRequest(routed(target, paged), input, paged), {}, reader);
+    };
+  const { readAhead, command } = target;
+  const { limit, cursor, fields, schemaVersion, cwd, env } = options;
+  if (read !== readDocument || limit === "all") {
+    return readAhead.ownCursor(cursor, fetchWith(readDocument)).then((own) => fetchWith(read)({ limit, cursor: own }));
+  }
+  return readAhead.page(
+    JSON.stringify([command.operation, input, fields, schemaVersion, cwd, env]),
+    options,
+    fetchWith(read),
+  );
 }
 
 /** Calls one command of a connected tool, and reads the answer with `read`. */
@@ -32,6 +52,8 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
   return audited(options.audit, facts, async (announce) => {
     const input = plainInput(command, given);
     if (options.audit !== undefined || hasEffects) facts.input = withoutSecrets(input, placeOf(command.input));
+    if (hasEffects && !dryRun) target.readAhead.forget();
+    if (command.list && !command.seeks && manifest.worker) return readPage(target, input, options, read);
     const way = routed(target, options);
     const request = commandRequest(way, input, options);
     if (!hasEffects || dryRun) return send(request, dryRun ? planFlags : {}, read);

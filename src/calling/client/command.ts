@@ -5,10 +5,11 @@ import { flagName, STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
 import { withFlags, withWords } from "./argv.ts";
 import { refusal } from "./errors.ts";
+import type { Cursors } from "./harmless.ts";
 import type { Launcher } from "./launch.ts";
+import type { ReadAhead } from "./read-ahead.ts";
 import { makeRequest, type Request } from "./request.ts";
 import { excerpt, printable } from "./results.ts";
-import type { Cursors } from "./route.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
 import type { CallOptions, Input } from "./types.ts";
 
@@ -31,6 +32,7 @@ export interface Target extends Link {
   command: CommandManifest;
   variables: readonly string[];
   cursors: Cursors;
+  readAhead: ReadAhead;
 }
 
 /** A plain copy, which later changes to the caller's object cannot reach. */

@@ -1,7 +1,15 @@
 // How a command line reaches a tool: as a new process, through a warm one, or over HTTP.
 import { Child, type Exit } from "../../foundations/process/child.ts";
 import { minimalEnvironment } from "./environment.ts";
-import type { Request } from "./request.ts";
+import type { Settings } from "./types.ts";
+
+/** What a command line is run with. */
+export interface Surroundings {
+  settings: Settings;
+  /** The names and globs of the variables that the tool declares. */
+  variables: readonly string[];
+  stdin: string | Uint8Array | undefined;
+}
 
 export interface Output {
   onStdout(chunk: Buffer): void;
@@ -15,8 +23,8 @@ export interface Launched extends Pick<Child, "running" | "pause" | "resume"> {
   end(): Promise<void>;
 }
 
-/** Starts `argv`, which is the request's command line with its format. It rejects if it cannot. */
-export type Launcher = (argv: readonly string[], request: Request, output: Output) => Promise<Launched>;
+/** Starts `argv`, which names its format. It rejects if it cannot. */
+export type Launcher = (argv: readonly string[], request: Surroundings, output: Output) => Promise<Launched>;
 
 export const startProcess: Launcher = (argv, { settings, variables, stdin }, output) =>
   Child.start(argv, { cwd: settings.cwd, env: minimalEnvironment(variables, settings.env), input: stdin, ...output });

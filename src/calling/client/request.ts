@@ -1,21 +1,17 @@
 import { basename } from "node:path";
 import type { EnvelopeReader, ItemReader } from "../../foundations/codec/reader.ts";
 import { flagValue, withFlags } from "./argv.ts";
-import { type Launcher, startProcess } from "./launch.ts";
+import { type Launcher, type Surroundings, startProcess } from "./launch.ts";
 import { checkArgv } from "./options.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
-import type { Settings, StreamOptions } from "./types.ts";
+import type { StreamOptions } from "./types.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 /** One command line with everything that its answer is held to. */
-export interface Request {
+export interface Request extends Surroundings {
   argv: readonly string[];
-  settings: Settings;
   launch: Launcher;
-  /** The names and globs of the variables that the tool declares. */
-  variables: readonly string[];
-  stdin: string | Uint8Array | undefined;
   timeout: number;
   /** Undefined when any will do. */
   schemaVersion: string | undefined;

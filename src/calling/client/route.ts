@@ -1,21 +1,9 @@
 // Keeps a caller's values out of a process's arguments, which a launcher such as ssh joins and hands to a shell.
 import type { Target } from "./command.ts";
 import { refusal } from "./errors.ts";
+import { HARMLESS } from "./harmless.ts";
 import type { CallOptions } from "./types.ts";
 import { throughOneWorker } from "./worker.ts";
-
-/** No shell gives these characters a meaning, and no argument parser takes such a word for a file of arguments. */
-const HARMLESS = /^(?![@=])[\p{L}\p{M}\p{N}_.,:=+/@-]*$/u;
-const REMEMBERED_CURSORS = 1000;
-
-/** The cursors that a tool has given lately. They are its own words, and not its caller's. */
-export class Cursors extends Set<string> {
-  remember(cursor: string | undefined): void {
-    if (cursor === undefined || HARMLESS.test(cursor)) return;
-    this.add(cursor);
-    for (const oldest of this) if (this.size > REMEMBERED_CURSORS) this.delete(oldest);
-  }
-}
 
 /** The target by which these options can travel. */
 export function routed(target: Target, options: CallOptions): Target {

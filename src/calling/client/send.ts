@@ -5,8 +5,9 @@ import { readDocument } from "./document.ts";
 import { declaredVariables } from "./environment.ts";
 import { refusal } from "./errors.ts";
 import { readEvents, type Sink } from "./events.ts";
+import { Cursors } from "./harmless.ts";
+import { ReadAhead } from "./read-ahead.ts";
 import { excerpt, refused } from "./results.ts";
-import { Cursors } from "./route.ts";
 import type { CallOptions, ConnectOptions, Input, Result } from "./types.ts";
 
 /** Calls a command. With a sink, the events go there. Without one, only the result is wanted. */
@@ -26,7 +27,12 @@ export function unsent(result: Result, audit: string | undefined): Promise<Resul
 
 export function sender(link: Link, defaults: ConnectOptions): Send {
   const { manifest } = link;
-  const shared = { ...link, variables: declaredVariables(manifest), cursors: new Cursors() };
+  const shared = {
+    ...link,
+    variables: declaredVariables(manifest),
+    cursors: new Cursors(),
+    readAhead: new ReadAhead(),
+  };
   const commands = new Map(manifest.commands.map((command) => [JSON.stringify(command.path), command]));
   const versions = new Map(Object.entries(defaults.versions ?? {}));
   return async (path, input, given, sink) => {

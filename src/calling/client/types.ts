@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Envelope, Truncation } from "../../foundations/contract/envelope.ts";
+import type { Envelope, Meta, Truncation } from "../../foundations/contract/envelope.ts";
 import type { ToolEvent } from "../../foundations/contract/events.ts";
 import type { Effect, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
 import type { ClientCode } from "./errors.ts";
@@ -58,11 +58,7 @@ export interface StreamOptions<Output = Schema, Item = Schema> extends Omit<RunO
   item?: Item | undefined;
 }
 
-export interface PlanSummary {
-  steps: number;
-  destructive: boolean;
-  kinds?: Record<string, number>;
-}
+export type PlanSummary = NonNullable<Meta["planSummary"]>;
 
 export interface ApprovalRequest {
   operation: string;
@@ -99,7 +95,7 @@ export interface CallOptions extends Omit<ConnectOptions, "versions" | "token"> 
   dryRun?: boolean | undefined;
   /** The idempotency key. Without it the client makes one for the call. */
   operationId?: string | undefined;
-  limit?: number | undefined;
+  limit?: number | "all" | undefined;
   cursor?: string | undefined;
   fields?: readonly string[] | undefined;
   schemaVersion?: string | undefined;

@@ -46,6 +46,8 @@ export class Worker {
       onStdout: (chunk) => worker.#read(chunk),
       onStderr(chunk) {
         if (worker.#output) return worker.#output.onStderr(chunk);
+        // An idle worker that is told to stop reports a cancellation, of which nobody need hear.
+        if (worker.#ending) return;
         stderr.push(chunk);
         onStderr?.(chunk);
       },

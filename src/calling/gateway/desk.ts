@@ -146,15 +146,13 @@ export class Desk {
     return job.result ?? denied(job);
   }
 
-  /** Stops some work, and tells whether this caller has any under that id. */
-  async cancel(id: string): Promise<boolean> {
+  /** Stops some work, and gives how it stands then. */
+  async cancel(id: string): Promise<Answer | undefined> {
     const { jobs } = this.#office;
     const work = this.#shelf.get(id);
-    const isStored = (await jobs.store.get(id))?.caller === this.caller;
-    if (isStored) await jobs.cancel(id);
+    if ((await jobs.store.get(id))?.caller === this.caller) await jobs.cancel(id);
     work?.cancel();
-    await work?.done;
-    return isStored || work !== undefined;
+    return work ? work.done : this.lookUp(id);
   }
 
   /** Applies an approved job that nobody is waiting on, if this desk serves its command. */

@@ -2,7 +2,7 @@
 import { assertWritable } from "../client/audit.ts";
 import type { Backend } from "./backend.ts";
 import { type CallerSettings, Desk, type Office } from "./desk.ts";
-import type { JobStore } from "./job.ts";
+import { type JobStore, KEPT_MS } from "./job.ts";
 import { Jobs } from "./jobs.ts";
 import { type Limits, Load } from "./load.ts";
 import { memoryJobs } from "./memory-jobs.ts";
@@ -10,7 +10,7 @@ import { memoryJobs } from "./memory-jobs.ts";
 /** Hosts give up on a call after about a minute. */
 const PATIENCE_MS = 45_000;
 const SWEEP_MS = 1000;
-const EXPIRY = { afterMs: 86_400_000, everyMs: 60_000 };
+const EXPIRE_EVERY_MS = 60_000;
 const NO_LIMITS: Limits = { calls: Number.MAX_SAFE_INTEGER, rate: Number.MAX_SAFE_INTEGER, approvals: 0 };
 
 export interface GatewaySettings {
@@ -77,8 +77,8 @@ export class Gateway {
       this.#lastProblem = message;
     };
     try {
-      if (Date.now() - this.#expiredAt > EXPIRY.everyMs) {
-        await jobs.store.expire(Date.now() - EXPIRY.afterMs);
+      if (Date.now() - this.#expiredAt > EXPIRE_EVERY_MS) {
+        await jobs.store.expire(Date.now() - KEPT_MS);
         this.#expiredAt = Date.now();
       }
       for (const job of await jobs.sweep()) {

@@ -8,6 +8,9 @@ import type { ApprovalRequest, Input, Result } from "../client/types.ts";
  */
 export type JobState = "waiting" | "approved" | "denied" | "running" | "done" | "closed";
 
+/** How long a plan waits, an approval holds, and a result is kept. */
+export const KEPT_MS = 86_400_000;
+
 /** What a person is shown. */
 export interface Review extends Pick<ApprovalRequest, "effect" | "plan" | "warnings" | "truncated" | "summary"> {
   /** Names this plan and no other: a new plan for the same call gets a new ticket. */

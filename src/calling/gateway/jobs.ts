@@ -1,5 +1,6 @@
 // One gateway's hold on the jobs that it is applying.
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
+import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { withoutSecrets } from "../../foundations/schema/values.ts";
 import { cancellation, refused } from "../client/results.ts";
@@ -36,7 +37,7 @@ export class Jobs {
   async standingOf({ id, state, holder, review, result }: Job): Promise<Standing> {
     if (state === "running") {
       if (this.#held.has(id)) return "underway";
-      const isElsewhere = holder !== (await this.store.holder()) && (await this.store.isAlive(holder as string));
+      const isElsewhere = (await this.store.isAlive(holder as string)) && holder !== (await this.store.holder());
       return isElsewhere ? "underway" : "ready";
     }
     if (state === "done" || state === "denied") return "unheard";
@@ -70,7 +71,8 @@ export class Jobs {
       const job = await this.store.get(claimed.id);
       if (!job || job.holder !== claimed.holder) return false;
       if (isHeard && !job.review && !job.cancelled) return await this.store.remove(job).then(() => false);
-      const bounded = boundedEnvelope({ ...result, data: storable(result.data, output) }, output, STORED_RESULT_BYTES);
+      const masked = withoutRevealed({ ...result, data: storable(result.data, output) });
+      const bounded = boundedEnvelope(masked, output, STORED_RESULT_BYTES);
       const stored = { ...bounded, exitCode: result.exitCode, stderr: "" } as Result;
       const state = isHeard || wasCancelled ? "closed" : "done";
       return (await this.store.put({ ...job, state, cancelled: false, result: stored }))?.state === "done";

@@ -48,7 +48,8 @@ export class LongWork implements Work {
       const leave = (presence: Presence): boolean => {
         if (this.#attendance !== attendance) return false;
         clearTimeout(timer);
-        signal?.removeEventListener("abort", cancel);
+        // A host that drops a call may still say that it cancels it.
+        if (!gone?.aborted) signal?.removeEventListener("abort", cancel);
         gone?.removeEventListener("abort", drop);
         this.presence = presence;
         this.#attendance = undefined;

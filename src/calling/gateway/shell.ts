@@ -1,0 +1,77 @@
+// `sobre exec` on one folder, as a tool with one command that takes a line of shell.
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { refusal } from "../client/errors.ts";
+import type { ApprovalRequest, Approve, PlanSummary } from "../client/types.ts";
+import type { Backend } from "./backend.ts";
+
+interface Report {
+  dryRun: boolean;
+  changes: { kind: string }[];
+}
+
+const INPUT = {
+  type: "object",
+  properties: { command: { type: "string", minLength: 1, description: "A command line for sh" } },
+  required: ["command"],
+  additionalProperties: false,
+};
+
+const changesNothing = ({ plan, truncated }: ApprovalRequest): boolean =>
+  (plan as Report).changes.length === 0 && truncated === undefined;
+
+/** An allowance is bounded by the changes themselves. */
+function summaryOf({ plan, truncated }: ApprovalRequest): PlanSummary | undefined {
+  const { changes } = plan as Report;
+  const kinds: Record<string, number> = {};
+  for (const { kind } of changes) kinds[kind] = (kinds[kind] ?? 0) + 1;
+  return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds, kinds };
+}
+
+/** `sobre` is a backend for the `sobre` command, working in the root. */
+export function shellOn(sobre: Backend): Backend {
+  const exec = sobre.manifest.commands.find(({ operation }) => operation === "sobre.exec") as CommandManifest;
+  const run: CommandManifest = {
+    ...exec,
+    path: ["run"],
+    operation: "shell.run",
+    summary: "Run a shell command in the served folder, with no network",
+    description: "A command that changes no file just runs. Any other waits for approval of its actual changes.",
+    input: INPUT,
+    positional: ["command"],
+    examples: [],
+  };
+
+  const send: Backend["send"] = async (_, { command, ...unknown }, options, sink) => {
+    if (typeof command !== "string" || Object.keys(unknown).length > 0) {
+      throw refusal("INVALID_ARGUMENTS", "The only input is command, which must be a string.");
+    }
+    let harmless: ApprovalRequest | undefined;
+    const approve: Approve = (request) => {
+      if (!request.replayed && changesNothing(request)) harmless = request;
+      const own = {
+        ...request,
+        operation: run.operation,
+        path: run.path,
+        input: { command },
+        summary: summaryOf(request),
+      };
+      return !harmless && options.approve !== undefined && options.approve(own);
+    };
+    const named: typeof sink =
+      sink &&
+      ((events, bytes) =>
+        sink(
+          events.filter(({ type }) => type !== "started"),
+          bytes,
+        ));
+    const result = await sobre.send(exec.path, { command: ["sh", "-c", command] }, { ...options, approve }, named);
+    result.operation = run.operation;
+    if (!harmless) return result;
+    // The preview was the whole of its work.
+    const data = { ...(harmless.plan as Report), dryRun: false };
+    return { ...result, ok: true, data, error: null, warnings: harmless.warnings, exitCode: 0 };
+  };
+  const { contract, version } = sobre.manifest;
+  const manifest = { contract, name: "shell", version, commands: [run] };
+  return { ...sobre, manifest, send, identity: JSON.stringify(["shell", sobre.folder]) };
+}

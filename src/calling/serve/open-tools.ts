@@ -1,0 +1,69 @@
+// Starts the tools that a configuration names.
+import { statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { failure } from "../../foundations/contract/failure.ts";
+import { excerpt } from "../client/results.ts";
+import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
+import { describeCommandLine } from "../gateway/open-tool.ts";
+import { marksPaths } from "../gateway/roots.ts";
+import { shellOn } from "../gateway/shell.ts";
+import type { Settings, ToolEntry } from "./config.ts";
+
+/** The first words of the gateway's own routes. */
+const RESERVED = ["mcp", "jobs"];
+
+/** `sobre` means this same installation, which a host's PATH may lack. */
+function withOwnSobre(argv: readonly string[]): readonly string[] {
+  if (argv[0] !== "sobre") return argv;
+  try {
+    const home = dirname(createRequire(import.meta.url).resolve("sobre/package.json"));
+    return [process.execPath, join(home, "bin/sobre.js"), ...argv.slice(1)];
+  } catch {
+    return argv;
+  }
+}
+
+export function folderAt(...parts: string[]): string {
+  const folder = resolve(...parts);
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  throw failure("INVALID_ARGUMENTS", "There is no folder {folder}.", {
+    values: { folder: excerpt(parts.at(-1) ?? "") },
+  });
+}
+
+export async function openTools(
+  settings: Settings,
+  log: (line: string) => void,
+  signal?: AbortSignal,
+): Promise<Backend[]> {
+  const { tools, shell, tokens = {}, callTimeout: timeoutMs } = settings;
+  const withheld = ["SOBRE_TOKEN", ...Object.values(tokens).map(({ env }) => env)];
+  const describe = ({ run, cwd = ".", env: variables }: ToolEntry): Promise<ToolSettings> =>
+    describeCommandLine(withOwnSobre(run), {
+      cwd: folderAt(settings.cwd, cwd),
+      variables,
+      withheld,
+      timeoutMs,
+      log,
+      signal,
+    });
+  const [sobre, ...described] = await Promise.all([
+    shell && describe({ run: ["sobre"], cwd: shell.root }),
+    ...tools.map(describe),
+  ]);
+
+  const names = [...RESERVED, ...(shell ? ["shell"] : []), ...described.map(({ manifest }) => manifest.name)];
+  const taken = names.find((name, index) => names.indexOf(name) !== index);
+  if (taken !== undefined) {
+    throw failure("INVALID_ARGUMENTS", "The name {name} is taken, so a tool with that name cannot be served.", {
+      values: { name: excerpt(taken) },
+    });
+  }
+  const unmarked = described.filter(({ manifest }) => !manifest.commands.some(marksPaths));
+  if (unmarked.length > 0) {
+    const list = unmarked.map(({ manifest }) => excerpt(manifest.name)).join(", ");
+    log(`warning: PATHS_NOT_MARKED: These tools mark no input as a path, so the roots do not confine them: ${list}`);
+  }
+  return [...described.map(openBackend), ...(sobre ? [shellOn(openBackend(sobre))] : [])];
+}

@@ -1,0 +1,101 @@
+import { userInfo } from "node:os";
+import * as v from "valibot";
+import { APPROVAL_NOT_FOUND } from "../../../calling/gateway/queue.ts";
+import { type Approval, type ApprovalQueue, openApprovals } from "../../../composition/serve.ts";
+import { described } from "../../../foundations/codec/described.ts";
+import { type Command, type Context, group, list, mutation, query, type View } from "../../../index.ts";
+
+const input = v.object({ id: described(v.string(), "The id that sobre approvals list shows") });
+const errors = { APPROVAL_NOT_FOUND };
+
+const brief = v.object({
+  id: v.string(),
+  caller: v.string(),
+  operation: v.string(),
+  effect: v.picklist(["write", "destructive"]),
+  askedAt: v.string(),
+});
+const whole = v.object({
+  ...brief.entries,
+  folder: described(v.string(), "The folder that relative paths start from"),
+  input: v.record(v.string(), v.unknown()),
+  plan: described(v.unknown(), "The data of the dry run"),
+  planDigest: v.string(),
+  warnings: v.array(v.string()),
+  truncated: v.optional(v.array(v.object({ path: v.string(), kept: v.number(), total: v.number() }))),
+});
+
+async function inQueue<Result>(
+  { env }: Pick<Context, "env">,
+  use: (queue: ApprovalQueue) => Promise<Result>,
+): Promise<Result> {
+  const queue = openApprovals(env);
+  try {
+    return await use(queue);
+  } finally {
+    await queue.close();
+  }
+}
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a number that has no name.
+    return `${process.getuid?.()}`;
+  }
+}
+
+/** Nothing is cut to fit the terminal, because what is left out would be approved unseen. */
+function planText({ input, plan, warnings, truncated, ...facts }: v.InferOutput<typeof whole>, view: View): string {
+  const parts = Object.entries({
+    input,
+    plan,
+    ...(warnings.length > 0 && { warnings }),
+    ...(truncated && { truncated }),
+  });
+  const sections = parts.map(([name, value]) => `${view.bold(name)}\n${view.indent(view.show(value))}`);
+  return [view.pairs(Object.entries(facts)), ...sections].join("\n\n");
+}
+
+function decision(verdict: "approved" | "denied", summary: string): Command {
+  return mutation({
+    summary,
+    input,
+    positional: ["id"],
+    output: brief,
+    errors,
+    async step({ id }, ctx) {
+      const { caller, operation, effect, askedAt } = await inQueue(ctx, (queue) => queue.show(id));
+      return { id, caller, operation, effect, askedAt };
+    },
+    apply: ({ id }, ctx) => inQueue(ctx, (queue) => queue.decide(id, verdict, userName())),
+    async check({ id }, ctx) {
+      const waiting = await inQueue(ctx, (queue) => queue.list());
+      return ctx.attempted && !waiting.some((one) => one.id === id) ? { state: "done", outcome: undefined } : "pending";
+    },
+  });
+}
+
+export default group({
+  summary: "Decide on the plans that wait in a gateway's queue",
+  commands: {
+    list: list({
+      summary: "List the plans that wait for approval, oldest first",
+      item: brief,
+      run: (_, ctx): Promise<Approval[]> => inQueue(ctx, (queue) => queue.list()),
+      examples: [{ args: [] }],
+    }),
+    show: query({
+      summary: "Show one plan, and who asked for it",
+      input,
+      positional: ["id"],
+      output: whole,
+      errors,
+      run: ({ id }, ctx) => inQueue(ctx, (queue) => queue.show(id)),
+      text: planText,
+    }),
+    approve: decision("approved", "Approve exactly that plan, once. The gateway then applies it"),
+    deny: decision("denied", "Deny a plan"),
+  },
+});

@@ -1,0 +1,37 @@
+import { createReadStream } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { parseDocument } from "yaml";
+import type { GatewayConfig } from "../../composition/serve.ts";
+import { failure } from "../../foundations/contract/failure.ts";
+import { isObject } from "../../foundations/schema/keywords.ts";
+
+const MOST_BYTES = 1024 * 1024;
+
+function parse(text: string): unknown {
+  const document = parseDocument(text);
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) throw problem;
+  return document.toJS();
+}
+
+/** Reads a gateway's YAML or JSON. Only `cwd` is relative to the file, since a host may start the gateway anywhere. */
+export async function readGatewayFile(file: string): Promise<GatewayConfig> {
+  const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch(({ code }) => {
+    throw failure("INVALID_ARGUMENTS", "{file} cannot be read ({code}).", { values: { file, code } });
+  });
+  if (bytes.length > MOST_BYTES) throw failure("INPUT_TOO_LARGE", "{file} is larger than 1 MiB.", { values: { file } });
+  let config: unknown;
+  try {
+    config = parse(legacyHookDecode(bytes));
+  } catch (error) {
+    const problem = (error as Error).message.split(/:?\n/)[0] as string;
+    throw failure("INVALID_ARGUMENTS", "{file} is not YAML: {problem}.", {
+      values: { file, problem },
+      hint: /alias/i.test(problem) ? 'Put a glob that starts with * in quotes: "*.apply".' : undefined,
+    });
+  }
+  if (isObject(config) && typeof config.cwd === "string") config.cwd = resolve(dirname(file), config.cwd);
+  return config as GatewayConfig;
+}
