@@ -3,9 +3,9 @@ import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
+  McpServer,
   ProtocolError,
   ProtocolErrorCode,
-  McpServer,
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
@@ -76,7 +76,10 @@ function tasksOf(toolbox: Toolbox): TaskStore {
 
 export function createServer({ toolbox, version, summary, questions, signalsOf, log }: ServerSettings): McpServer {
   const tasks = new TasksExtension(tasksOf(toolbox));
-  const whole = new McpServer({ name: toolbox.name, version }, { instructions: summary && authored(summary), extensions: [tasks] });
+  const whole = new McpServer(
+    { name: toolbox.name, version },
+    { instructions: summary && authored(summary), extensions: [tasks] },
+  );
   // The toolbox has schemas and checks of its own, so it answers beneath the SDK's list of tools.
   const { server } = whole;
   server.registerCapabilities({ tools: {} });
