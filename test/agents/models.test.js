@@ -109,7 +109,7 @@ test("the AI SDK's tools read the same arguments, and show no revealed secret", 
   assert.equal((await habits.tell()).data.made, "s3cret-made");
   const tools = await toTools(habits, { deny: ["habits.mark"] });
   assert.doesNotMatch(await tools.habits_tell.execute({}, {}), LEAKS);
-  assert.match(await tools.habits_take.execute({ count: null }, {}), /count: 1/);
+  assert.match(await tools.habits_take.execute({ count: null }, {}), /"count": ?1/);
   assert.equal(tools.habits_mark, undefined);
 });
 

@@ -37,7 +37,7 @@ export function makeRequest(
   checkArgv(argv);
   const asked = flagValue(argv, "schema-version");
   // A schema that cannot be used is reported before anything runs.
-  if (options.item) itemReaderFor(options.item);
+  if (options.item !== undefined) itemReaderFor(options.item);
   return {
     argv: withFlags(argv, { "schema-version": asked === undefined && options.schemaVersion?.toString() }),
     settings: options,

@@ -4,7 +4,7 @@ import type { ToolEvent } from "../../foundations/contract/events.ts";
 import type { Effect, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
 import type { ClientCode } from "./errors.ts";
 
-export type Schema = StandardSchemaV1 | JsonSchema;
+export type Schema = StandardSchemaV1 | JsonSchema | boolean;
 export type Checked<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : unknown;
 
 /** The tool's validated envelope, or one of the client's own. `exitCode` always agrees with it. */

@@ -1,5 +1,6 @@
 import { Failure } from "../../foundations/contract/failure.ts";
-import { type Environment, minimalEnvironment } from "../client/environment.ts";
+import type { Manifest } from "../../foundations/contract/manifest.ts";
+import { declaredVariables, type Environment, minimalEnvironment } from "../client/environment.ts";
 import { readManifest } from "../client/manifest.ts";
 import { workerLine } from "../client/worker.ts";
 import type { ToolSettings } from "./backend.ts";
@@ -18,17 +19,23 @@ export function environmentOf({ variables = [], withheld = [] }: Omit<CommandLin
   return minimalEnvironment(variables, Object.fromEntries(withheld.map((name) => [name, undefined])));
 }
 
-/** Asks a command line what it is, and gives what a backend for it needs. */
-export async function describeCommandLine(argv: readonly string[], given: CommandLineSettings): Promise<ToolSettings> {
-  const { cwd, timeoutMs, log, signal } = given;
-  const env = environmentOf(given);
+async function manifestOf(argv: readonly string[], given: CommandLineSettings, env: Environment): Promise<Manifest> {
+  const { cwd, log, signal } = given;
   const described = await readManifest(argv, { cwd, env, signal, retries: 0, onStderr: log });
   signal?.throwIfAborted();
-  if (!described.ok) {
-    const values = { program: argv[0] as string, message: described.error.message };
-    throw new Failure("DESCRIBE_FAILED", DESCRIBE_FAILED, "{program} did not describe itself: {message}", { values });
-  }
-  const manifest = described.data;
+  if (described.ok) return described.data;
+  const values = { program: argv[0] as string, message: described.error.message };
+  throw new Failure("DESCRIBE_FAILED", DESCRIBE_FAILED, "{program} did not describe itself: {message}", { values });
+}
+
+/** Asks a command line what it is, and gives what a backend for it needs. */
+export async function describeCommandLine(argv: readonly string[], given: CommandLineSettings): Promise<ToolSettings> {
+  const { cwd, timeoutMs, log } = given;
+  const env = environmentOf(given);
+  const first = await manifestOf(argv, given, env);
+  // A tool's commands may depend on its variables, which are known only now.
+  const whole = minimalEnvironment(declaredVariables(first), env);
+  const manifest = Object.keys(whole).length > Object.keys(env).length ? await manifestOf(argv, given, whole) : first;
   const way = manifest.worker ? { argv: [manifest.name], worker: workerLine(argv) } : { argv };
   return { ...way, manifest, cwd, env, timeoutMs, log };
 }
