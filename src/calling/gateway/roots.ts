@@ -1,9 +1,10 @@
 // Keeps the inputs that a tool marks as paths inside some folders.
 import { readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { isWithin } from "../../foundations/disk/paths.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { mapMarked } from "../../foundations/schema/values.ts";
 import { refusal } from "../client/errors.ts";
@@ -44,11 +45,6 @@ function destinationOf(path: string, links = { left: MOST_LINKS }): string {
   }
 }
 
-function isInside(root: string, path: string): boolean {
-  const way = relative(root, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
 export class Roots {
   readonly #folders: string[];
 
@@ -86,7 +82,7 @@ export class Roots {
     const written = from(folder, /^~(?:[\\/]|$)/.test(path) ? homedir() + path.slice(1) : path);
     return [...new Set([written, resolve(written)])].every((reading) => {
       const destination = destinationOf(reading);
-      return this.#folders.some((root) => isInside(root, destination));
+      return this.#folders.some((root) => isWithin(destination, root));
     });
   }
 }
