@@ -224,9 +224,11 @@ export function storeBehaviour(newState) {
 
   test("32 processes racing on one key cause one effect", async ({ start, dir, log }) => {
     const racers = await Promise.all(Array.from({ length: 32 }, () => start(["send", dir, "a", "b", ...KEY]).done));
-    const fates = racers.map(({ error, meta }) => error?.code ?? (meta.replayed ? "replayed" : "ran"));
+    const fates = racers.map(({ error, meta }) =>
+      error ? `${error.code}: ${error.message}` : meta.replayed ? "replayed" : "ran",
+    );
     assert.deepEqual(
-      fates.filter((fate) => fate !== "replayed" && fate !== "OPERATION_IN_PROGRESS"),
+      fates.filter((fate) => fate !== "replayed" && !fate.startsWith("OPERATION_IN_PROGRESS")),
       ["ran"],
     );
     assert.deepEqual(log(), ["+a", "+b"]);

@@ -29,7 +29,7 @@ export function lockFile(folder: string, name: string): Sqlite {
   }
   const lock = new Sqlite();
   lock.attach(path, "lock", "rwc");
-  lock.exec("PRAGMA lock.journal_mode = OFF; BEGIN EXCLUSIVE");
+  lock.exec("PRAGMA lock.journal_mode = MEMORY; BEGIN EXCLUSIVE");
   return lock;
 }
 
