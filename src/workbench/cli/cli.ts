@@ -18,6 +18,7 @@ export const cli: Tool = tool({
     docs: () => import("./commands/docs.ts"),
     build: () => import("./commands/build.ts"),
     init: () => import("./commands/init.ts"),
+    exec: () => import("../../foreign/exec/command.ts"),
     // COMMANDS
   },
 });
