@@ -165,6 +165,7 @@ const drain = raw({
     await new Promise((onSignal) => ready(ctx.takeOver({ onSignal }) && ""));
     await sleep(3000);
     clearInterval(alive);
+    return {};
   },
 });
 
