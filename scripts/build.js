@@ -33,7 +33,7 @@ function entries() {
 const asciiOnly = {
   name: "ascii-only",
   generateBundle(_, chunks) {
-    for (const chunk of Object.values(chunks).filter(({ name }) => name === "core")) {
+    for (const chunk of Object.values(chunks).filter(({ name }) => name === "core" || name === "screen")) {
       chunk.code = chunk.code.replace(
         /[^\0-\x7f]/g,
         (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
