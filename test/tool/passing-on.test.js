@@ -28,7 +28,7 @@ const app = toolOf({
   }),
   shout: raw({
     summary: "Shout",
-    output: v.null(),
+    output: v.object({ unused: v.string() }),
     run: async (_, ctx) => ctx.takeOver().stdout.write(`${await ctx.readStdin()}`.toUpperCase()),
   }),
 });
@@ -53,5 +53,6 @@ test("a raw command passes on another tool's answer, or writes its own bytes", a
   const { events } = await ndjson(app, ["pass"]);
   assert.deepEqual([events[0].operation, events[1].data, events[2].completed], ["other.x", 1, 9]);
   assert.equal((await json(app, ["pass"])).data, "json");
-  assert.equal((await runTool(app, ["shout"], { stdin: "hey" })).stdout, "HEY");
+  const { stdout, exitCode } = await runTool(app, ["shout"], { stdin: "hey" });
+  assert.deepEqual([stdout, exitCode], ["HEY", 0]);
 });
