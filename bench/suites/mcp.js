@@ -1,10 +1,11 @@
 // One 20-command tool, with the same zod schemas and handlers, served by Sobre and by incur.
 // Tokens (gpt-tokenizer): all that a model reads and writes to find five commands and call each on this checkout. That is
 // the tools' names, descriptions and input schemas, its own calls, and the results' text. Both servers use search-then-
-// describe, their default, with the same queries and the same three steps, and no result is cut. Further rows skip
-// Sobre's describe step, since its search gives the inputs, and count `structuredContent` in place of the text.
+// describe, their default, with the same queries and the same three steps, and no result is cut. A further row
+// skips Sobre's describe step, since its search gives the inputs. Where a server sends `structuredContent` too, the
+// last row counts that in place of the text, as the commonest hosts do.
 // Speed: calls one after another over stdio, from a client that only writes and parses lines, with one tool per command.
-// The bare server is the limit for anything built on the SDK: it checks no input or output, and writes no evidence.
+// Sobre's handlers run in a worker process, and incur's in its server. The bare server is the limit for anything built on the SDK: it checks no input or output, and writes no evidence.
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { here, measure, report, timeNode } from "../harness.js";
@@ -84,10 +85,11 @@ async function tokensOf(program, countTokens) {
       const { text } = content[0];
       if (step === "search" && !text.replaceAll("_", " ").includes(task[1]))
         throw new Error(`${program} missed ${task[1]}`);
-      if (text.includes("(cut") || structuredContent?.meta?.truncated) throw new Error(`${program} cut ${task[1]}`);
+      if (text.includes("(cut")) throw new Error(`${program} cut ${task[1]}`);
       const asked = countTokens(name + JSON.stringify(input));
       tokens[step] += asked + countTokens(text);
-      if (step === "call") tokens.structured += asked + countTokens(JSON.stringify(structuredContent));
+      if (step === "call")
+        tokens.structured += asked + countTokens(structuredContent ? JSON.stringify(structuredContent) : text);
     }
   }
   server.close();
@@ -130,7 +132,7 @@ async function reportSpeed() {
       },
     ]);
     const results = await measure(Object.fromEntries(contenders), 5);
-    report(`MCP: 1,000 calls with ${work}`, results, { peers: ["incur"], target: 2 });
+    report(`MCP: 1,000 calls with ${work}`, results, { peers: ["incur"], target: 1 });
   }
   for (const server of Object.values(servers)) server.close();
 }
@@ -144,7 +146,9 @@ async function reportBridge() {
   };
   const alone = () =>
     timeNode([here(import.meta, "../programs/mcp/sobre.js"), "text", "length", "--text=hello", "--json"]);
-  report("MCP: one call through sobre mcp", await measure({ sobre: call, "the tool alone": alone }, 11));
+  report("MCP: one call through sobre mcp", await measure({ sobre: call, "the tool alone": alone }, 11), {
+    target: 10,
+  });
   server.close();
 }
 
@@ -161,7 +165,7 @@ async function reportStart() {
       return { ms: performance.now() - began };
     };
     const results = await measure({ sobre: firstCall("sobre"), incur: firstCall("incur") });
-    report(`MCP: start, search, describe and call, ${copies * 20} commands`, results);
+    report(`MCP: start, search, describe and call, ${copies * 20} commands`, results, { target: 2 });
   }
 }
 

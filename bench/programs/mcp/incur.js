@@ -10,4 +10,9 @@ for (const [name, commands] of Object.entries(groups)) {
   }
   cli.command(group);
 }
-await cli.serve();
+if (process.argv.includes("--http")) {
+  const { serve } = await import("@hono/node-server");
+  serve({ fetch: cli.fetch, hostname: "127.0.0.1", port: 0 }, ({ port }) =>
+    console.error(`Listening on http://127.0.0.1:${port}`),
+  );
+} else await cli.serve();

@@ -9,7 +9,6 @@ import {
   inputResponse,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { failure } from "../../foundations/contract/failure.ts";
 import type { ApprovalRequest } from "../client/types.ts";
 import { toEvidence } from "../evidence/to-evidence.ts";
 import { identityOf } from "../gateway/job.ts";
@@ -39,19 +38,16 @@ function messageFor({ operation, effect, input, plan, planDigest, warnings, trun
 export class Questions {
   readonly #open = new Map<string, { call: string; planDigest: string }>();
 
-  /** Asks on behalf of one request: the verdict is the reply that came with it, or else a question to send. */
-  askerFor(call: unknown, { mcpReq }: ServerContext): Person["ask"] {
-    return (request) => {
-      const state = String(mcpReq.requestState());
-      const asked = this.#open.get(state);
-      this.#open.delete(state);
-      if (asked?.call !== identityOf(call) || inputResponse(mcpReq.inputResponses, "plan").kind !== "elicit") {
-        return { question: this.#ask(identityOf(call), request) };
-      }
-      if (acceptedContent(mcpReq.inputResponses, "plan")?.approve !== true) return false;
-      if (asked.planDigest === request.planDigest) return true;
-      throw failure("PLAN_CHANGED", "The plan changed while it waited for approval.");
-    };
+  /** The person behind one request. Their verdict is the reply that came with it, or else a question to send. */
+  personFor(call: unknown, { mcpReq }: ServerContext): Person {
+    const state = String(mcpReq.requestState());
+    const asked = this.#open.get(state);
+    this.#open.delete(state);
+    if (!asked || asked.call !== identityOf(call) || inputResponse(mcpReq.inputResponses, "plan").kind !== "elicit") {
+      return { ask: (request) => ({ question: this.#ask(identityOf(call), request) }) };
+    }
+    const approves = acceptedContent(mcpReq.inputResponses, "plan")?.approve === true;
+    return { repliesTo: asked.planDigest, ask: ({ planDigest }) => approves && planDigest === asked.planDigest };
   }
 
   #ask(call: string, request: ApprovalRequest): InputRequiredResult {

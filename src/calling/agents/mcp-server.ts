@@ -89,7 +89,7 @@ export function createServer({ toolbox, version, summary, questions, signalsOf, 
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: given = {} } }, context) => {
     const perRequest = context.mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
     const asks = questions && showsForms(perRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities());
-    const person = asks ? { ask: questions.askerFor([name, given], context), tell } : undefined;
+    const person = asks ? { ...questions.personFor([name, given], context), tell } : undefined;
     const { signal, gone, answered } = signalsOf(context);
     const reply = await toolbox
       .call(name, given, { signal, gone, onProgress: progressTo(context), person })

@@ -32,7 +32,7 @@ function ask(approve: Approve, request: ApprovalRequest, signal: AbortSignal | u
 export async function applyApproved<Answer extends Envelope>(
   command: CommandManifest,
   input: Input,
-  options: Pick<CallOptions, "approve" | "operationId" | "signal">,
+  options: Pick<CallOptions, "approve" | "expectPlan" | "operationId" | "signal">,
   steps: Steps<Answer>,
   facts: ApprovalFacts = {},
 ): Promise<Answer> {
@@ -48,6 +48,9 @@ export async function applyApproved<Answer extends Envelope>(
   const isPartialPlan = plan.error?.code === "PARTIAL_RESULT" && planDigest !== undefined;
   if (!plan.ok && !isPartialPlan) return plan;
   if (planDigest === undefined) throw refusal("CONTRACT_VIOLATION", "The dry run gave no meta.planDigest to approve.");
+
+  if (planDigest !== (options.expectPlan ?? planDigest))
+    throw refusal("PLAN_CHANGED", "The plan is not the expected one.");
 
   facts.planDigest = planDigest;
   const summary = plan.meta?.planSummary;

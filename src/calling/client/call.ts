@@ -39,7 +39,7 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
   const { command, manifest } = target;
   const hasEffects = command.effect !== "read";
   const dryRun = hasEffects && Boolean(options.dryRun);
-  const planFlags = { "dry-run": true, "operation-id": options.operationId };
+  const planFlags = { "dry-run": true, "expect-plan": options.expectPlan, "operation-id": options.operationId };
   const facts: AuditFacts = {
     operation: command.operation,
     toolVersion: manifest.version,

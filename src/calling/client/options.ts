@@ -7,7 +7,18 @@ const OPTIONS = {
   run: RUN,
   stream: [...RUN, "item"],
   connect: [...SHARED, "approve", "versions", "token"],
-  call: [...SHARED, "approve", "dryRun", "operationId", "limit", "cursor", "fields", "schemaVersion", "onProgress"],
+  call: [
+    ...SHARED,
+    "approve",
+    "dryRun",
+    "expectPlan",
+    "operationId",
+    "limit",
+    "cursor",
+    "fields",
+    "schemaVersion",
+    "onProgress",
+  ],
 };
 
 type Form = [description: string, fits: (value: unknown) => boolean];
@@ -34,6 +45,7 @@ const FORMS: Record<string, Form> = {
   maxLineBytes: atLeast(1),
   retries: atLeast(0),
   operationId: TEXT,
+  expectPlan: TEXT,
   cursor: TEXT,
   token: TEXT,
   fields: ["an array of strings", areStrings],

@@ -65,7 +65,7 @@ export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? "
 
     /** A gateway lets an effect run on when its connection drops, so a cancellation has to be said. */
     async function cancel(): Promise<void> {
-      const hadEffects = launched.running && url.searchParams.has("expectPlan");
+      const hadEffects = launched.running && url.searchParams.has("expectPlan") && !url.searchParams.has("dryRun");
       connection.abort();
       held?.release();
       if (!hadEffects) return;

@@ -8,8 +8,14 @@ import { throughOneWorker } from "./worker.ts";
 /** The target by which these options can travel. */
 export function routed(target: Target, options: CallOptions): Target {
   if (target.launch) return target;
-  const { operationId, cursor, fields, limit } = options;
-  const values = { operationId, fields, limit, cursor: target.cursors.has(cursor ?? "") ? undefined : cursor };
+  const { operationId, expectPlan, cursor, fields, limit } = options;
+  const values = {
+    operationId,
+    expectPlan,
+    fields,
+    limit,
+    cursor: target.cursors.has(cursor ?? "") ? undefined : cursor,
+  };
   const [name] = Object.entries(values).find(([, value]) => !HARMLESS.test(`${value ?? ""}`)) ?? [];
   if (name === undefined) return target;
   if (target.manifest.worker) return { ...target, argv: [target.manifest.name], launch: throughOneWorker(target.argv) };

@@ -93,6 +93,8 @@ export interface ConnectOptions extends Settings {
 export interface CallOptions extends Omit<ConnectOptions, "versions" | "token"> {
   /** Give the plan and change nothing. It needs no approval. */
   dryRun?: boolean | undefined;
+  /** Go on only if this, from an earlier dry run, is still the digest of the plan. */
+  expectPlan?: string | undefined;
   /** The idempotency key. Without it the client makes one for the call. */
   operationId?: string | undefined;
   limit?: number | "all" | undefined;

@@ -212,8 +212,7 @@ export class Desk {
 }
 
 function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<Answer> {
-  const { dryRun, operationId, limit, cursor, fields, schemaVersion } = controls;
-  const options = { dryRun, operationId, limit, cursor, fields, schemaVersion, signal, onProgress };
+  const options = Object.assign({ signal, onProgress }, controls);
   return offer.backend.send(offer.command.path, input, options, sink);
 }
 

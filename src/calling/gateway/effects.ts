@@ -4,7 +4,7 @@ import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { refusal } from "../client/errors.ts";
 import { cancellation } from "../client/results.ts";
-import type { ApprovalRequest, Approve } from "../client/types.ts";
+import type { ApprovalRequest, Approve, CallOptions } from "../client/types.ts";
 import { asReplay, Intents } from "./intents.ts";
 import { type Job, newTicket } from "./job.ts";
 import { type Jobs, storable } from "./jobs.ts";
@@ -40,8 +40,6 @@ type Decision =
   | { is: "claimed"; job: Job }
   | { is: "unapproved"; request: ApprovalRequest; verdict: Exclude<Verdict, true> | undefined };
 
-const planChanged = (): Error => failure("PLAN_CHANGED", "The plan is no longer the one that was approved.");
-
 export class Effects {
   readonly #settings: EffectSettings;
   readonly #intents = new Intents();
@@ -61,13 +59,12 @@ export class Effects {
     const { operationId, planDigest, review } = job;
     Object.assign(facts, { approval: review ? "approved" : "allowed", approver: review?.decidedBy, planDigest });
     facts.operationId = operationId;
-    const approve: Approve = (request) => {
-      if (request.planDigest !== planDigest) throw planChanged();
+    const approve: Approve = () => {
       announce();
       return true;
     };
     for (let polls = 0; ; polls++) {
-      const answer = await this.#send(call, { operationId, approve });
+      const answer = await this.#send(call, { operationId, approve, expectPlan: planDigest });
       const isHeld = answer.error?.code === "OPERATION_IN_PROGRESS" && polls < POLLS_FOR_A_DYING_TOOL;
       if (!isHeld || work.signal.aborted) return this.#finish(job, answer, call);
       await sleep(POLL_MS);
@@ -111,7 +108,12 @@ export class Effects {
         if (outcome.decision.is === "claimed") call.announce();
         return outcome.decision.is !== "unapproved";
       };
-      const answer = await this.#send(call, { operationId, approve });
+      const expectPlan = call.order.controls.expectPlan ?? call.order.person?.repliesTo;
+      // Some plans differ each time that they are made, so one that waits is kept for as long as it holds.
+      const waiting = expectPlan === undefined && earlier?.state === "waiting" ? earlier.planDigest : undefined;
+      let answer = await this.#send(call, { operationId, approve, expectPlan: expectPlan ?? waiting });
+      const isStale = waiting && outcome.decision.is === "not-reached" && answer.error?.code === "PLAN_CHANGED";
+      if (isStale) answer = await this.#send(call, { operationId, approve });
       const { decision } = outcome;
       if (decision.is === "claimed")
         return { answer: await this.#finish(decision.job, answer, call), wasApproved: true };
@@ -129,9 +131,7 @@ export class Effects {
   async #decide(call: EffectCall, request: ApprovalRequest, key: string, earlier: Job | undefined): Promise<Decision> {
     const { policy, jobs } = this.#settings;
     const { order, work, facts, own } = call;
-    const { expectPlan = request.planDigest } = order.controls;
     facts.planDigest = request.planDigest;
-    if (expectPlan !== request.planDigest) throw planChanged();
     // A replay changes nothing, so nobody is asked twice.
     if (request.replayed) {
       facts.approval = "not-needed";
@@ -199,7 +199,7 @@ export class Effects {
     return { id, state: "waiting", caller, backend: offer.backend.identity, operation, input, operationId, planDigest };
   }
 
-  #send({ order, work }: Omit<EffectCall, "id">, more: { operationId: string; approve: Approve }): Promise<Answer> {
+  #send({ order, work }: Omit<EffectCall, "id">, more: CallOptions): Promise<Answer> {
     const { offer, input, controls, sink } = order;
     const { fields, schemaVersion } = controls;
     const options = { fields, schemaVersion, signal: work.signal, onProgress: work.onProgress, ...more };

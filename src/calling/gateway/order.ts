@@ -11,14 +11,16 @@ export type Verdict = boolean | { question: unknown };
 /** A way to reach the person behind a caller. */
 export interface Person {
   ask(request: ApprovalRequest): Verdict | Promise<Verdict>;
+  /** The digest of the plan that this call brings a reply about. */
+  repliesTo?: string | undefined;
   /** Set when a refusal may come from a host that asked nobody. It is given the advice on how to allow the plan. */
   tell?: ((advice: string) => void) | undefined;
 }
 
-export interface Controls
-  extends Pick<CallOptions, "dryRun" | "operationId" | "limit" | "cursor" | "fields" | "schemaVersion"> {
-  expectPlan?: string | undefined;
-}
+export type Controls = Pick<
+  CallOptions,
+  "dryRun" | "expectPlan" | "operationId" | "limit" | "cursor" | "fields" | "schemaVersion"
+>;
 
 /** Whoever is waiting for an answer. */
 export interface Attendance {

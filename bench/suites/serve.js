@@ -1,0 +1,94 @@
+// The tool of the MCP suite behind `sobre serve --http`, and behind incur's `cli.fetch` on Hono's server for Node.js.
+// The client keeps its connections open, and only writes requests and counts the bytes of the answers.
+// Sobre checks a token, runs each handler in a worker process and validates its answer. incur runs it in its server.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { here, measure, report, scratch, timeNode } from "../harness.js";
+
+export const peers = ["incur", "@hono/node-server", "hono", "zod"];
+
+const TOKEN = "a-token-for-the-benchmark";
+const programOf = (name) => here(import.meta, `../programs/mcp/${name}.js`);
+
+async function start(args, prefix) {
+  const env = { ...process.env, SOBRE_TOKEN: TOKEN, SOBRE_STATE: scratch() };
+  const child = spawn(process.execPath, args, {
+    cwd: here(import.meta, "../.."),
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  for await (const line of createInterface({ input: child.stderr })) {
+    const port = /^Listening on .*:(\d+)$/.exec(line)?.[1];
+    if (port) return { child, port, prefix };
+  }
+  throw new Error(`${args.join(" ")} did not start`);
+}
+
+/** Sends `count` requests, with one at a time on each of `connections`, and gives the milliseconds for 1,000. */
+async function load({ port, prefix }, path, input, count, connections) {
+  const body = JSON.stringify(input);
+  const headers = `Host: 127.0.0.1\r\nAuthorization: Bearer ${TOKEN}\r\nContent-Type: application/json`;
+  const request = `POST ${prefix}${path} HTTP/1.1\r\n${headers}\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  let left = count;
+  const converse = () =>
+    new Promise((resolve, reject) => {
+      const socket = connect(port, "127.0.0.1").setNoDelay().setEncoding("latin1").on("error", reject);
+      const next = () => (left-- > 0 ? socket.write(request) : resolve(socket.destroy()));
+      let text = "";
+      socket.on("data", (chunk) => {
+        text += chunk;
+        const length = /content-length: (\d+)/i.exec(text)?.[1];
+        if (!(length ? text.length >= text.indexOf("\r\n\r\n") + 4 + Number(length) : text.endsWith("0\r\n\r\n")))
+          return;
+        if (!text.startsWith("HTTP/1.1 200")) return reject(new Error(text));
+        text = "";
+        next();
+      });
+      next();
+    });
+  const began = performance.now();
+  await Promise.all(Array.from({ length: connections }, converse));
+  return { ms: ((performance.now() - began) * 1000) / count };
+}
+
+const residentMb = ({ child }) =>
+  (Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) * 1024) / 1e6;
+
+export async function run() {
+  const config = join(scratch(), "gateway.json");
+  writeFileSync(config, JSON.stringify({ tools: [[process.execPath, programOf("sobre")]], limits: { rate: 1e6 } }));
+  const servers = {
+    sobre: await start([here(import.meta, "../../bin/sobre.js"), "serve", config, "--http", "127.0.0.1:0"], "/repo"),
+    incur: await start([programOf("incur"), "--http"], ""),
+  };
+  const small = ["/text/length", { text: "hello" }];
+  for (const [work, call, count, connections] of [
+    ["a small read, 16 at a time", small, 5000, 16],
+    ["a small read, one at a time", small, 2000, 1],
+    ["100 files, 16 at a time", ["/files/sample", { dir: "node_modules/ajv" }], 1000, 16],
+  ]) {
+    const contenders = Object.entries(servers).map(([name, server]) => [
+      name,
+      () => load(server, ...call, count, connections),
+    ]);
+    report(`HTTP: 1,000 requests, ${work}`, await measure(Object.fromEntries(contenders)), { target: 1 });
+  }
+
+  const call = async () => ({ ms: (await load(servers.sobre, ...small, 100, 1)).ms / 1000 });
+  const alone = () => timeNode([programOf("sobre"), "text", "length", "--text=hello", "--json"]);
+  report("HTTP: one call through sobre serve", await measure({ sobre: call, "the tool alone": alone }, 5), {
+    target: 10,
+  });
+
+  if (process.platform === "linux") {
+    const before = { value: residentMb(servers.sobre) };
+    await load(servers.sobre, ...small, 100_000, 16);
+    const results = { sobre: { value: residentMb(servers.sobre) }, before };
+    report("HTTP: the gateway's memory after 100,000 more calls", results, { unit: "MB" });
+  }
+  for (const { child } of Object.values(servers)) child.kill() && (await once(child, "exit"));
+}
