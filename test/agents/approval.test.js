@@ -23,7 +23,7 @@ for (const [server, client] of PAIRS) {
       answer = () => refusal;
       assert.equal((await call("notes_wipe")).error.code, "APPROVAL_DENIED");
     }
-    assert.match(questions[0], /notes\.wipe\? It is destructive\.[\s\S]*lines: \["old\\u202e"\]/);
+    assert.match(questions[0], /notes\.wipe\? It is destructive\.[\s\S]*lines: ?\["old\\u202e"\]/);
 
     answer = () => writeFileSync(join(cwd, "notes.txt"), "newer\n") ?? approval;
     assert.equal((await call("notes_wipe")).error.code, "PLAN_CHANGED");

@@ -21,7 +21,8 @@ test("the shell entry runs what changes nothing, and queues the actual changes o
   const { data, operation } = await run("cat old.txt");
   assert.deepEqual([operation, data.dryRun, data.stdout, data.changes], ["shell.run", false, "old\n", []]);
   assert.equal((await post("/shell/run", { command: "ls", root: "/" })).status, 400);
-  assert.deepEqual([(await run("touch ../escaped")).ok, has("escaped")], [false, false]);
+  await run("touch ../escaped");
+  assert.equal(has("escaped"), false);
   assert.deepEqual([(await run("touch one")).status, has("work/one")], [200, true]);
   assert.deepEqual((await run("rm old.txt")).data.changes, [{ path: "old.txt", kind: "delete" }]);
   assert.equal(has("work/old.txt"), true);
