@@ -6,10 +6,12 @@
 // 4. The hold moves to the vault, the folders are adjusted, and a last mark is made.
 //
 // So the disk always tells how far a step has come, and every piece is always under one name or another.
+import type { BigIntStats } from "node:fs";
 import { encodePath, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, renameEntry } from "../../foundations/disk/trees.ts";
 import { codeOf } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
+import { realFolder } from "./places.ts";
 import { syncAll } from "./relocate.ts";
 import { type FileContext, secondsOf, unlessUnsupported } from "./stage.ts";
 import type { Piece, Rearrangement } from "./steps.ts";
@@ -43,8 +45,7 @@ function link(from: string, to: string): boolean {
     fs.linkSync(encodePath(from), encodePath(to));
     return true;
   } catch (error) {
-    if (codeOf(error) === "EEXIST") return isSameFile(from, to);
-    return false;
+    return codeOf(error) === "EEXIST" && isSameFile(from, to);
   }
 }
 
@@ -64,11 +65,17 @@ export function syncPieces(pieces: readonly Piece[], hold: string): void {
   if (pieces.length > 0) syncAll([hold, ...new Set(pieces.map((piece) => dirname(pathOf("path", piece))))]);
 }
 
+/** What is there, unless the way to it now goes through a link. */
+function entryInPlace(path: string): BigIntStats | undefined {
+  const entry = realFolder(dirname(path)) === dirname(path) ? exactEntry(path) : undefined;
+  return entry?.isSymbolicLink() ? undefined : entry;
+}
+
 /** Lets the owner into the folders that are, or will be, closed to them. */
 export function openFolders({ adjustments }: Rearrangement): void {
   for (const adjustment of adjustments) {
     const path = pathOf("path", adjustment);
-    const entry = adjustment.from.mode === undefined ? undefined : exactEntry(path);
+    const entry = adjustment.from.mode === undefined ? undefined : entryInPlace(path);
     if (entry?.isDirectory() && (entry.mode & 0o700n) !== 0o700n) {
       unlessUnsupported(() => fs.chmodSync(encodePath(path), Number(entry.mode) | 0o700));
     }
@@ -80,8 +87,8 @@ export function adjust({ adjustments }: Rearrangement, side: "from" | "to"): voi
   for (const adjustment of adjustments.toReversed()) {
     const path = pathOf("path", adjustment);
     const { mode, uid, gid, mtimeMs } = adjustment[side];
-    const entry = exactEntry(path);
-    if (!entry || entry.isSymbolicLink()) continue;
+    const entry = entryInPlace(path);
+    if (!entry) continue;
     if (uid !== undefined && gid !== undefined) fs.lchownSync(encodePath(path), uid, gid);
     if (mtimeMs !== undefined)
       unlessUnsupported(() => fs.lutimesSync(encodePath(path), entry.atime, secondsOf(mtimeMs)));

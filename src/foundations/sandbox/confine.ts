@@ -66,6 +66,8 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
     network ? [] : ["--unshare-net"],
     ["--cap-drop", "ALL", ...capabilities.flatMap((name) => ["--cap-add", name])],
     ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+    // Root owns the files there, and a mode that it gave one would hold for the whole machine.
+    capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
     discardingMounts(hostEnv, overlays),
     // Even inside a temporary folder, the working folder is all there and is read-only.
     cwd === "/" || cwd === "/tmp" ? [] : ["--ro-bind", cwd, cwd],

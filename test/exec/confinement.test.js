@@ -1,0 +1,142 @@
+// Every folder, server, socket and process here is the test's own.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { runConfined, runStaged } from "sobre/sandbox";
+import { root as checkout, scratch, start } from "../support/process.js";
+import { needsSandbox, users, world } from "./world.js";
+
+const skip = needsSandbox;
+
+async function listen(t, address) {
+  const server = createServer((socket) => {
+    server.visits++;
+    socket.on("error", () => {}).end();
+  });
+  server.visits = 0;
+  await once(server.listen(address), "listening");
+  t.after(() => server.close());
+  return server;
+}
+
+const connect = (family, address) =>
+  `python3 -c 'import socket; socket.socket(socket.${family}).connect(${address})' 2>/dev/null && echo reached || echo refused`;
+
+for (const user of users) {
+  test(`nothing outside the root lasts, and secrets are out of sight, as ${user.name}`, {
+    skip: user.skip,
+  }, async (t) => {
+    const secrets = ["~/.ssh/id", "~/.netrc", "~/.config/sobre/credentials/api", "~/.local/state/sobre/other/note"];
+    const setUp = `${secrets.map((path) => `mkdir -p $(dirname ${path}); echo hunter2 > ${path}`).join("\n")}; echo open > ~/notes`;
+    const { exec, home, root } = world(t, setUp, { user });
+    const script = `cat ${secrets.join(" ")} ~/notes || true; echo "$TOKEN $GIVEN $SET"; cat; echo said > /dev/stderr
+      echo x > ../beside || true; echo x >> ~/notes || true; mktemp > /dev/null`;
+    const flags = ["--yes", "--env", "GIVEN", "--env", "SET=a b"];
+    const { data } = await exec(script, flags, { env: { TOKEN: "hunter2", GIVEN: "yes" }, input: "typed" });
+    assert.deepEqual([data.stdout, data.changes], ["open\n yes a b\n", []]);
+    assert.match(data.stderr, /^said$/m);
+    assert.deepEqual(
+      [existsSync(join(root, "../beside")), readFileSync(join(home, "notes"), "utf8")],
+      [false, "open\n"],
+    );
+  });
+
+  test(`no server, socket or process is within reach, as ${user.name}`, { skip: user.skip }, async (t) => {
+    const { exec, root } = world(t, "", { user });
+    const shared = scratch(t);
+    const [tcp, ...sockets] = await Promise.all(
+      [{ host: "127.0.0.1", port: 0 }, join(root, "socket"), join(shared, "socket")].map((address) =>
+        listen(t, address),
+      ),
+    );
+    for (const path of [shared, ...sockets.map((socket) => socket.address())]) chmodSync(path, 0o777);
+    const sleeper = start([...user.prefix, "sleep", "600"]).child;
+    t.after(() => sleeper.kill());
+    const script = [
+      connect("AF_INET", `("127.0.0.1", ${tcp.address().port})`),
+      ...sockets.map((socket) => connect("AF_UNIX", `"${socket.address()}"`)),
+      `kill -0 ${sleeper.pid} 2>/dev/null && echo reached || echo refused`,
+    ].join("\n");
+    assert.equal((await exec(script)).data.stdout, "refused\n".repeat(4));
+    assert.equal(tcp.visits, 0);
+    const open = await exec(script, ["--network"]);
+    assert.deepEqual([open.data.stdout, open.data.network], [`reached\n${"refused\n".repeat(3)}`, true]);
+    assert.match(open.warnings[0], /^NETWORK_USED: .*neither previewed nor undone/);
+    assert.deepEqual(
+      [tcp, ...sockets].map(({ visits }) => visits),
+      [1, 0, 0],
+    );
+  });
+}
+
+test("a folder that is not temporary is read-only, unless it is named as writable", { skip }, async (t) => {
+  const folder = join(checkout, "build", `sandbox-${process.pid}`);
+  mkdirSync(folder);
+  t.after(() => start(["rm", "-r", folder]).done);
+  const write = (options) => runConfined(["sh", "-c", 'echo x > "$0/file"', folder], { cwd: "/", ...options });
+  assert.deepEqual([(await write({})) === 0, readdirSync(folder)], [false, []]);
+  assert.deepEqual([await write({ writable: [folder] }), readdirSync(folder)], [0, ["file"]]);
+});
+
+test("with the home as the root, secrets and state stay hidden and in place", { skip }, async (t) => {
+  const { exec, home } = world(t, "mkdir -p ~/.config/gh; echo hunter2 | tee ~/.config/gh/hosts.yml ~/.netrc");
+  for (const flags of [[], ["--network"]]) {
+    const { data } = await exec("grep -rs hunter2 . || true; echo x >> note", ["--yes", ...flags], { cwd: home });
+    assert.deepEqual([data.stdout, data.changes.map(({ path }) => path)], ["", ["note"]]);
+  }
+  assert.equal((await exec("mv .config elsewhere", ["--yes"], { cwd: home })).error.code, "UNSAFE_CHANGE");
+  assert.equal(readFileSync(join(home, ".config/gh/hosts.yml"), "utf8"), "hunter2\n");
+});
+
+test("the overlay is kept where it is faithful, and both ways find the same differences", { skip }, async (t) => {
+  const { root, home } = world(t, "mkdir d; echo 1 | tee a b d/c");
+  let runs = 0;
+  async function stage(script, method) {
+    const options = { root, cwd: root, folder: join(home, `${runs++}`), maxBytes: 1e6, method };
+    const run = await runStaged(["sh", "-ec", script], options);
+    const files = run.differences.filter(({ before, after }) => !(before ?? after).isDirectory());
+    return [run.method, files.map(({ path, before, after }) => `${path} ${Boolean(before)} ${Boolean(after)}`)];
+  }
+  const script = "sed -i s/1/2/ a; rm -r b d; mkdir d; echo > e";
+  const expected = ["a true true", "b true false", "d/c true false", "e false true"];
+  assert.deepEqual(
+    [await stage(script), await stage(script, "copy")],
+    [
+      ["overlay", expected],
+      ["copy", expected],
+    ],
+  );
+  assert.equal((await stage("mv d e"))[0], "copy");
+});
+
+test("the deadline, the output and what is staged all have limits", { skip }, async (t) => {
+  const { exec, tree } = world(t);
+  const before = tree();
+  assert.equal((await exec("echo x > a; sleep 600", ["--yes", "--timeout", "1s"])).error.code, "TIMEOUT");
+  assert.equal((await exec("head -c 2M /dev/zero > a", ["--yes", "--max-staged", "1M"])).error.code, "STAGE_TOO_LARGE");
+  const { stdout } = (await exec("seq 200000")).data;
+  assert.match(stdout, /^1\n2\n.*\[\d+ bytes left out\].*\n200000\n$/s);
+  assert.ok(stdout.length < 66_000);
+  assert.deepEqual(tree(), before);
+});
+
+test("without bubblewrap nothing is run, and without strace or overlays a copy is used", { skip }, async (t) => {
+  const { exec, root } = world(t);
+  const programs = scratch(t);
+  for (const name of ["sh", "cat", "cp"]) symlinkSync(`/bin/${name}`, join(programs, name));
+  const write = (name, PATH) => exec(`echo x > ${name}`, ["--yes"], { env: { PATH } });
+  const { code, error } = await write("a", programs);
+  assert.deepEqual([code, error.code, readdirSync(root)], [3, "SANDBOX_UNAVAILABLE", []]);
+  assert.match(error.hint, /install bubblewrap/);
+  symlinkSync("/usr/bin/bwrap", join(programs, "bwrap"));
+  assert.equal((await write("a", programs)).error, null);
+  // This one stands for a release from before overlays.
+  const old = scratch(t);
+  writeFileSync(join(old, "bwrap"), `#!/bin/sh\ncase "$*" in *--overlay*) exit 1; esac\nexec /usr/bin/bwrap "$@"`, {
+    mode: 0o755,
+  });
+  assert.deepEqual([(await write("b", `${old}:/usr/bin:/bin`)).error, readdirSync(root)], [null, ["a", "b"]]);
+});

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { AGE, needsSandbox, world } from "./world.js";
+
+const skip = needsSandbox;
+const expecting = ({ meta }) => ["--expect-plan", meta.planDigest];
+
+test("a dry run lists every change, touches nothing and has a stable digest", { skip }, async (t) => {
+  const { exec, tree, home } = world(t, `mkdir d; echo 1 > a; echo 2 > b; echo 3 > c; echo 4 > d/e; ${AGE}`);
+  const before = tree({ exact: true });
+  const script = "echo out; echo err >&2; echo more >> a; rm b; mkdir n; mv c n; mv d f";
+  const [first, second] = [await exec(script, ["--dry-run"]), await exec(script, ["--dry-run"])];
+  assert.deepEqual(first.data, {
+    ...{ dryRun: true, exitCode: 0, stdout: "out\n", stderr: "err\n" },
+    changes: [
+      { path: "a", kind: "modify" },
+      { path: "b", kind: "delete" },
+      { path: "f", kind: "rename", from: "d", type: "folder" },
+      { path: "n", kind: "create", type: "folder" },
+      { path: "n/c", kind: "rename", from: "c" },
+    ],
+    previews: [{ path: "a", diff: "@@ -1,1 +1,2 @@\n 1\n+more" }],
+  });
+  assert.equal(first.meta.planDigest, second.meta.planDigest);
+  assert.deepEqual([tree({ exact: true }), readdirSync(home)], [before, [".cache"]]);
+  assert.equal(statSync(join(home, ".cache/sobre/stages")).mode & 0o077, 0);
+});
+
+test("--expect-plan applies the reviewed bytes, which stay out of the journal", { skip }, async (t) => {
+  const { exec, root, home, sobre } = world(t, "seq 1000 > old");
+  const script = "od -An -N16 -tx8 /dev/urandom | tr -d ' ' > random; rm old";
+  const [reviewed] = [await exec(script, ["--dry-run"]), await exec(script, ["--dry-run"])];
+  const flags = [...expecting(reviewed), "--operation-id", "monday"];
+  assert.equal((await exec(script, flags)).error, null);
+  const bytes = readFileSync(join(root, "random"), "utf8").trim();
+  assert.equal(`+${bytes}`, reviewed.data.previews[0].diff);
+  assert.ok(!readFileSync(join(home, ".local/state/sobre/sobre/operations.db")).includes(bytes));
+  assert.equal((await exec(script, flags)).meta.replayed, true);
+  assert.ok((await sobre(["operations", "list"])).data.items[0].vaultBytes >= 3893);
+});
+
+test("a change since the review is PLAN_CHANGED, unless the plan does not touch it", { skip }, async (t) => {
+  const script = "echo new >> d/a; echo new > d/b; rm -r gone";
+  const meddlings = {
+    "cp -p d/a ../a; echo OLD > d/a; touch -r ../a d/a": "PLAN_CHANGED",
+    "echo mine > d/b": "PLAN_CHANGED",
+    "echo mine > gone/deep/more": "PLAN_CHANGED",
+    "mv d ../outside; ln -s ../outside d": "PLAN_CHANGED",
+    "echo forged > $(echo ~/.cache/sobre/stages/*/0)": "PLAN_CHANGED",
+    "echo mine > d/other": undefined,
+  };
+  for (const [meddling, code] of Object.entries(meddlings)) {
+    const { exec, shell, tree } = world(t, "mkdir -p d gone/deep; echo old > d/a");
+    const reviewed = await exec(script, ["--dry-run"]);
+    assert.equal(shell(meddling).status, 0);
+    const before = tree();
+    assert.equal((await exec(script, expecting(reviewed))).error?.code, code, meddling);
+    if (code) assert.deepEqual(tree(), before);
+  }
+});
+
+test("a digest serves only its own command line, and only for a day", { skip }, async (t) => {
+  const { exec, home } = world(t);
+  const reviewed = await exec("echo 1 > a", ["--dry-run"]);
+  assert.equal((await exec("echo 2 > a", expecting(reviewed))).error.code, "PLAN_CHANGED");
+  const stages = join(home, ".cache/sobre/stages");
+  for (const name of readdirSync(stages)) utimesSync(join(stages, name), 0, 0);
+  assert.equal((await exec("echo 1 > a", expecting(reviewed))).error.code, "PLAN_CHANGED");
+  assert.equal((await exec("echo 1 > a", [])).error.code, "CONFIRMATION_REQUIRED");
+  assert.deepEqual(readdirSync(stages), []);
+});
+
+test("a failure or a set-uid file applies nothing, and no change needs no approval", { skip }, async (t) => {
+  const { exec, root } = world(t);
+  const { code, error, data } = await exec("echo x > a; echo why >&2; exit 7", ["--dry-run"]);
+  assert.deepEqual(
+    [code, error.code, data],
+    [4, "COMMAND_FAILED", { dryRun: true, exitCode: 7, stdout: "", stderr: "why\n", changes: [] }],
+  );
+  assert.equal((await exec("echo x > a; false")).error.code, "COMMAND_FAILED");
+  assert.equal((await exec("mkdir d; echo x > d/a; chmod u+s d/a")).error.code, "UNSAFE_CHANGE");
+  assert.deepEqual([(await exec("echo x > a; rm a", [])).error, readdirSync(root)], [null, []]);
+});
+
+test("undo refuses to destroy later work", { skip }, async (t) => {
+  for (const later of ["cp -p d/a ../a; echo NEW > d/a; touch -r ../a d/a", "echo mine > d/more", "echo mine > old"]) {
+    const { exec, undo, shell, tree } = world(t, "echo old > old");
+    const applied = await exec("mkdir d; echo new > d/a; rm old");
+    shell(later);
+    const before = tree();
+    assert.deepEqual([(await undo(applied)).error?.code, tree()], ["STEP_CONFLICT", before], later);
+  }
+});
+
+test("the text folds bulk, and never folds or cuts what runs later", { skip }, async (t) => {
+  const { launchSobre } = world(t, "mkdir -p .git/hooks");
+  const script = `mkdir node_modules; for n in $(seq 60); do touch node_modules/$n .git/o$n; echo $n > f$n; done
+    seq 500 | tee .git/hooks/pre-push > a; printf '\\033[2J' > b`;
+  const { stdout } = await launchSobre(["exec", "--dry-run", "--", "sh", "-ec", script]).done;
+  assert.match(stdout, /node_modules\/.*\n.*60 created/);
+  assert.match(stdout, /^a\n(?: {2}\+\d+\n){40} {2}… 460 more lines/m);
+  assert.match(stdout, /^\.git\/hooks\/pre-push {2}can make code run later\n(?: {2}\+\d+\n){500}/m);
+  assert.ok(!stdout.includes("\u001b"));
+});

@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import {
+  chmodSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { crashAtEveryBoundary, runTool, runToolAndCrash } from "sobre/testing";
+import { describeTree } from "../exec/world.js";
+import { scratch } from "../support/process.js";
+import { needsOtherFilesystem, otherFilesystem, snapshot } from "./disk.js";
+import { shelf } from "./shelf.js";
+
+const LARGE = "large ".repeat(20_000);
+
+/** One step of each kind. */
+function setUp(folder) {
+  const at = (name) => join(folder, name);
+  for (const name of ["doomed/deep", "renamed", "left", "original"]) mkdirSync(at(name), { recursive: true });
+  for (const name of ["doomed/deep/a", "renamed/b", "left/c", "right", "original/d", "big", "script"])
+    writeFileSync(at(name), name);
+  linkSync(at("doomed/deep/a"), at("doomed/twin"));
+  symlinkSync("nowhere", at("doomed/link"));
+  chmodSync(at("script"), 0o644);
+  const steps = [
+    ["deleteTree", at("doomed")],
+    ["rename", at("renamed"), at("new/place")],
+    ["swap", at("left"), at("right")],
+    ["copy", at("original"), at("copy")],
+    ["write", at("big"), LARGE, { replace: true }],
+    ["makeFolder", at("x/empty")],
+    ["link", at("link"), "big"],
+    ["setMode", at("script"), 0o755],
+  ];
+  return ["change", JSON.stringify(steps)];
+}
+
+const filesOf = (folder) =>
+  Object.entries(describeTree(folder, { exact: true })).map(([name, text]) => [
+    name,
+    /^4\d{4} /.test(text) ? text.slice(0, 5) : text,
+  ]);
+
+async function change(t, steps, { state = scratch(t), meddle } = {}) {
+  return (await runTool(shelf(meddle), ["--json", "change", JSON.stringify(steps)], { state })).envelope;
+}
+
+for (const crosses of [false, true]) {
+  const setting = crosses ? "on another filesystem" : "on the same filesystem";
+  const skip = crosses && needsOtherFilesystem;
+
+  test(`folders, links, modes and large files change and are undone, with the vault ${setting}`, {
+    skip,
+  }, async (t) => {
+    const [folder, state] = [scratch(t), crosses ? otherFilesystem(t) : scratch(t)];
+    const argv = [...setUp(folder), "--operation-id", "key"];
+    const before = filesOf(folder);
+    assert.equal((await runTool(shelf(), argv, { state })).exitCode, 0);
+    const read = (name) => readFileSync(join(folder, name), "utf8");
+    assert.deepEqual(["new/place/b", "left", "right/c", "copy/d", "link"].map(read), [
+      "renamed/b",
+      "right",
+      "left/c",
+      "original/d",
+      LARGE,
+    ]);
+    assert.deepEqual(readdirSync(folder), ["big", "copy", "left", "link", "new", "original", "right", "script", "x"]);
+    assert.deepEqual(
+      [readlinkSync(join(folder, "link")), statSync(join(folder, "script")).mode & 0o777],
+      ["big", 0o755],
+    );
+    assert.equal((await runTool(shelf(), ["operations", "undo", "key"], { state })).exitCode, 0);
+    assert.deepEqual(filesOf(folder), before);
+  });
+
+  test(`undo straight after a crash leaves a tree as it was, with the vault ${setting}`, { skip }, async (t) => {
+    const [folders, states] = [scratch(t), crosses ? otherFilesystem(t) : scratch(t)];
+    for (let at = 0; ; at++) {
+      const [folder, state] = [join(folders, `${at}`), join(states, `${at}`)];
+      const argv = [...setUp(folder), "--operation-id", "key"];
+      const before = filesOf(folder);
+      const { crashedAt } = await runToolAndCrash(shelf(), argv, { at, state });
+      if (!crashedAt) return assert.ok(at > 30);
+      await runTool(shelf(), ["operations", "undo", "key"], { state });
+      assert.deepEqual(filesOf(folder), before, `boundary ${at} (${crashedAt})`);
+    }
+  });
+}
+
+test("the steps for trees, and their undo, resume after a crash at any boundary", async () => {
+  const { apply, undo } = await crashAtEveryBoundary(shelf(), {
+    setUp,
+    observe: (folder) => snapshot(folder, { attributes: false }),
+  });
+  for (const name of ["taken", "put", "relocated"]) assert.ok(apply.includes(name) && undo.includes(name), name);
+});
+
+test("a disk that fills halfway through a swap takes the swap back", async (t) => {
+  const folder = scratch(t, { "a/x": "1", b: "2" });
+  const before = snapshot(folder);
+  const meddle = (now) => {
+    if (now === "put") throw Object.assign(new Error(), { code: "ENOSPC", syscall: "rename" });
+  };
+  const { error } = await change(t, [["swap", join(folder, "a"), join(folder, "b")]], { meddle });
+  assert.deepEqual([error.code, error.retryable, snapshot(folder)], ["DISK_FULL", true, before]);
+});
+
+test("a duplicate stays if another program removes its twin after they were compared", async (t) => {
+  for (const moment of ["compared", "set aside"]) {
+    const folder = scratch(t, { a: "same", b: "same" });
+    const meddle = (now) => now === moment && unlinkSync(join(folder, "b"));
+    const { error } = await change(t, [["deleteDuplicate", join(folder, "a"), join(folder, "b")]], { meddle });
+    assert.deepEqual([error.code, readdirSync(folder)], ["FILE_CHANGED", ["a"]]);
+  }
+});
+
+test("a step locks what it changes and what it relies on, though the command declares no lock", async (t) => {
+  const [folder, state] = [scratch(t, { a: "same", b: "same", c: "" }), scratch(t)];
+  const at = (name) => join(folder, name);
+  const script = `import { shelf } from ${JSON.stringify(new URL("shelf.js", import.meta.url))}; await shelf().main();`;
+  const rival = join(scratch(t, { "rival.mjs": script }), "rival.mjs");
+  const codes = [];
+  function meddle(now) {
+    for (const name of now === "compared" ? ["a", "b", "c"] : []) {
+      const args = [rival, "--json", "change", JSON.stringify([["delete", at(name)]])];
+      codes.push(JSON.parse(spawnSync(process.execPath, args, { env: { SOBRE_STATE: state } }).stdout).error?.code);
+    }
+  }
+  await change(t, [["deleteDuplicate", at("a"), at("b")]], { state, meddle });
+  assert.deepEqual(codes, ["OPERATION_IN_PROGRESS", "OPERATION_IN_PROGRESS", undefined]);
+});
+
+test("no step changes a state folder, its own or another tool's, by any spelling", async (t) => {
+  const folder = scratch(t, { a: "1", "home/state/note": "", "other/operations.db": "", "other/vaults/v": "" });
+  const at = (name) => join(folder, name);
+  symlinkSync("home/state", at("link"));
+  for (const step of [
+    ["write", at("home/state/x"), ""],
+    ["move", at("a"), at("link/new/a")],
+    ["deleteTree", at("home")],
+    ["write", at("other/operations.db"), "", { replace: true }],
+    ["delete", at("other/vaults/v")],
+  ]) {
+    assert.equal((await change(t, [step], { state: at("home/state") })).error?.code, "INVALID_PATH", `${step}`);
+  }
+});
+
+test("one plan cannot use both a folder and what is inside it", async (t) => {
+  const folder = scratch(t, { "d/a": "" });
+  const steps = [
+    ["deleteTree", join(folder, "d")],
+    ["delete", join(folder, "d/a")],
+  ];
+  for (const order of [steps, steps.toReversed()]) assert.equal((await change(t, order)).error.code, "FILE_EXISTS");
+});
