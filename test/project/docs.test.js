@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, test } from "node:test";
+import { needsSandbox } from "../exec/world.js";
 import { root, runNode, scratch, start } from "../support/process.js";
 
 const markdownIn = (folder) =>
@@ -51,7 +52,13 @@ async function runExamples(t, page, fences) {
     assert.equal(code, 0, stdout);
   }
   const PATH = [dirname(process.execPath), join(root, "node_modules/.bin"), process.env.PATH].join(delimiter);
-  const env = { PATH, XDG_STATE_HOME: scratch(t), SOBRE_STATE: undefined, NODE_TEST_CONTEXT: undefined };
+  const env = {
+    PATH,
+    XDG_STATE_HOME: scratch(t),
+    XDG_CACHE_HOME: scratch(t),
+    SOBRE_STATE: undefined,
+    NODE_TEST_CONTEXT: undefined,
+  };
   for (const { body } of fences.filter(({ language }) => language === "console")) {
     for (const [, command, expected] of body.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
       const { code, stdout, stderr } = await start(["bash", "-c", command], { cwd, env }).done;
@@ -70,7 +77,9 @@ describe("the docs", { concurrency: 2 }, () => {
     const text = readFileSync(join(root, page), "utf8");
     const fences = fencesOf(text);
     if (fences.some(({ language, file }) => file || language === "console")) {
-      test(`${page}: its examples run as shown`, (t) => runExamples(t, page, fences));
+      test(`${page}: its examples run as shown`, { skip: /^\$ sobre exec /m.test(text) && needsSandbox }, (t) =>
+        runExamples(t, page, fences),
+      );
     }
     const links = [...text.replace(/`[^`]*`/g, "").matchAll(/\]\((?!\w+:|#)([^)#]+)[^)]*\)/g)].map(([, link]) => link);
     if (links.length === 0) continue;
