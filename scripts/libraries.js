@@ -2,8 +2,8 @@
 // installed beside Sobre. So a devDependency costs users only the bytes that run.
 import { readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { join } from "node:path";
-import { manifest } from "./projects.js";
+import { join, posix } from "node:path";
+import { manifest, root } from "./projects.js";
 
 const installed = Object.keys({
   [manifest.name]: "",
@@ -26,28 +26,60 @@ const contentsOf = (chunk) =>
 const lengthOf = (modules) => modules.reduce((sum, { length }) => sum + length, 0);
 
 function noticeOf(folder) {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = readdirSync(folder)
     .filter((file) => /^(?:licen[cs]e|copying|notice)/i.test(file))
     .map((file) => readFileSync(join(folder, file), "utf8").trim());
-  if (texts.length === 0) throw new Error(`${name} has no licence file to ship. Make it one of the dependencies.`);
+  if (texts.length === 0) {
+    if (!license || !author) throw new Error(`${name} has no licence to ship. Make it one of the dependencies.`);
+    // The package has no licence file, so this is all that its author has published with it.
+    texts.push(`By ${author.name ?? author}, under the licence at https://spdx.org/licenses/${license}.html`);
+  }
   return `${name} ${version} (${license})\n\n${texts.join("\n\n")}\n`;
+}
+
+const MINIFY = { keepNames: { function: true, class: true } };
+
+/** A library that Sobre loads late and yet synchronously, with `require`, becomes a CommonJS file of its own. */
+async function asCommonJs(name) {
+  const { build } = await import("rolldown");
+  const output = { format: "cjs", exports: "named", comments: false, minify: { mangle: MINIFY, compress: MINIFY } };
+  return (await build({ cwd: root, input: name, platform: "node", write: false, output })).output[0];
 }
 
 /** Shrinks the chunks that are mostly libraries, and writes every library's licence beside them. */
 export function libraries() {
+  const required = new Map();
+  const fileOf = (name) => `libraries/${name.replace("@", "").replaceAll("/", "-")}.cjs`;
+  function specifierIn(chunk, name) {
+    if (isInstalled(name)) return name;
+    if (!required.has(name)) required.set(name, asCommonJs(name));
+    return `./${posix.relative(posix.dirname(chunk.fileName), fileOf(name))}`;
+  }
   return {
     name: "libraries",
-    async renderChunk(code, chunk) {
-      const modules = contentsOf(chunk);
-      if (lengthOf(modules.filter(({ library }) => library)) <= 0.8 * lengthOf(modules)) return null;
-      const { minifySync } = await import("rolldown/utils");
-      const keepNames = { function: true, class: true };
-      return minifySync(chunk.fileName, code, { module: true, mangle: { keepNames }, compress: { keepNames } }).code;
+    transform: {
+      filter: { id: { exclude: /node_modules/ }, code: "require(" },
+      // The mark tells Sobre's own calls from those of the libraries that share a chunk with them.
+      handler: (code) => code.replace(/\brequire\("(?=[@\w])/g, 'require("library:'),
     },
-    generateBundle(_, files) {
-      const modules = Object.values(files).flatMap((file) => (file.type === "chunk" ? contentsOf(file) : []));
-      const notices = [...new Set(modules.flatMap(({ library }) => library ?? []))].map(noticeOf).sort();
+    async renderChunk(code, chunk) {
+      const linked = code.replace(/(?<=\(")library:([^"]+)/g, (_, name) => specifierIn(chunk, name));
+      const modules = contentsOf(chunk);
+      if (lengthOf(modules.filter(({ library }) => library)) <= 0.8 * lengthOf(modules)) return linked;
+      const { minifySync } = await import("rolldown/utils");
+      return minifySync(chunk.fileName, linked, { module: true, mangle: MINIFY, compress: MINIFY }).code;
+    },
+    async generateBundle(_, files) {
+      const chunks = Object.values(files).filter(({ type }) => type === "chunk");
+      for (const [name, building] of required) {
+        const chunk = await building;
+        chunks.push(chunk);
+        this.emitFile({ type: "asset", fileName: fileOf(name), source: chunk.code });
+      }
+      const notices = [...new Set(chunks.flatMap(contentsOf).flatMap(({ library }) => library ?? []))]
+        .map(noticeOf)
+        .sort();
       const source = ["The files in this folder include parts of these packages.\n", ...notices].join("\n---\n\n");
       this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
     },
