@@ -4,17 +4,17 @@ import { filePlan, type TreeStep } from "../../effects/files/index.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, visitUnder } from "../../foundations/disk/trees.ts";
-import { hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
+import { Excerpt } from "../../foundations/process/excerpt.ts";
+import { type Confinement, hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
 import type { Plan } from "../../index.ts";
 import { listChanges } from "./changes.ts";
 import { type ExecContext, planChanged } from "./errors.ts";
 import { gatherPieces, mergeOf } from "./merge.ts";
-import { Excerpt } from "./output.ts";
 import { previewsOf } from "./previews.ts";
 import type { Facts } from "./result.ts";
 import { fileStage, loadReviewed, type Reviewed, saveReviewed, workFolder } from "./stages.ts";
 
-export interface CommandRequest {
+export interface CommandRequest extends Pick<Confinement, "shown" | "sockets"> {
   command: readonly string[];
   /** The folder in which the command may write. The default is the working folder. */
   root?: string | undefined;
@@ -55,10 +55,10 @@ async function run(
   folder: string,
   ctx: ExecContext,
 ): Promise<[StagedRun, Facts]> {
-  const { command, network, env, input, maxStagedBytes = MOST_STAGED } = request;
+  const { command, network, shown, sockets, env, input, maxStagedBytes = MOST_STAGED } = request;
   let output = { stdout: new Excerpt(), stderr: new Excerpt() };
   const staged = await runStaged(command, {
-    ...{ root, folder, network, env, input, maxBytes: maxStagedBytes },
+    ...{ root, folder, network, shown, sockets, env, input, maxBytes: maxStagedBytes },
     ...{ hostEnv: ctx.env, hidden: ctx.stateFolders, signal: ctx.signal },
     onOutput(chunk, channel) {
       output[channel].push(chunk);

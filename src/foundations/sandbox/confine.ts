@@ -2,7 +2,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { failure } from "../contract/failure.ts";
 import { isWithin } from "../disk/paths.ts";
-import { Child } from "../process/child.ts";
+import { follow } from "../process/follow.ts";
 import { unavailable } from "./errors.ts";
 import { seccompFilter } from "./seccomp.ts";
 import { discardingMounts, type Environment, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
@@ -19,6 +19,10 @@ export interface Confinement {
   writable?: readonly string[] | undefined;
   /** Files and folders to hide, besides the usual credential stores and Sobre's state. */
   hidden?: readonly string[] | undefined;
+  /** Credential stores that the command needs, and that are therefore not hidden. */
+  shown?: readonly string[] | undefined;
+  /** Lets the command use Unix sockets, and so reach the services that listen on them. */
+  sockets?: boolean | undefined;
   /** Written to stdin, which is otherwise empty. */
   input?: string | Uint8Array | undefined;
   /** Ends the command and all that it started. The run then rejects with the signal's reason. */
@@ -57,7 +61,7 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
   const { hostEnv = process.env, network } = options;
   const cwd = realpathSync.native(options.cwd ?? ".");
   const writable = (options.writable ?? []).map((folder) => realpathSync.native(folder));
-  const hidden = hiddenPaths(hostEnv, options.hidden).filter((path) => !writable.includes(path));
+  const hidden = hiddenPaths(hostEnv, options.hidden, options.shown).filter((path) => !writable.includes(path));
   const bind = (folder: string): string[] => ["--bind", folder, folder];
   const underHidden = (folder: string): boolean => hidden.some((path) => isWithin(folder, path));
   const capabilities = process.getuid?.() === 0 ? FILE_CAPABILITIES : [];
@@ -82,52 +86,21 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
 
 /** Gives the command's exit code, or what was said about a sandbox that never started. */
 async function launch(argv: readonly string[], env: Environment, options: Confinement): Promise<number | string> {
-  const { signal, onOutput } = options;
-  signal?.throwIfAborted();
   let started = false;
   let complaint = "";
-  let stopped: { reason: unknown } | undefined;
-  let delivery: Promise<unknown> = Promise.resolve();
-
-  function stop(reason: unknown): void {
-    stopped ??= { reason };
-    void child.end(1000);
+  function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
+    if (started || channel === "stdout") return options.onOutput?.(chunk, channel);
+    const mark = chunk.indexOf(0);
+    started = mark >= 0;
+    if (!started) complaint += chunk;
+    return started && mark + 1 < chunk.length && options.onOutput?.(chunk.subarray(mark + 1), channel);
   }
-
-  function deliver(chunk: Buffer, channel: "stdout" | "stderr"): void {
-    if (chunk.length === 0 || stopped) return;
-    child.pause();
-    delivery = delivery
-      .then(() => stopped ?? onOutput?.(chunk, channel))
-      .then(() => child.resume())
-      .catch(stop);
-  }
-
-  const child = await Child.start(argv, {
-    cwd: "/",
-    env,
-    input: options.input,
-    onStdout: (chunk) => deliver(chunk, "stdout"),
-    onStderr(chunk) {
-      if (started) return deliver(chunk, "stderr");
-      const mark = chunk.indexOf(0);
-      started = mark >= 0;
-      if (started) deliver(chunk.subarray(mark + 1), "stderr");
-      else complaint += chunk;
-    },
-  });
-  const cancel = (): void => stop(signal?.reason);
-  if (signal?.aborted) cancel();
-  signal?.addEventListener("abort", cancel);
-  const { exitCode } = await child.done;
-  if (!stopped) await delivery;
-  signal?.removeEventListener("abort", cancel);
-  if (stopped) throw stopped.reason;
+  const exitCode = await follow(argv, { ...options, cwd: "/", env, onOutput });
   return started ? exitCode : (complaint.trim().split("\n").at(-1) ?? "");
 }
 
 export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
-  const filter = process.platform === "linux" ? seccompFilter() : undefined;
+  const filter = process.platform === "linux" ? seccompFilter(options.sockets) : undefined;
   if (!filter) throw unavailable(`there is no sandbox for ${process.platform} on ${process.arch}`);
   const { hostEnv = process.env } = options;
   const variables = Object.entries({ ...minimalEnvironment(hostEnv), ...options.env })

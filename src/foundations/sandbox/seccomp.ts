@@ -22,6 +22,7 @@ const IO_URING_SETUP = 425;
 const X32_CALLS = 0x40000000;
 /** AF_INET, AF_INET6 and AF_NETLINK, which the network namespace confines. */
 const FAMILIES = [2, 10, 16];
+const AF_UNIX = 1;
 /** SOCK_STREAM and SOCK_SEQPACKET. A pair of datagram sockets could still send to any path. */
 const PAIR_TYPES = [1, 5];
 const OFFSETS = { call: 0, architecture: 4, firstArgument: 16, secondArgument: 24 };
@@ -39,16 +40,17 @@ const ifAtLeast = (value: number, then: Instruction): Instruction[] => [[0x35, 0
 const allowOnly = (values: number[]): Instruction[] => [...values.flatMap((value) => ifEqual(value, ALLOW)), DENY];
 
 /** The filter for this processor, if there is one. */
-export function seccompFilter(): Buffer | undefined {
+export function seccompFilter(unixSockets = false): Buffer | undefined {
   const architecture = ARCHITECTURES[process.arch];
   if (!architecture) return undefined;
+  const families = unixSockets ? [AF_UNIX, ...FAMILIES] : FAMILIES;
   const program = [
     load(OFFSETS.architecture),
     ...unlessEqual(architecture.audit, ABSENT),
     load(OFFSETS.call),
     ...ifAtLeast(X32_CALLS, ABSENT),
     ...[IO_URING_SETUP, ...architecture.keyrings].flatMap((call) => ifEqual(call, ABSENT)),
-    ...ifEqual(architecture.socket, load(OFFSETS.firstArgument), ...allowOnly(FAMILIES)),
+    ...ifEqual(architecture.socket, load(OFFSETS.firstArgument), ...allowOnly(families)),
     ...ifEqual(architecture.socketpair, load(OFFSETS.secondArgument), mask(0xf), ...allowOnly(PAIR_TYPES)),
     ALLOW,
   ];

@@ -98,9 +98,9 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   const root = realpathSync.native(given.root);
   const options = { ...given, root };
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const hidden = hiddenPaths(hostEnv, options.hidden);
+  const hidden = hiddenPaths(hostEnv, options.hidden, options.shown);
   // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
-  const sealed = !options.network && !options.writable?.length;
+  const sealed = !options.network && !options.sockets && !options.writable?.length;
   if (sealed && options.method !== "copy" && suitsOverlay(root)) {
     const run = await runOnOverlay(argv, options, hidden);
     if (run) return run;

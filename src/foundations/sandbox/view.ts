@@ -39,7 +39,8 @@ function outermost(paths: readonly string[]): string[] {
 }
 
 /** The credential stores and Sobre's own folders that exist, which a confined command finds empty. */
-export function hiddenPaths(env: Environment, more: readonly string[] = []): string[] {
+export function hiddenPaths(env: Environment, more: readonly string[] = [], shown: readonly string[] = []): string[] {
+  const needed = outermost(shown);
   return outermost([
     ...IN_HOME.map((path) => join(homeOf(env), path)),
     ...IN_CONFIG.map((path) => join(userFolder(env, "XDG_CONFIG_HOME", ".config"), path)),
@@ -48,7 +49,7 @@ export function hiddenPaths(env: Environment, more: readonly string[] = []): str
     join(userFolder(env, "XDG_STATE_HOME", ".local/state"), "sobre"),
     stagesFolder(env),
     ...more,
-  ]).filter((path) => !statSync(path).isCharacterDevice());
+  ]).filter((path) => !needed.includes(path) && !statSync(path).isCharacterDevice());
 }
 
 export function hidingMounts(paths: readonly string[]): string[] {
@@ -80,11 +81,11 @@ export function discardingMounts(env: Environment, overlays: boolean): string[] 
   );
 }
 
+export const harmlessVariables = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name)));
+
 export function minimalEnvironment(env: Environment): Environment {
   // A cache that does not exist yet could not be made in a read-only home.
   const missing = Object.entries(cachesOf(env)).filter(([, folder]) => !existsSync(folder));
-  return Object.fromEntries([
-    ...Object.entries(env).filter(([name]) => PASSED.test(name)),
-    ...missing.map(([name]) => [name, `/dev/shm/${name}`]),
-  ]);
+  return { ...harmlessVariables(env), ...Object.fromEntries(missing.map(([name]) => [name, `/dev/shm/${name}`])) };
 }
