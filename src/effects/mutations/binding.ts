@@ -164,6 +164,7 @@ export class Binding {
       undoDestroys: declaration.undoEffect === "destructive",
       rollback: declaration.rollback === true,
       repeatable: declaration.repeatable === true,
+      atMostOnce: declaration.atMostOnce === true,
       independent: declaration.independent === true,
       label: (step) => labelOf(declaration, step),
     };

@@ -77,7 +77,7 @@ export function inDoubt({ toolName, handlers }: OperationRun, { id, ledger }: Ph
  * Steps run in order, so it stops at the first that was not: a later one that looks done was not done by that run.
  */
 export async function recover(run: OperationRun, phase: Phase): Promise<JournalEntry[]> {
-  const { check, repeatable } = run.handlers;
+  const { check, repeatable, atMostOnce } = run.handlers;
   const { ledger } = phase;
   if (ledger.withPrograms !== null) await outlastPrograms(turnOf(phase, ledger.withPrograms, true).key, run.signal);
   const entries: JournalEntry[] = [];
@@ -86,6 +86,7 @@ export async function recover(run: OperationRun, phase: Phase): Promise<JournalE
     if (!check) throw inDoubt(run, phase, index);
     const turn = turnOf(phase, index, true);
     const { state, outcome } = findingOf(await check(ledger.steps[index], turn));
+    if (state !== "done" && atMostOnce) throw inDoubt(run, phase, index);
     if (state !== "done") break;
     const entry: JournalEntry = ["step", index, { done: true, outcome, notices: turn.notices }];
     ledger.add(entry);

@@ -33,6 +33,7 @@ export interface Handlers {
   undoDestroys: boolean;
   rollback: boolean;
   repeatable: boolean;
+  atMostOnce: boolean;
   independent: boolean;
   label(step: unknown): string;
 }

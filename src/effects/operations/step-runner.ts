@@ -153,7 +153,8 @@ export class StepRunner {
   }
 
   #intend(first: number): void {
-    const size = this.#run.handlers.check ? BATCH : 1;
+    const { check, atMostOnce } = this.#run.handlers;
+    const size = check && !atMostOnce ? BATCH : 1;
     const batch: number[] = [];
     for (let index = first; index < this.#ledger.steps.length && batch.length < size; index++) {
       if (!this.#due(index)) continue;

@@ -22,7 +22,7 @@ export function serverOf(service: ServiceDeclaration, { address, token }: Connec
   const { headers, idempotencyKeys, retries, timeoutMs, basePath = "" } = service;
   const { credential = (bearer) => ({ headers: { authorization: `Bearer ${bearer}` } }) } = service;
   return {
-    url: address + basePath,
+    url: address + (typeof basePath === "string" ? basePath : basePath(new URL(address))),
     credential: token === undefined ? undefined : credential(token),
     loginHint: `Run "auth login", or set ${variableOf(service, "token")}.`,
     headers,
@@ -87,8 +87,9 @@ export async function connect(ctx: OptionsContext, service: ServiceDeclaration):
   }
 
   const variable = variableOf(service, "server");
-  const redirected = server !== undefined && !isStanding(ctx, "server") && isStanding(ctx, "token");
-  if (!redirected || isHere(ctx.env[variable] || login?.server || service.server)) return { address, token };
+  const doubtful = isStanding(ctx, "token") && (server === undefined || !isStanding(ctx, "server"));
+  const home = ctx.env[variable] || login?.server || (service.unverified ? undefined : service.server);
+  if (!doubtful || isHere(home)) return { address, token };
   throw ctx.error("HTTP_SETTINGS", "The token is not known to belong to {address}, so it was not sent there.", {
     values: { address, variable },
     hint: 'If it does, name that server in {variable}, or run "auth login --server {address}".',

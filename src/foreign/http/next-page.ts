@@ -9,8 +9,10 @@ export interface PagingStyle {
   token?: { field: string; param: string };
   /** The query parameter that says how many items to skip. */
   offset?: string;
-  /** The query parameter that numbers the pages from 1. */
+  /** The query parameter that numbers the pages. */
   page?: string;
+  /** The number of the first page, which is 1 by default. `unknown` costs a request to find out. */
+  firstPage?: 0 | 1 | "unknown";
 }
 
 interface ParsedAnswer extends Answer {
@@ -23,7 +25,7 @@ export function fieldOf(body: unknown, dottedPath: string): unknown {
   return dottedPath.split(".").reduce((value, key) => (value as Record<string, unknown> | null)?.[key], body);
 }
 
-function withParam(url: URL, name: string, value: unknown): URL {
+export function withParam(url: URL, name: string, value: unknown): URL {
   const next = new URL(url);
   next.searchParams.set(name, String(value));
   return next;
@@ -41,7 +43,8 @@ export function nextPageOf(style: PagingStyle, { url, headers, body, count, tota
     return count === 0 || offset === total ? undefined : withParam(url, style.offset, offset);
   }
   if (style.page) {
-    return count === 0 || count === total ? undefined : withParam(url, style.page, (numberIn(style.page) || 1) + 1);
+    const current = numberIn(style.page) || (style.firstPage === 0 ? 0 : 1);
+    return count === 0 || count === total ? undefined : withParam(url, style.page, current + 1);
   }
   const [link] = LinkHeader.parse(headers.get("link") ?? "").rel("next");
   return link && new URL(link.uri, url);

@@ -1,12 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { addressOf, serviceUrl } from "./address.ts";
 import { Fault } from "./errors.ts";
-import { fieldOf, nextPageOf, type PagingStyle, within } from "./next-page.ts";
+import { fieldOf, nextPageOf, type PagingStyle, within, withParam } from "./next-page.ts";
 import { type Call, jsonOf, request } from "./request.ts";
 import type { Answer, RequestOptions } from "./types.ts";
 
 export interface PagingOptions extends Pick<RequestOptions, "params" | "query" | "headers" | "maxBytes">, PagingStyle {
-  /** The dotted path of the items in an answer that is not itself their array. */
-  items?: string;
+  /** The dotted path of the items in an answer that is not itself their array, or a function that finds them. */
+  items?: string | ((body: unknown) => unknown[]);
   /** The query parameter that sets the size of a page, and the most that the service allows. The default is 100. */
   size?: { param: string; max?: number };
 }
@@ -48,11 +49,16 @@ interface Page {
   next: URL | undefined;
 }
 
+function itemsIn(body: unknown, { items }: PagingOptions): unknown {
+  if (typeof items === "function") return items(body);
+  // Services leave an empty list out, or send null for it.
+  return (items ? fieldOf(body, items) : body) ?? [];
+}
+
 function readPage(answer: Answer, options: PagingOptions, before: Page | undefined): Page {
   const { bytes, headers } = answer;
   const body = jsonOf(answer);
-  // Services leave an empty list out, or send null for it.
-  const items = (options.items ? fieldOf(body, options.items) : body) ?? [];
+  const items = itemsIn(body, options);
   if (!Array.isArray(items)) throw unexpected("The answer to {request} holds no list of items.");
   const total = headers.has("x-total-count") ? Number(headers.get("x-total-count")) : undefined;
   let next: URL | undefined;
@@ -71,12 +77,16 @@ export async function* pages<Item>(call: Call, options: PagingOptions, wanted: P
   const first = firstPage(call, options, wanted.limit);
   const sent = { headers: { accept: "application/json", ...options.headers }, maxBytes: options.maxBytes };
   let place: Place = wanted.pageToken === undefined ? { url: first } : placeIn(wanted.pageToken, first);
+  const read = (url: URL, before?: Page): Promise<Page> =>
+    request({ ...call, path: url.href, options: sent }, (answer) => readPage(answer, options, before));
   let page: Page | undefined;
   for (;;) {
-    const before = page;
-    page = await request({ ...call, path: place.url.href, options: sent }, (answer) =>
-      readPage(answer, options, before),
-    );
+    page = await read(place.url, page);
+    if (options.page && options.firstPage === "unknown" && page.next && !place.url.searchParams.has(options.page)) {
+      // Page 1 is the first page again, unless the service counts from 0.
+      const one = withParam(first, options.page, 1);
+      if (!isDeepStrictEqual((await read(one)).items, page.items)) page.next = one;
+    }
     const shrank = page.total !== undefined && page.total < (place.total ?? 0);
     if (shrank && !options.token) {
       call.ctx.fail("LIST_CHANGED", "The service's list shrank between two pages, so items may have been skipped.");

@@ -7,8 +7,10 @@ export interface ServiceDeclaration extends ServerOptions {
   name: string;
   /** The address to use when the user gives none. */
   server?: string;
-  /** Where the API is on any server, such as `/api/v1`. */
-  basePath?: string;
+  /** `server` is someone else's word, so the token in `NAME_TOKEN` goes there only once the user has named it too. */
+  unverified?: boolean;
+  /** Where the API is on any server, such as `/api/v1`, or a function that gives that for a server's address. */
+  basePath?: string | ((address: URL) => string);
   /** How a token is sent. The default is `Authorization: Bearer TOKEN`. */
   credential?(token: string): Credential;
   /** Asks the service whose token this is, so that `auth` can refuse a bad one and name the user. */
