@@ -137,6 +137,11 @@ export class Ledger {
     this.records[index] = DONE;
   }
 
+  /** Frees every step. */
+  clear(): void {
+    for (const list of [this.steps, this.records, this.groupEnds]) list.length = 0;
+  }
+
   /** The indexes of each group's steps. */
   *groups(): Generator<number[]> {
     let next = 0;

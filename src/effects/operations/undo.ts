@@ -55,6 +55,7 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   }
   await takeOver(run, operation, "undoing", lookout, pages());
   await abandonInFlight(run, forward);
+  forward.ledger.clear();
   await runSteps(run, back, ALL);
   return finish(run, back);
 }
