@@ -4,12 +4,17 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { dirname, join } from "node:path";
 import { isInstalled, libraries } from "./libraries.js";
 import { examples, manifest, root, tsc } from "./projects.js";
+import { yamlData } from "./yaml-data.js";
 
 const stampFile = join(root, "build/stamp");
 
 function sourceDigest() {
   const hash = createHash("sha256").update(readFileSync(join(root, "package-lock.json")));
-  for (const folder of [join(root, "scripts"), ...[root, ...examples].map((project) => join(project, "src"))]) {
+  for (const folder of [
+    join(root, "scripts"),
+    join(root, "adapters"),
+    ...[root, ...examples].map((project) => join(project, "src")),
+  ]) {
     for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
       if (entry.isFile()) hash.update(entry.name).update(readFileSync(join(entry.parentPath, entry.name)));
     }
@@ -48,7 +53,7 @@ async function bundle() {
     cwd: root,
     input: entries(),
     platform: "node",
-    plugins: [libraries(), asciiOnly],
+    plugins: [libraries(), yamlData, asciiOnly],
     external: isInstalled,
     output: {
       dir: "dist",

@@ -164,7 +164,8 @@ export class Binding {
       undoDestroys: declaration.undoEffect === "destructive",
       rollback: declaration.rollback === true,
       repeatable: declaration.repeatable === true,
-      atMostOnce: declaration.atMostOnce === true,
+      atMostOnce: (step) =>
+        typeof declaration.atMostOnce === "function" ? declaration.atMostOnce(step) : declaration.atMostOnce === true,
       independent: declaration.independent === true,
       label: (step) => labelOf(declaration, step),
     };

@@ -60,7 +60,7 @@ export interface StepHandlers<
   /** Applying a step twice does no harm, so one that cannot be checked is never in doubt. */
   repeatable?: boolean;
   /** `check` can prove that a step was done, but not that it never will be. One in flight is then done or in doubt. */
-  atMostOnce?: boolean;
+  atMostOnce?: boolean | ((step: Step) => boolean);
   /** No step or group rests on another, so a failure is a warning and the rest go on. Otherwise it stops the run. */
   independent?: boolean;
   /** One line that names a step in messages. The default is its JSON. */

@@ -86,7 +86,7 @@ export async function recover(run: OperationRun, phase: Phase): Promise<JournalE
     if (!check) throw inDoubt(run, phase, index);
     const turn = turnOf(phase, index, true);
     const { state, outcome } = findingOf(await check(ledger.steps[index], turn));
-    if (state !== "done" && atMostOnce) throw inDoubt(run, phase, index);
+    if (state !== "done" && atMostOnce(ledger.steps[index])) throw inDoubt(run, phase, index);
     if (state !== "done") break;
     const entry: JournalEntry = ["step", index, { done: true, outcome, notices: turn.notices }];
     ledger.add(entry);

@@ -33,7 +33,7 @@ export interface Handlers {
   undoDestroys: boolean;
   rollback: boolean;
   repeatable: boolean;
-  atMostOnce: boolean;
+  atMostOnce(step: unknown): boolean;
   independent: boolean;
   label(step: unknown): string;
 }

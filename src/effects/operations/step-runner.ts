@@ -154,10 +154,11 @@ export class StepRunner {
 
   #intend(first: number): void {
     const { check, atMostOnce } = this.#run.handlers;
-    const size = check && !atMostOnce ? BATCH : 1;
+    const size = check && !atMostOnce(this.#ledger.steps[first]) ? BATCH : 1;
     const batch: number[] = [];
     for (let index = first; index < this.#ledger.steps.length && batch.length < size; index++) {
       if (!this.#due(index)) continue;
+      if (index > first && atMostOnce(this.#ledger.steps[index])) break;
       batch.push(index);
       this.#intended.add(index);
     }

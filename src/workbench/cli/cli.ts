@@ -19,6 +19,7 @@ export const cli: Tool = tool({
     build: () => import("./commands/build.ts"),
     init: () => import("./commands/init.ts"),
     exec: () => import("../../foreign/exec/command.ts"),
+    wrap: () => import("../../foreign/wrap/command.ts"),
     // COMMANDS
   },
 });

@@ -13,6 +13,7 @@ import { LEAST_EVIDENCE_BYTES, relayEvidence } from "../evidence-relay.ts";
 import { expectationsOf } from "../expectations.ts";
 import { requiredCommandLine } from "../inputs.ts";
 import { loadManifest, MANIFEST_ERRORS } from "../manifest-source.ts";
+import { COMMAND_FAILED, relayRaw, runRaw } from "../raw-run.ts";
 import { StderrRelay } from "../stderr-relay.ts";
 
 /** The client's own deadline is a little later, so that `--timeout` is what reports it. */
@@ -23,6 +24,7 @@ const count = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(leas
 const input = v.object({
   command: requiredCommandLine,
   manifest: v.optional(described(v.string(), "A lock file or a manifest, whose schemas the answer is held to")),
+  raw: v.optional(described(v.boolean(), "Run any program, and give its exit code and output"), false),
   evidence: v.optional(described(v.boolean(), "Give bounded, labelled text for a language model"), false),
   pick: v.optional(described(v.string(), "The fields that the evidence keeps, such as a,b.c")),
   maxBytes: v.optional(described(count(LEAST_EVIDENCE_BYTES), "The size of the evidence; 8192 unless given")),
@@ -108,12 +110,21 @@ const command: Command = raw({
   flags: {
     manifest: { path: true },
     audit: { path: true },
+    raw: { conflicts: ["manifest", "audit", "retries"] },
     pick: { needs: ["evidence"] },
     maxBytes: { needs: ["evidence"] },
   },
   output: v.unknown(),
   item: v.unknown(),
-  errors: { START_FAILED, AUDIT_FAILED, CONTRACT_VIOLATION, INCOMPLETE_STREAM, MANIFEST_NOT_FOUND, INVALID_MANIFEST },
+  errors: {
+    START_FAILED,
+    AUDIT_FAILED,
+    CONTRACT_VIOLATION,
+    INCOMPLETE_STREAM,
+    MANIFEST_NOT_FOUND,
+    INVALID_MANIFEST,
+    COMMAND_FAILED,
+  },
   timeout: "60s",
   examples: [
     { args: ["--", "sh", "count.sh"], summary: "Check one answer" },
@@ -122,13 +133,19 @@ const command: Command = raw({
   async run(given, ctx) {
     if (!given.command[0]) throw failure("INVALID_ARGUMENTS", "Give a tool's command line after --.");
     const options = await clientOptions(given, ctx);
+    const pick = given.pick?.split(",").map((field) => field.trim());
+    if (given.raw) {
+      const result = await runRaw(given.command, options, given.evidence ? undefined : ctx.maxOutput);
+      if (!given.evidence) return relayRaw(result, ctx);
+      const secrets = given.env.flatMap((name) => (/TOKEN|SECRET|PASS|KEY/i.test(name) && ctx.env[name]) || []);
+      return relayEvidence(result, { pick, maxBytes: given.maxBytes, keepEnds: true, secrets }, ctx);
+    }
     if (given.evidence) {
       // stderr is left out: a model that runs this reads both channels, and only stdout is bounded and labelled.
       const result = await runRequest(makeRequest(given.command, options));
       // The client calls every abort a cancellation, but the evidence must tell a deadline from Ctrl-C.
       const { reason } = ctx.signal;
       const answer = reason instanceof Failure ? refused(reason, result.operation, result) : result;
-      const pick = given.pick?.split(",").map((field) => field.trim());
       return relayEvidence(answer, { pick, maxBytes: given.maxBytes, schema: options.output as JsonSchema }, ctx);
     }
     const stderr = new StderrRelay(ctx.log, ctx.oneReader && ctx.format !== "text");

@@ -1,0 +1,17 @@
+import type { Context } from "../../index.ts";
+
+export const PROGRAM_ERRORS = {
+  PROGRAM_NOT_FOUND: { exit: 3, retryable: false, summary: "The program is not installed" },
+  COMMAND_FAILED: { exit: 4, retryable: false, summary: "The program failed" },
+  UNPARSED_OUTPUT: { exit: 4, retryable: false, summary: "The program's output is not what its adapter describes" },
+} as const;
+
+/** What running a program needs of a read's context, a plan's or a step's. */
+export type ProgramContext = Pick<Context<string>, "signal" | "env" | "error" | "warn" | "fail" | "t"> & {
+  readonly stateFolders?: readonly string[];
+};
+
+/** The start of a text, for a message. It says how much is left out. */
+export function sample(text: string, most = 200): string {
+  return text.length <= most ? text : `${text.slice(0, most).toWellFormed()}… (${most}/${text.length})`;
+}

@@ -1,0 +1,74 @@
+// What a program's exit codes mean.
+import { BUILT_IN_ERRORS, type ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
+import type { ExitRule, Exits } from "./adapter.ts";
+import type { ProgramContext } from "./errors.ts";
+import type { Place } from "./place.ts";
+
+export interface Ending {
+  exitCode: number;
+  stderr: string;
+  /** Some programs explain a failure here. */
+  stdout?: string | undefined;
+}
+
+export interface Rule {
+  exitCode: number;
+  stderr: RegExp | undefined;
+  /** Absent for a success. */
+  error: (ErrorDeclaration & { code: string }) | undefined;
+}
+
+const MOST_SAID = 1000;
+
+function ruleOf(exitCode: number, given: string | ExitRule, place: Place): Rule {
+  const rule = given === "retryable" ? { retryable: true } : typeof given === "string" ? { error: given } : given;
+  const { retryable = false, error: code = retryable ? "TEMPORARY_FAILURE" : "COMMAND_FAILED", summary } = rule;
+  const { stderr: pattern, exit = code === "INVALID_ARGUMENTS" ? 2 : 4 } = rule;
+  const stderr = pattern === undefined ? undefined : place.at("stderr").attempt(() => new RegExp(pattern, "m"));
+  return {
+    exitCode,
+    stderr,
+    error: code === "ok" ? undefined : { code, exit, retryable, ...(summary && { summary }) },
+  };
+}
+
+export function rulesOf(exits: Exits | undefined, place: Place): Rule[] {
+  return Object.entries(exits ?? {}).flatMap(([code, given]) =>
+    Array.isArray(given)
+      ? given.map((rule, index) => ruleOf(Number(code), rule, place.at(code, index)))
+      : ruleOf(Number(code), given, place.at(code)),
+  );
+}
+
+export function errorsOf(rules: readonly Rule[]): Record<string, ErrorDeclaration> {
+  const errors = rules.flatMap(({ error }) => error ?? []).filter(({ code }) => !Object.hasOwn(BUILT_IN_ERRORS, code));
+  return Object.fromEntries(errors.reverse().map(({ code, ...declaration }) => [code, declaration]));
+}
+
+/** The error that an ending stands for, if it is not a success. */
+export function errorOf(rules: readonly Rule[], { exitCode, stderr }: Ending): Rule["error"] {
+  const rule = rules.find((one) => one.exitCode === exitCode && (one.stderr?.test(stderr) ?? true));
+  return rule || exitCode === 0 ? rule?.error : { code: "COMMAND_FAILED", exit: 4, retryable: false };
+}
+
+/** The two ends of what a program said, with its true length if that is not all. */
+export function saidBy({ stderr, stdout = "" }: Ending): string {
+  const text = stderr.trim() || stdout.trim();
+  if (text.length <= MOST_SAID) return text;
+  return `${text.slice(0, MOST_SAID / 2)} … ${text.slice(-MOST_SAID / 2)} (${MOST_SAID}/${text.length})`.toWellFormed();
+}
+
+export function exitFailure(
+  code: string,
+  [program = ""]: readonly string[],
+  ending: Ending,
+  ctx: ProgramContext,
+  more: { data?: unknown; uncertain?: boolean } = {},
+): Error {
+  const values = { program, exitCode: ending.exitCode, said: saidBy(ending) };
+  if (ending.exitCode === 127 && /^sobre: .*not found/m.test(ending.stderr)) {
+    return ctx.error("PROGRAM_NOT_FOUND", "{program} is not installed, or is not on the PATH.", { values });
+  }
+  const message = values.said ? "{program} exited with {exitCode}: {said}" : "{program} exited with {exitCode}.";
+  return ctx.error(code, message, { values, details: { exitCode: ending.exitCode }, ...more });
+}

@@ -1,0 +1,132 @@
+// Runs a command line that changes nothing, and hands over its records as they come.
+import type { JsonSchema } from "../../index.ts";
+import type { Reading } from "./adapter.ts";
+import { type ProgramContext, sample } from "./errors.ts";
+import { errorOf, exitFailure, type Rule, saidBy } from "./exits.ts";
+import { launch, type Setting } from "./launch.ts";
+import { type Format, formatOf, Unparsed } from "./parsers.ts";
+import type { Place } from "./place.ts";
+import { typed } from "./shapes.ts";
+import { Blocks, spelled } from "./text.ts";
+
+const { isUtf8 } = process.getBuiltinModule("node:buffer");
+
+export interface Reader {
+  format: Format;
+  rules: Rule[];
+  /** What one parsed record stands for: none, one or several. */
+  refine(record: unknown): unknown[];
+  /** An effect rests on the result, so what would be a warning about it is a failure. */
+  strict?: boolean;
+}
+
+export async function compiled(expression: string, place: Place): Promise<(value: unknown) => unknown> {
+  return (await import("./select.ts")).selectorOf(expression, place);
+}
+
+/** With the schema of an `item`, a JSON array and a selected array both stand for their elements. */
+export async function readerOf(
+  { parse, select }: Required<Pick<Reading, "parse">> & Pick<Reading, "select">,
+  item: JsonSchema | undefined,
+  rules: Rule[],
+  place: Place,
+): Promise<Reader> {
+  const format = formatOf(parse, place.at("parse"));
+  const selected = select === undefined ? (record: unknown) => record : await compiled(select, place.at("select"));
+  const elements = (value: unknown): unknown[] => (item && Array.isArray(value) ? value : [value]);
+  const refine = (parsed: unknown): unknown[] =>
+    (parse === "json" ? elements(parsed) : [parsed])
+      .map(selected)
+      .flatMap((record) => (select === undefined || item?.type === "array" ? [record] : elements(record)))
+      .filter((record) => select === undefined || (record !== null && record !== false))
+      .map((record) => typed(record, item));
+  return { format, rules, refine };
+}
+
+export function unparsed(program: string, text: string, ctx: ProgramContext): Error {
+  return ctx.error("UNPARSED_OUTPUT", "{program} wrote what its adapter does not describe: {text}", {
+    values: { program, text: sample(text) },
+  });
+}
+
+/** JMESPath throws when a function meets a value of the wrong type. */
+export function evaluated<Result>(
+  select: (value: unknown) => Result,
+  value: unknown,
+  program: string,
+  ctx: ProgramContext,
+): Result {
+  try {
+    return select(value);
+  } catch (error) {
+    throw unparsed(program, `(${(error as Error).message}) ${JSON.stringify(value)}`, ctx);
+  }
+}
+
+export async function read(
+  { format, rules, refine, strict }: Reader,
+  argv: readonly string[],
+  setting: Setting,
+  ctx: ProgramContext,
+  onRecord: (record: unknown) => unknown,
+): Promise<void> {
+  const [program = ""] = argv;
+  const parser = await format.open(program);
+  const blocks = new Blocks(format.separator, program);
+  let firstUnparsed: Unparsed | undefined;
+  let fatal: Unparsed | undefined;
+  let parsedAny = false;
+  let isAllText = true;
+
+  async function take(block: Buffer | undefined, isLast: boolean): Promise<void> {
+    // After a fatal fault the program still runs to its end, because its exit code may explain the fault.
+    if (!block || fatal) return;
+    if (isAllText && !isUtf8(block)) {
+      isAllText = false;
+      if (strict) fatal = new Unparsed(spelled(block));
+      else
+        ctx.warn("NOT_UTF8", ctx.t("{program} wrote bytes that are not UTF-8. They are shown as \\xNN.", { program }));
+    }
+    for (const parsed of await parser(spelled(block), isLast)) {
+      if (parsed instanceof Unparsed) {
+        firstUnparsed ??= parsed;
+        if (strict || parsed.fatal) fatal ??= parsed;
+        else ctx.warn("UNPARSED_OUTPUT", unparsed(program, parsed.text, ctx).message);
+        continue;
+      }
+      parsedAny = true;
+      for (const record of evaluated(refine, parsed, program, ctx)) {
+        const paused = onRecord(record);
+        if (paused instanceof Promise) await paused;
+      }
+    }
+  }
+
+  const ending = await launch(argv, setting, ctx, (chunk) => take(blocks.push(chunk), false));
+  const error = errorOf(rules, ending);
+  const isPartial = error?.exit === 5 && !strict;
+  const rest = blocks.rest();
+  if (error && !isPartial) {
+    const stdout = firstUnparsed?.text ?? rest.toString();
+    throw exitFailure(error.exit === 5 ? "COMMAND_FAILED" : error.code, argv, { ...ending, stdout }, ctx);
+  }
+  await take(rest, true);
+  fatal ??= parsedAny ? undefined : firstUnparsed;
+  if (fatal) throw unparsed(program, fatal.text, ctx);
+  if (error) ctx.fail(error.code, exitFailure(error.code, argv, ending, ctx).message);
+  // What a rule has matched is explained already.
+  else if (saidBy(ending) && !rules.some(({ exitCode, stderr }) => stderr && exitCode === ending.exitCode)) {
+    ctx.warn("PROGRAM_SAID", saidBy(ending));
+  }
+}
+
+export async function readAll(
+  reader: Reader,
+  argv: readonly string[],
+  setting: Setting,
+  ctx: ProgramContext,
+): Promise<unknown[]> {
+  const records: unknown[] = [];
+  await read(reader, argv, setting, ctx, (record) => records.push(record));
+  return records;
+}
