@@ -4,10 +4,12 @@ import { Worker, type WorkerSettings } from "./worker.ts";
 
 /** Most calls end sooner than a process starts, so a call waits this long for a busy worker before it gets a new one. */
 const WAIT_BEFORE_GROWING_MS = 25;
+const QUICK = { callMs: 3, lastsMs: 250, queueMs: 500 };
 /** Workers beyond the first are ended when they have not been needed for this long. */
 const SPARE_MS = 60_000;
 
 interface Waiter {
+  since: number;
   take(worker: Worker): void;
   fail(reason: unknown): void;
 }
@@ -24,7 +26,8 @@ export class WorkerPool {
   /** The most recently used is last, and is used first. */
   #idle: Worker[] = [];
   #fewestIdle = 0;
-  #handedOut = 0;
+  /** When a quick call last ended. */
+  #quickAt = 0;
   #growing: NodeJS.Timeout | undefined;
 
   constructor(settings: WorkerSettings, most: number) {
@@ -39,10 +42,15 @@ export class WorkerPool {
         reject(cancellation());
       };
       const waiter: Waiter = {
+        since: performance.now(),
         take: (worker) => {
           signal?.removeEventListener("abort", leave);
           const call = worker.run(argv.slice(1), stdin as string | undefined, output);
-          void call.done.then(() => this.#release(worker));
+          const began = performance.now();
+          void call.done.then(() => {
+            if (performance.now() - began < QUICK.callMs) this.#quickAt = began;
+            this.#release(worker);
+          });
           resolve(call);
         },
         fail(reason) {
@@ -92,7 +100,6 @@ export class WorkerPool {
     while (this.#waiters.length > 0 && this.#idle.length > 0) {
       const worker = this.#idle.pop() as Worker;
       if (!worker.idle) continue;
-      this.#handedOut++;
       this.#waiters.shift()?.take(worker);
     }
     this.#fewestIdle = Math.min(this.#fewestIdle, this.#idle.length);
@@ -101,14 +108,14 @@ export class WorkerPool {
     this.#growing ??= this.#growIfStalled();
   }
 
-  /** A queue that moves briskly gains nothing from more processes. */
+  /** A queue of quick calls gains nothing from more than two processes, one working while the other is answered. */
   #growIfStalled(): NodeJS.Timeout {
-    const before = this.#handedOut;
     return setTimeout(() => {
       this.#growing = undefined;
-      const isSlow = this.#handedOut - before <= this.#workers.size * 2;
-      const hasRoom = this.#workers.size + this.#starting.size < this.#most;
-      if (isSlow && hasRoom && this.#starting.size < this.#waiters.length) this.grow();
+      const now = performance.now();
+      const size = this.#workers.size + this.#starting.size;
+      const isStalled = now - this.#quickAt > QUICK.lastsMs || now - (this.#waiters[0]?.since ?? now) > QUICK.queueMs;
+      if (size < (isStalled ? this.#most : 2) && this.#starting.size < this.#waiters.length) this.grow();
       this.#handOut();
     }, WAIT_BEFORE_GROWING_MS);
   }
