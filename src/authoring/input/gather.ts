@@ -23,8 +23,12 @@ export interface Gathered extends Merged {
   dryRun: boolean;
 }
 
+/** Kept, because a worker reads a document on every call and each `import()` has a cost. */
+let documents: Promise<typeof import("./documents.ts")> | undefined;
+const loadDocuments = (): NonNullable<typeof documents> => (documents ??= import("./documents.ts"));
+
 async function fromCaller(call: Invocation, command: CommandManifest, given: Values, file?: string): Promise<Layer> {
-  const document = file === undefined ? {} : await (await import("./documents.ts")).readObject(call, file, "--input");
+  const document = file === undefined ? {} : await (await loadDocuments()).readObject(call, file, "--input");
   const values: Values = { ...document, ...given };
   for (const flag of flagsOf(command.input)) {
     const { property } = flag;
@@ -33,7 +37,7 @@ async function fromCaller(call: Invocation, command: CommandManifest, given: Val
       values[property] = value.over(valueIn(document, property));
     if (value instanceof SecretFile) {
       const label = labelOf(command, flag);
-      const text = await (await import("./documents.ts")).readSecret(call, value.path, label);
+      const text = await (await loadDocuments()).readSecret(call, value.path, label);
       call.secrets.add(text);
       values[property] = await (await import("./variables.ts")).readWhole(text, flag, label);
     }

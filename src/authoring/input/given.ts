@@ -44,7 +44,7 @@ export class Given {
 
   #slot(target: Target, label: string): Slot {
     const place = JSON.stringify([target.owner.property, ...target.keys]);
-    const slot = this.#slots.get(place) ?? { ...target, label, values: [], isWhole: false };
+    const slot = this.#slots.get(place) ?? Object.assign({ label, values: [], isWhole: false }, target);
     this.#slots.set(place, slot);
     return slot;
   }

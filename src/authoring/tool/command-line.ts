@@ -73,7 +73,7 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
   if (has("help")) return (await import("./about.ts")).answer(subject, output, place, { help: true });
 
   const { given, standard } = await parseArguments(words, grammar, manifest?.positional ?? []);
-  const asked = { options: { ...options, ...readOptions(standard, host.env) } };
+  const asked = { options: Object.assign({}, options, readOptions(standard, host.env)) };
   if (ABOUT_FLAGS.some((name) => standard.get(name))) {
     return (await import("./about.ts")).answer({ ...subject, ...asked }, output, place, Object.fromEntries(standard));
   }

@@ -25,7 +25,7 @@ export interface ServerSettings {
   /** Set where the host speaks for a person. A remote caller has only its token, which can never approve. */
   questions?: Questions | undefined;
   /** Tells a cancellation of a request from the loss of its connection. */
-  signalsOf(context: ServerContext): Pick<Attendance, "signal" | "gone"> & { answered?(): void };
+  signalsOf(context: ServerContext): Attendance & { answered?(): void };
   log(line: string): void;
 }
 
@@ -90,9 +90,9 @@ export function createServer({ toolbox, version, summary, questions, signalsOf, 
     const perRequest = context.mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
     const asks = questions && showsForms(perRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities());
     const person = asks ? { ...questions.personFor([name, given], context), tell } : undefined;
-    const { signal, gone, answered } = signalsOf(context);
+    const { signal, gone, cancelsAfterDrop, answered } = signalsOf(context);
     const reply = await toolbox
-      .call(name, given, { signal, gone, onProgress: progressTo(context), person })
+      .call(name, given, { signal, gone, cancelsAfterDrop, onProgress: progressTo(context), person })
       .finally(answered);
     if (!reply) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${named(name)}.`);
     if (reply.answer?.question) return reply.answer.question as never;

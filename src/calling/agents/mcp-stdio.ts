@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Writable } from "node:stream";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { LIMITS } from "../../foundations/contract/limits.ts";
@@ -12,15 +13,6 @@ export interface Stdio {
   stderr: { write(chunk: string): void };
   signal: AbortSignal;
 }
-
-/** The SDK aborts a request with an error when the connection closes, and with the host's own reason when it cancels. */
-const signalsOf: ServerSettings["signalsOf"] = ({ mcpReq: { signal } }) => {
-  const [cancelled, gone] = [new AbortController(), new AbortController()];
-  const isLost = (): boolean => signal.reason instanceof Error && signal.reason.name !== "AbortError";
-  signal.addEventListener("abort", () => (isLost() ? gone : cancelled).abort());
-  if (signal.aborted) cancelled.abort();
-  return { signal: cancelled.signal, gone: gone.signal };
-};
 
 /** Serves MCP on stdio. `left` resolves when the host has gone. */
 export function serveOnStdio(
@@ -39,13 +31,20 @@ export function serveOnStdio(
     },
   });
   const transport = new StdioServerTransport(stdio.stdin() as never, stdout, { maxBufferSize: LIMITS.inputBytes });
+  const gone = new AbortController();
+  setMaxListeners(0, gone.signal);
+  const signalsOf: ServerSettings["signalsOf"] = ({ mcpReq }) => ({ signal: mcpReq.signal, gone: gone.signal });
   const handle = serveStdio(() => createServer({ ...settings, signalsOf, questions: new Questions() }), {
     transport,
     onerror: (error) => settings.log(`warning: MCP: ${authored(error.message, 200)}`),
   });
   const left = new Promise<void>((resolve) => {
     const { onclose } = transport;
-    transport.onclose = () => resolve(onclose?.());
+    transport.onclose = () => {
+      // This comes first, because the SDK aborts each request now just as it does for a cancellation.
+      gone.abort();
+      resolve(onclose?.());
+    };
   });
   return { left, close: () => handle.close() };
 }

@@ -11,9 +11,11 @@ export const beforeDoubleDash = (argv: readonly string[]): string[] => argv.slic
 
 /** The value that a command line gives to a flag. */
 export function flagValue(argv: readonly string[], name: string): string | undefined {
-  const words = beforeDoubleDash(argv).slice(1);
-  const at = words.findLastIndex((word) => word === `--${name}` || word.startsWith(`--${name}=`));
-  return words[at] === `--${name}` ? words[at + 1] : words[at]?.slice(name.length + 3);
+  const [flag, joined] = [`--${name}`, `--${name}=`];
+  const words = beforeDoubleDash(argv);
+  const at = words.findLastIndex((word, index) => index > 0 && (word === flag || word.startsWith(joined)));
+  if (at < 0) return undefined;
+  return words[at] === flag ? words[at + 1] : words[at]?.slice(joined.length);
 }
 
 /** Adds words where they still count as flags and commands: before any `--`. */
@@ -23,10 +25,14 @@ export function withWords(argv: readonly string[], words: readonly string[]): st
 
 /** Adds the flags that are set, spelled so that no value can be read as another flag. */
 export function withFlags(argv: readonly string[], flags: Flags): string[] {
-  const words = Object.entries(flags).flatMap(([name, value]) => {
-    if (typeof value !== "string") return value ? [`--${name}`] : [];
-    return /^-./s.test(value) ? [`--${name}=${value}`] : [`--${name}`, value];
-  });
+  const words: string[] = [];
+  for (const name in flags) {
+    const value = flags[name];
+    if (typeof value !== "string") {
+      if (value) words.push(`--${name}`);
+    } else if (/^-./s.test(value)) words.push(`--${name}=${value}`);
+    else words.push(`--${name}`, value);
+  }
   return withWords(argv, words);
 }
 

@@ -16,6 +16,8 @@ import type { CallOptions, Input } from "./types.ts";
 /** A tool's own default deadline gets this much more, so that the tool is the one to report it. */
 const DEADLINE_MARGIN_MS = 10_000;
 
+const FLAGS_BY_NAME = new Map(STANDARD_FLAGS.map((flag) => [flag.name, flag]));
+
 /** The way to a tool. */
 export interface Link {
   argv: readonly string[];
@@ -49,7 +51,7 @@ export function plainInput({ effect, input: schema }: CommandManifest, input: In
   }
   // A tool may merge its input with its flags, so the input cannot be allowed to name those that the client controls.
   for (const property of Object.keys(copy)) {
-    const flag = STANDARD_FLAGS.find(({ name }) => name === flagName(property).replace(/^-+/, ""));
+    const flag = FLAGS_BY_NAME.get(flagName(property).replace(/^-+/, ""));
     const isDeclared = Object.hasOwn(schema.properties ?? {}, property);
     const isRenamed = Boolean(schema.properties?.[property]?.["x-long"]);
     if (flag && (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed))) {
@@ -76,11 +78,11 @@ function narrowed(schema: JsonSchema, fields: readonly string[] | undefined): Js
 
 export function schemasOf(command: CommandManifest, options: CallOptions): { output: JsonSchema; item?: JsonSchema } {
   const version = options.schemaVersion ?? command.schemaVersion;
-  const versions = new Map(Object.entries({ ...command.earlier, [command.schemaVersion]: command }));
-  const schemas = versions.get(`${version}`);
+  const earlier = new Map(Object.entries(command.earlier ?? {}));
+  const schemas = `${version}` === command.schemaVersion ? command : earlier.get(`${version}`);
   if (!schemas) {
     throw refusal("UNSUPPORTED_SCHEMA_VERSION", "The tool has no version {version} of this command, only {known}.", {
-      values: { version: excerpt(`${version}`), known: [...versions.keys()].join(", ") },
+      values: { version: excerpt(`${version}`), known: [...earlier.keys(), command.schemaVersion].sort().join(", ") },
     });
   }
   const output = narrowed(schemas.output, options.fields);
@@ -107,7 +109,12 @@ export function commandRequest(target: Target, input: Input, options: CallOption
     timeout: timeoutMs === undefined ? undefined : `${timeoutMs}ms`,
   });
   const timeout = options.timeout ?? (command.timeoutMs && command.timeoutMs + DEADLINE_MARGIN_MS);
-  const settings = { ...options, ...schemasOf(command, options), stdin, timeout, operation: command.operation };
+  // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
+  const settings = Object.assign({}, options, schemasOf(command, options), {
+    stdin,
+    timeout,
+    operation: command.operation,
+  });
   const request = makeRequest(line, settings, variables);
   request.schemaVersion = `${options.schemaVersion ?? command.schemaVersion}`;
   request.launch = launch ?? start ?? request.launch;

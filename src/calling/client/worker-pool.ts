@@ -1,10 +1,12 @@
+import { availableParallelism } from "node:os";
 import type { Launched, Launcher } from "./launch.ts";
 import { cancellation } from "./results.ts";
 import { Worker, type WorkerSettings } from "./worker.ts";
 
 /** Most calls end sooner than a process starts, so a call waits this long for a busy worker before it gets a new one. */
 const WAIT_BEFORE_GROWING_MS = 25;
-const QUICK = { callMs: 3, lastsMs: 250, queueMs: 500 };
+/** A call is quick within `callMs`. A queue has stalled when none has been for `lastsMs`, or one has waited `queueMs`. */
+const QUICK = { callMs: 3, lastsMs: 250, queueMs: 1000 };
 /** Workers beyond the first are ended when they have not been needed for this long. */
 const SPARE_MS = 60_000;
 
@@ -68,6 +70,8 @@ export class WorkerPool {
     const starting: Promise<void> = Worker.start(this.#settings, this.#closing.signal).then(
       (worker) => {
         this.#starting.delete(starting);
+        // A tool's first calls are slow, and say nothing of the rest.
+        if (this.#workers.size === 0) this.#quickAt = performance.now();
         this.#workers.add(worker);
         void worker.done.then(() => this.#release(worker));
         this.#release(worker);
@@ -115,7 +119,9 @@ export class WorkerPool {
       const now = performance.now();
       const size = this.#workers.size + this.#starting.size;
       const isStalled = now - this.#quickAt > QUICK.lastsMs || now - (this.#waiters[0]?.since ?? now) > QUICK.queueMs;
-      if (size < (isStalled ? this.#most : 2) && this.#starting.size < this.#waiters.length) this.grow();
+      const hasRoom = size < (isStalled && this.#workers.size > 0 ? this.#most : 2);
+      // More starts at once than there are processors would only slow the calls that are running.
+      if (hasRoom && this.#starting.size < Math.min(this.#waiters.length, availableParallelism())) this.grow();
       this.#handOut();
     }, WAIT_BEFORE_GROWING_MS);
   }

@@ -1,7 +1,6 @@
 // The gateway as one caller meets it. Every interface calls through here, so the policy is the same on all of them.
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
-import { holdsMark } from "../../foundations/schema/marks.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { secretsIn } from "../../foundations/schema/values.ts";
 import { type AuditFacts, audited } from "../client/audit.ts";
@@ -13,6 +12,7 @@ import { identityOf, type Job } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Limits, Load } from "./load.ts";
 import { LongWork, Shelf } from "./long-work.ts";
+import { takes } from "./marks.ts";
 import type { Answer, Logbook, Order, Work } from "./order.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
@@ -38,8 +38,8 @@ export interface Office {
 }
 
 /** A command line would let a caller run anything, and the queue is for people alone. */
-const canBeServed = ({ hidden, input, operation }: CommandManifest): boolean =>
-  !hidden && !operation.startsWith("sobre.approvals.") && !holdsMark(input, input, "x-command");
+const canBeServed = (command: CommandManifest): boolean =>
+  !command.hidden && !command.operation.startsWith("sobre.approvals.") && !takes(command, "x-command");
 
 const stillRunning = (operation: string, id: string, { schemaVersion, operationId }: Partial<AuditFacts>): Answer =>
   refused(
@@ -178,7 +178,7 @@ export class Desk {
     if (!this.#served.has(offer)) {
       throw refusal("NOT_ALLOWED", "The policy does not allow {operation}.", { values: { operation } });
     }
-    if (secretsIn(input, placeOf(schema)).length > 0) {
+    if (takes(offer.command, "x-secret") && secretsIn(input, placeOf(schema)).length > 0) {
       throw refusal("INVALID_ARGUMENTS", "A call cannot give a secret. Secrets come from the server's environment.");
     }
     this.#roots?.check(offer, input);

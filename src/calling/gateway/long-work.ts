@@ -48,8 +48,7 @@ export class LongWork implements Work {
       const leave = (presence: Presence): boolean => {
         if (this.#attendance !== attendance) return false;
         clearTimeout(timer);
-        // A host that drops a call may still say that it cancels it.
-        if (!gone?.aborted) signal?.removeEventListener("abort", cancel);
+        if (!(gone?.aborted && attendance.cancelsAfterDrop)) signal?.removeEventListener("abort", cancel);
         gone?.removeEventListener("abort", drop);
         this.presence = presence;
         this.#attendance = undefined;
@@ -61,8 +60,8 @@ export class LongWork implements Work {
       const timer = patienceMs < 2 ** 31 ? setTimeout(detach, patienceMs) : undefined;
       signal?.addEventListener("abort", cancel);
       gone?.addEventListener("abort", drop);
-      if (signal?.aborted) cancel();
-      else if (gone?.aborted) drop();
+      if (gone?.aborted) drop();
+      else if (signal?.aborted) cancel();
       this.done.then(
         (answer) => leave("collected") && resolve(answer),
         (error) => leave("collected") && reject(error),

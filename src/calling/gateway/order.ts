@@ -28,6 +28,8 @@ export interface Attendance {
   signal?: AbortSignal | undefined;
   /** The connection has dropped. That ends a read, and an effect runs on. */
   gone?: AbortSignal | undefined;
+  /** The caller has other connections, so its cancellation may follow the drop. */
+  cancelsAfterDrop?: boolean | undefined;
   /** How long the caller waits before it is told that the work goes on. */
   patienceMs?: number | undefined;
   onProgress?: CallOptions["onProgress"];

@@ -3,7 +3,6 @@ import { readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
-import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { mapMarked } from "../../foundations/schema/values.ts";
@@ -11,16 +10,10 @@ import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
 import type { Input } from "../client/types.ts";
 import type { Offer } from "./backend.ts";
+import { takes } from "./marks.ts";
 
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
-const marking = new WeakMap<CommandManifest, boolean>();
-
-export function marksPaths(command: CommandManifest): boolean {
-  const marks = marking.get(command) ?? placeOf(command.input).holds("x-path");
-  marking.set(command, marks);
-  return marks;
-}
 
 /** Unlike `resolve`, this keeps each `..`, whose meaning depends on the links before it. */
 const from = (folder: string, path: string): string => (isAbsolute(path) ? path : `${folder}${sep}${path}`);
@@ -57,7 +50,7 @@ export class Roots {
 
   /** Throws for a path that leads outside every root. An input that is left out counts as its default. */
   check({ backend, command }: Offer, input: Input): void {
-    if (!marksPaths(command)) return;
+    if (!takes(command, "x-path")) return;
     const place = placeOf(command.input);
     const properties = place.parts.flatMap((part) => Object.entries(part.properties ?? {}));
     const defaults = properties.flatMap(([name, schema]) =>

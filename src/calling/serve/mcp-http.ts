@@ -21,7 +21,7 @@ export function mcpEndpoint(settings: Omit<ServerSettings, "signalsOf" | "questi
       const forget = (): void => void (cancels.get(key) === cancel && cancels.delete(key));
       cancels.set(key, cancel);
       const answered = (): void => void (gone.aborted ? setTimeout(forget, CANCEL_AFTER_DROP_MS).unref() : forget());
-      return { signal: cancel.signal, gone, answered };
+      return { signal: cancel.signal, gone, cancelsAfterDrop: true, answered };
     };
     return createServer({ ...settings, signalsOf });
   });

@@ -5,8 +5,8 @@ import { dirname, join, resolve } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
 import { excerpt } from "../client/results.ts";
 import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
+import { takes } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
-import { marksPaths } from "../gateway/roots.ts";
 import { shellOn } from "../gateway/shell.ts";
 import type { Settings, ToolEntry } from "./config.ts";
 
@@ -60,7 +60,7 @@ export async function openTools(
       values: { name: excerpt(taken) },
     });
   }
-  const unmarked = described.filter(({ manifest }) => !manifest.commands.some(marksPaths));
+  const unmarked = described.filter(({ manifest }) => !manifest.commands.some((command) => takes(command, "x-path")));
   if (unmarked.length > 0) {
     const list = unmarked.map(({ manifest }) => excerpt(manifest.name)).join(", ");
     log(`warning: PATHS_NOT_MARKED: These tools mark no input as a path, so the roots do not confine them: ${list}`);

@@ -1,0 +1,14 @@
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { holdsMark } from "../../foundations/schema/marks.ts";
+
+type Mark = "x-command" | "x-path" | "x-secret";
+
+const known = new WeakMap<CommandManifest, Partial<Record<Mark, boolean>>>();
+
+/** Whether any of a command's inputs has a mark. It is asked on every call, so the answer is kept. */
+export function takes(command: CommandManifest, mark: Mark): boolean {
+  const marks = known.get(command) ?? {};
+  known.set(command, marks);
+  marks[mark] ??= holdsMark(command.input, command.input, mark);
+  return marks[mark];
+}
