@@ -61,8 +61,8 @@ function notesOn({ before, after, mode }: Listed): string[] {
 async function previewOf(listed: Listed, whole: boolean): Promise<Preview | undefined> {
   const { change, before, after } = listed;
   const notes = notesOn(listed);
-  // Only a file that will run is shown when it merely moves or goes.
-  const showsContent = whole || change.kind === "create" || change.kind === "modify";
+  // Only a file that will run is shown when it merely moves.
+  const showsContent = change.kind === "rename" ? whole : change.kind !== "delete";
   const [old, next] = showsContent ? [textOf(before, whole), textOf(after, whole)] : ["", ""];
   let lines: string[] = [];
   if (old === undefined || next === undefined) notes.push(`${(after ?? before)?.entry.size} bytes, not shown`);

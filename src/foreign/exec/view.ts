@@ -63,7 +63,7 @@ function diffOf({ path, note, diff, runsLater }: Preview, view: View): string {
   const colour = (line: string): string =>
     line.startsWith("+") ? view.green(line) : line.startsWith("-") ? view.red(line) : view.dim(line);
   const title = runsLater ? `${view.bold(path)}  ${view.yellow("can make code run later")}` : view.bold(path);
-  const body = diff === undefined ? [note ?? "no change to its text"] : view.lines(diff).map(colour);
+  const body = diff === undefined ? [note ?? "no new text"] : view.lines(diff).map(colour);
   return `${title}\n${view.indent(body.join("\n"))}`;
 }
 
