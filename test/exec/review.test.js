@@ -104,3 +104,10 @@ test("the text folds bulk, and never folds or cuts what runs later", { skip }, a
   assert.match(stdout, /^\.git\/hooks\/pre-push {2}can make code run later\n(?: {2}\+\d+\n){500}/m);
   assert.ok(!stdout.includes("\u001b"));
 });
+
+test("a cache folder that cannot be used is named as the cause", { skip }, async (t) => {
+  const { exec } = world(t, "touch ~/.cache");
+  const { error } = await exec("echo x > a");
+  assert.equal(error.code, "STAGE_FAILED");
+  assert.match(error.hint, /XDG_CACHE_HOME/);
+});

@@ -20,3 +20,14 @@ export function planChanged(reason: string, ctx: Pick<ExecContext, "error">): Er
     hint: "Review it again with --dry-run, and pass the new digest to --expect-plan.",
   });
 }
+
+/** Turns an error of the system into a declared one. Any other error comes back as it is. */
+export function explainStaging(error: unknown, ctx: ExecContext): unknown {
+  const { syscall, code = "", path = "" } = error as NodeJS.ErrnoException;
+  if (!syscall) return error;
+  return ctx.error("STAGE_FAILED", "The command's writes could not be staged: {code} at {path}.", {
+    values: { code, path },
+    hint: "They are kept in the user's cache folder, which XDG_CACHE_HOME can move.",
+    cause: error,
+  });
+}

@@ -8,7 +8,7 @@ import { Excerpt } from "../../foundations/process/excerpt.ts";
 import { type Confinement, hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
 import type { Plan } from "../../index.ts";
 import { listChanges } from "./changes.ts";
-import { type ExecContext, planChanged } from "./errors.ts";
+import { type ExecContext, explainStaging, planChanged } from "./errors.ts";
 import { gatherPieces, mergeOf } from "./merge.ts";
 import { previewsOf } from "./previews.ts";
 import type { Facts } from "./result.ts";
@@ -117,7 +117,10 @@ function requireUntouched({ tree }: TreeStep, startedAt: bigint, ctx: ExecContex
  * nothing, and gives the plan of that dry run.
  */
 export async function planCommand(request: CommandRequest, ctx: ExecContext): Promise<Plan<TreeStep, Facts>> {
-  const plan = ctx.expectPlan === undefined ? await planAfresh(request, ctx) : loadReviewed(ctx.expectPlan, ctx);
+  const plan =
+    ctx.expectPlan === undefined
+      ? await planAfresh(request, ctx).catch((error) => Promise.reject(explainStaging(error, ctx)))
+      : loadReviewed(ctx.expectPlan, ctx);
   if (!plan) throw planChanged("no dry run of the last 24 hours has that digest.", ctx);
   const { steps, facts, preview } = plan;
   for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx);

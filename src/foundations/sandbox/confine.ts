@@ -72,9 +72,7 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
     ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
     // Root owns the files there, and a mode that it gave one would hold for the whole machine.
     capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
-    discardingMounts(hostEnv, overlays),
-    // Even inside a temporary folder, the working folder is all there and is read-only.
-    cwd === "/" || cwd === "/tmp" ? [] : ["--ro-bind", cwd, cwd],
+    discardingMounts(hostEnv, overlays, cwd),
     mounts,
     writable.filter((folder) => !underHidden(folder)).flatMap(bind),
     hidingMounts(hidden),

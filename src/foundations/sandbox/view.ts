@@ -74,11 +74,14 @@ const cachesOf = (env: Environment): Record<string, string> => ({
 });
 
 /** Temporary folders and caches take writes and forget them. Without overlays they also start empty. */
-export function discardingMounts(env: Environment, overlays: boolean): string[] {
+export function discardingMounts(env: Environment, overlays: boolean, cwd: string): string[] {
   const folders = outermost(["/tmp", "/var/tmp", env.TMPDIR || "/tmp", ...Object.values(cachesOf(env))]);
-  return folders.flatMap((folder) =>
+  const mounts = folders.flatMap((folder) =>
     overlays && !holdsMounts(folder) ? ["--overlay-src", folder, "--tmp-overlay", folder] : ["--tmpfs", folder],
   );
+  // Even inside one of them, the working folder is all there and is read-only.
+  const isCovered = cwd !== "/tmp" && [...folders, "/dev/shm"].some((folder) => isWithin(cwd, folder));
+  return isCovered ? [...mounts, "--ro-bind", cwd, cwd] : mounts;
 }
 
 export const harmlessVariables = (env: Environment): Environment =>
