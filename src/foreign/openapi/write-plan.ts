@@ -1,0 +1,130 @@
+// Plans a write from the state of its resource: what would change, how to tell that it did, and how to take it back.
+import { isDeepStrictEqual } from "node:util";
+import { isObject } from "../../foundations/schema/keywords.ts";
+import { type Json, jsonSchema } from "../../index.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { partOf } from "./description.ts";
+import type { Input, Values } from "./inputs.ts";
+import { placeholdersIn } from "./operation.ts";
+import { bodyOf, bodyValueOf, type Request } from "./request.ts";
+import { digestOf, holds, type Reader, type Reading } from "./resource.ts";
+
+export type Fields = Record<string, Json>;
+
+export interface Watch {
+  /** Reads the resource. */
+  request: Request;
+  existed: boolean;
+  /** Of the whole state that was read. */
+  digest?: string;
+  /** The fields that the write may overwrite, as they were. */
+  from: Fields;
+  /** The fields that it changes, as they should become. */
+  to: Fields;
+  /** The fields that it sends and that reading does not show. */
+  unseen: string[];
+}
+
+/** The one step of a write, as it is journalled. */
+export interface Write {
+  format: 1;
+  request: Request;
+  watch?: Watch;
+  /** The request that restores the state, and the one that then reads it. */
+  reverse?: { request: Request; read: Request };
+  /** This step is such a reverse. */
+  restores?: true;
+}
+
+export const pick = (value: unknown, names: string[]): Fields =>
+  Object.fromEntries(names.map((name) => [name, (partOf(value)[name] ?? null) as Json]));
+
+/** What a service shows of a secret is a mask or the secret itself, and neither may be kept or sent back. */
+function withoutSecrets(value: unknown, inputs: Input[]): Fields {
+  const copy = structuredClone(partOf(value));
+  for (const { place } of inputs.filter(({ secret, parameter }) => secret && !parameter)) {
+    const holder = place.slice(0, -1).reduce((outer, key) => partOf(outer[key]), copy);
+    delete holder[place.at(-1) as string];
+  }
+  return copy as Fields;
+}
+
+/** A field can be read in one shape and written in another, as people are read whole and written by name. */
+function canBeSent(name: string, value: Json, inputs: Input[]): boolean {
+  const input = inputs.find(({ place }) => place.length === 1 && place[0] === name);
+  return value === null || !input || !("issues" in jsonSchema(input.schema)["~standard"].validate(value));
+}
+
+/** A merge patch removes only what it sets to null. */
+function reversePatch(before: Json | undefined, patch: Json | undefined): Json {
+  if (!isObject(before) || !isObject(patch)) return before ?? null;
+  const earlier = before as Fields;
+  return Object.fromEntries(
+    Object.entries(patch as Fields).map(([name, one]) => [name, reversePatch(earlier[name], one)]),
+  );
+}
+
+/** A write that changes the name in the last place of its path moves the resource. */
+function paramsAfter({ path, params }: Request, { from, to }: Watch): Request["params"] {
+  const last = path.endsWith("}") ? (placeholdersIn(path).at(-1) as string) : "";
+  const renamed = [last, "name", "slug"].find((name) => typeof to[name] === "string" && from[name] === params[last]);
+  return renamed ? { ...params, [last]: to[renamed] as string } : params;
+}
+
+function reverseOf({ operation, inputs }: Blueprint, request: Request, sent: Fields, watch: Watch): Write["reverse"] {
+  const { from, to, unseen, existed } = watch;
+  if (!existed || unseen.length > 0 || request.method === "DELETE") return undefined;
+  const replaces = request.method === "PUT";
+  const restored = replaces ? from : pick(from, Object.keys(to));
+  if (!Object.entries(restored).every(([name, value]) => canBeSent(name, value, inputs))) return undefined;
+  let body = { ...sent, ...restored };
+  if (operation.body?.type.includes("merge-patch")) body = reversePatch(from, sent) as Fields;
+  if (replaces) body = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
+  const params = paramsAfter(request, watch);
+  // A condition such as If-Match was about the state before the write.
+  const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith("if-")));
+  return {
+    request: { ...request, params, headers, ...bodyOf(operation, inputs, body) },
+    read: { ...watch.request, params },
+  };
+}
+
+export function planWrite(
+  blueprint: Blueprint,
+  values: Values,
+  request: Request,
+  reader: Reader,
+  reading: Reading,
+): Write {
+  const { inputs } = blueprint;
+  const state = withoutSecrets(reading.state === "present" && reading.value, inputs);
+  const body = request.method === "DELETE" ? {} : (bodyValueOf(inputs, values) ?? {});
+  const sent = withoutSecrets(body, inputs);
+  const opaque = inputs.filter(
+    (one) => !one.parameter && (one.secret || one.file) && values[one.property] !== undefined,
+  );
+  const isShown = (name: string): boolean => Object.hasOwn(state, name) || reader.fields.includes(name);
+  const shown = Object.keys(sent).filter(isShown);
+  const replaces = request.method === "PUT";
+  // A PUT may reset the fields that it leaves out.
+  const writable = inputs.flatMap(({ place }) => place[0] ?? []);
+  const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
+  const exposed = Object.keys(state).filter((name) => replaces && (isFreeForm || writable.includes(name)));
+  const isSame = replaces ? isDeepStrictEqual : holds;
+  const watch: Watch = {
+    request: reader.request,
+    existed: reading.state === "present",
+    digest: digestOf(reading),
+    from: pick(state, [...shown, ...exposed]),
+    to: pick(
+      sent,
+      shown.filter((name) => !isSame(state[name] ?? null, sent[name])),
+    ),
+    unseen: [
+      ...(isObject(body) ? Object.keys(sent).filter((name) => !isShown(name)) : ["body"]),
+      ...opaque.map(({ name }) => name),
+    ],
+  };
+  const reverse = Object.keys(sent).length > 0 ? reverseOf(blueprint, request, sent, watch) : undefined;
+  return { format: 1, request, watch, ...(reverse && { reverse }) };
+}

@@ -1,0 +1,111 @@
+// POST, PUT, PATCH and DELETE become mutations of one step.
+import { type Command, type JsonSchema, jsonSchema, type Report } from "../../index.ts";
+import { addressOf } from "../http/address.ts";
+import { publishedAs } from "./answers.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { type Request, requestOf } from "./request.ts";
+import { read, readerOf } from "./resource.ts";
+import { secretsOfAnswer } from "./secrets.ts";
+import { planWrite, type Write } from "./write-plan.ts";
+import { apply, check, labelOf, type Outcome, undo, WRITE_ERRORS } from "./write-steps.ts";
+
+interface Facts {
+  url: string;
+}
+
+const names = (description: string): JsonSchema => ({ type: "array", items: { type: "string" }, description });
+
+const PLAN_FIELDS: Record<string, JsonSchema> = {
+  request: {
+    type: "object",
+    properties: { method: { type: "string" }, url: { type: "string" }, query: {}, headers: {}, body: {} },
+    required: ["method", "url"],
+  },
+  exists: { type: "boolean", description: "Absent if the resource cannot be read" },
+  changes: { type: "array", items: { type: "object", properties: { field: { type: "string" }, from: {}, to: {} } } },
+  unseen: names("Sent, but not shown by reading"),
+  leftOut: names("Not sent, so a PUT may reset them"),
+  removes: { description: "What a dry run would delete" },
+  undoable: { type: "boolean" },
+  status: { type: "integer" },
+};
+
+/** Declares the dotted `paths`, so that they can be marked as secrets, and lets every other field through. */
+function withFields(schema: JsonSchema, paths: string[][]): JsonSchema {
+  const keys = [...new Set(paths.flatMap(([key]) => key ?? []))];
+  if (keys.length === 0) return schema;
+  const below = (key: string): string[][] => paths.filter(([first]) => first === key).map((path) => path.slice(1));
+  const properties = Object.fromEntries(keys.map((key) => [key, withFields({}, below(key))]));
+  return { ...schema, properties, additionalProperties: true };
+}
+
+/** Leaves out the fields that would say nothing. */
+const telling = (fields: object): object =>
+  Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== undefined && Object.keys(value).length > 0),
+  );
+
+function shownRequest({ method, query, headers, json, form, multipart, body }: Request, url: string): object {
+  const { accept: _, ...others } = headers;
+  return { method, url, ...telling({ query, headers: others }), body: json ?? form ?? multipart ?? body };
+}
+
+function dataOf({ steps, done, facts, preview }: Report<Write, Outcome, Facts>): Record<string, unknown> {
+  const { request, watch, reverse } = steps[0] as Write;
+  const { from = {}, to = {}, unseen } = watch ?? {};
+  const sent = request.json ?? request.form ?? request.multipart ?? {};
+  const changes = Object.entries(to).map(([field, value]) => ({ field, from: from[field], to: value }));
+  const leftOut = Object.keys(from).filter((field) => from[field] !== null && !Object.hasOwn(Object(sent), field));
+  const { status, response } = done[0]?.outcome ?? {};
+  return {
+    request: shownRequest(request, facts.url),
+    exists: watch?.existed,
+    changes: watch && request.method !== "DELETE" ? changes : undefined,
+    ...telling({ unseen, leftOut }),
+    removes: preview,
+    undoable: reverse !== undefined,
+    status,
+    response,
+  };
+}
+
+export function writeCommand(blueprint: Blueprint): Command {
+  const { scope, operation, inputs, declaration, answer } = blueprint;
+  const secrets = secretsOfAnswer(answer, operation.path);
+  const response = withFields(
+    publishedAs(answer),
+    secrets.map((path) => path.split(".")),
+  );
+  const deletes = operation.method === "DELETE";
+  return scope.mutation({
+    ...declaration,
+    effect: deletes ? "destructive" : "write",
+    output: jsonSchema({ type: "object", properties: { ...PLAN_FIELDS, response }, required: ["request", "undoable"] }),
+    ...(secrets.length > 0 && { reveals: secrets.map((path) => `response.${path}`) }),
+    errors: WRITE_ERRORS,
+    paths: [],
+    contents: inputs.filter(({ file }) => file).map(({ property }) => property),
+    atMostOnce: true,
+    async plan(values, ctx) {
+      const request = requestOf(operation, inputs, values, ctx);
+      const facts: Facts = {
+        url: addressOf(ctx, new URL(ctx.server.url), request.path, { params: request.params }).href,
+      };
+      const reader = readerOf(operation, request);
+      const reading = reader && (await read(reader.request, ctx));
+      if (reading?.state === "unreadable") {
+        const message = "The resource cannot be read ({status}), so the plan is only the request.";
+        ctx.warn("STATE_UNREADABLE", ctx.t(message, { status: reading.status }));
+      }
+      if (!reader || !reading || reading.state === "unreadable")
+        return { steps: [{ format: 1, request } as Write], facts };
+      const preview = deletes && reading.state === "present" ? reading.value : undefined;
+      return { steps: [planWrite(blueprint, values, request, reader, reading)], facts, preview };
+    },
+    check,
+    apply: (step: Write, ctx) => apply(operation, step, ctx),
+    ...(!deletes && operation.pathItem.get !== undefined && { undo }),
+    label: ({ request }: Write) => labelOf(request),
+    result: dataOf,
+  });
+}
