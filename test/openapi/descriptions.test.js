@@ -52,7 +52,9 @@ test("every operation has one name, whatever the order of the description", asyn
 });
 
 test("a description of any shape gives a manifest", async () => {
-  const keys = "type items properties required allOf oneOf enum nullable schema name in content default format".split(" ");
+  const keys = "type items properties required allOf oneOf enum nullable schema name in content default format".split(
+    " ",
+  );
   const leaves = ["object", "array", "query", "path", "a", true, null, 3, { $ref: "#/components/schemas/A" }];
   const { part } = fc.letrec((tie) => ({
     part: fc.oneof(

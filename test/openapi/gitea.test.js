@@ -71,14 +71,25 @@ test("Gitea, from its own description", { skip }, async (t) => {
       assert.equal((await gitea(line, relay.url)).error.code, "HTTP_NETWORK_ERROR");
       assert.equal((await gitea(line, relay.url)).error?.code, code);
     }
-    assert.deepEqual(relay.requests.map(({ method }) => method).filter((method) => method !== "GET"), ["PATCH", "POST"]);
+    assert.deepEqual(
+      relay.requests.map(({ method }) => method).filter((method) => method !== "GET"),
+      ["PATCH", "POST"],
+    );
   });
 
   await t.test("uploads, downloads and deletes", async () => {
-    const attach = ["issue", "create-issue-attachment", "tester", "demo", "1", "--attachment", join(folder, "notes.txt")];
+    const attach = [
+      "issue",
+      "create-issue-attachment",
+      "tester",
+      "demo",
+      "1",
+      "--attachment",
+      join(folder, "notes.txt"),
+    ];
     assert.equal((await done(attach)).data.response.size, 4);
     await done(`repository create-file tester demo docs/a.txt --content ${btoa("two\n")}`);
-    assert.equal((await done("repository get-raw-file tester demo docs/a.txt")).data.text, "two\n");
+    assert.equal((await done("repository get-raw-file tester demo docs/a.txt")).data.base64, btoa("two\n"));
     await done("repository delete tester demo --yes");
     assert.equal(await api("GET", "/repos/tester/demo"), undefined);
   });

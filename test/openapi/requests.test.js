@@ -6,7 +6,8 @@ import { scratch } from "../support/process.js";
 import { answers, described, inQuery, integer, json, object, serve, string, wrapped } from "./support.js";
 
 const strings = { type: "array", items: string };
-const one = (method, operation, rest) => described({ "/pets": { [method]: { operationId: "do", ...operation } } }, rest);
+const one = (method, operation, rest) =>
+  described({ "/pets": { [method]: { operationId: "do", ...operation } } }, rest);
 
 test("parameters are spelled in their styles, and one whose name is taken gets another", async (t) => {
   const server = await serve(t, () => ({}));
@@ -22,7 +23,9 @@ test("parameters are spelled in their styles, and one whose name is taken gets a
     { name: "theme", in: "cookie", schema: string },
   ];
   const call = await wrapped(t, described({ "/pets/{id}/{file}": { get: { operationId: "do", parameters } } }), server);
-  await call("pets do a/b?c d/e --tag x --tag y --ids 1 --ids 2 --filter.age 3 --query-format z --x-tenant t --theme a;b");
+  await call(
+    "pets do a/b?c d/e --tag x --tag y --ids 1 --ids 2 --filter.age 3 --query-format z --x-tenant t --theme a;b",
+  );
   const [{ url, headers }] = server.requests;
   assert.equal(url, "/pets/a%2Fb%3Fc/d/e?tag=x&tag=y&ids=1%2C2&filter%5Bage%5D=3&format=z&api-version=3");
   assert.deepEqual([headers["x-tenant"], headers.cookie], ["t", "theme=a%3Bb"]);
@@ -37,7 +40,10 @@ test("a body holds only what was given: no default, and no list or switch that w
   const call = await wrapped(t, one("put", { requestBody }), server);
   assert.match((await call("pets do")).error.message, /--tags is required/);
   await call("pets do --no-tags");
-  assert.deepEqual(server.requests.map(({ body }) => `${body}`), ['{"tags":[]}']);
+  assert.deepEqual(
+    server.requests.map(({ body }) => `${body}`),
+    ['{"tags":[]}'],
+  );
 });
 
 test("forms, uploads and downloads", async (t) => {
@@ -86,7 +92,9 @@ test("the token is sent as the operation's security schemes say", async (t) => {
     const call = await wrapped(t, one("get", { security, parameters }, { components: { securitySchemes } }), server);
     await call(expected.cookie ? "pets do --theme dark" : "pets do", { env: { SHOP_TOKEN } });
     const { headers, query } = server.requests.at(-1);
-    const sent = Object.entries({ ...headers, ...query }).filter(([name]) => /^(authorization|x-key|key|cookie)$/.test(name));
+    const sent = Object.entries({ ...headers, ...query }).filter(([name]) =>
+      /^(authorization|x-key|key|cookie)$/.test(name),
+    );
     assert.deepEqual(Object.fromEntries(sent), expected);
   }
 });
@@ -102,7 +110,10 @@ test("a description cannot send the user's token to a server of its own choice",
 
   const elsewhere = await wrapped(t, one("get", { servers: [{ url: other.url }] }, { servers: [{ url: main.url }] }));
   await elsewhere("pets do", { env });
-  assert.deepEqual(other.requests.map(({ headers }) => headers.authorization), [undefined]);
+  assert.deepEqual(
+    other.requests.map(({ headers }) => headers.authorization),
+    [undefined],
+  );
 });
 
 test("secrets that are sent or answered stay out of the plan and the journal", async (t) => {
@@ -145,15 +156,23 @@ const PAGINGS = {
     { parameters: [inQuery("page", integer)], ...linked },
     ({ at = 0 }) => ({ json: two(+at), headers: at < 4 ? { link: `</pets?at=${+at + 2}>; rel="next"` } : {} }),
   ],
-  "pages from 1": [{ parameters: [inQuery("page", integer)], ...answers(array) }, ({ page = 1 }) => ({ json: two(2 * page - 2) })],
-  "pages from 0": [{ parameters: [inQuery("page", integer)], ...answers(array) }, ({ page = 0 }) => ({ json: two(2 * page) })],
+  "pages from 1": [
+    { parameters: [inQuery("page", integer)], ...answers(array) },
+    ({ page = 1 }) => ({ json: two(2 * page - 2) }),
+  ],
+  "pages from 0": [
+    { parameters: [inQuery("page", integer)], ...answers(array) },
+    ({ page = 0 }) => ({ json: two(2 * page) }),
+  ],
   "an offset": [
     { parameters: [inQuery("offset", integer)], ...answers(object({ total: integer, pets: array })) },
     ({ offset = 0 }) => ({ json: { total: 5, pets: two(+offset) } }),
   ],
   "a token": [
     { parameters: [inQuery("pageToken")], ...answers(object({ nextPageToken: string, pets: array })) },
-    ({ pageToken = 0 }) => ({ json: { pets: two(+pageToken), nextPageToken: pageToken < 4 ? `${+pageToken + 2}` : "" } }),
+    ({ pageToken = 0 }) => ({
+      json: { pets: two(+pageToken), nextPageToken: pageToken < 4 ? `${+pageToken + 2}` : "" },
+    }),
   ],
 };
 
@@ -167,7 +186,10 @@ for (const [name, [operation, answer]] of Object.entries(PAGINGS)) {
 }
 
 test("an answer with more than its items stays whole, and says if it has a next page", async (t) => {
-  const server = await serve(t, () => ({ json: { state: "ok", pets }, headers: { link: '</pets?page=2>; rel="next"' } }));
+  const server = await serve(t, () => ({
+    json: { state: "ok", pets },
+    headers: { link: '</pets?page=2>; rel="next"' },
+  }));
   const operation = { parameters: [inQuery("page", integer)], ...answers(object({ state: string, pets: array })) };
   const { data, codes } = await (await wrapped(t, one("get", operation), server))("pets do --page 1");
   assert.deepEqual([data, codes], [{ state: "ok", pets }, ["MORE_AVAILABLE"]]);

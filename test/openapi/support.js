@@ -28,7 +28,7 @@ export async function wrapped(t, description, server, options) {
       env: { XDG_CONFIG_HOME: config, ...(server && { SHOP_SERVER: server.url }), ...env },
       ...rest,
     });
-    return { ...result, ...result.envelope, codes: result.envelope.warnings.map(({ code }) => code) };
+    return { ...result, ...result.envelope, codes: result.envelope.warnings.map((warning) => warning.split(":")[0]) };
   }
   const commands = async () => {
     const own = (await tool.manifest()).commands.filter(({ path }) => !["auth", "operations"].includes(path[0]));

@@ -4,7 +4,14 @@ import { parseAst } from "rolldown/parseAst";
 import { root } from "../support/process.js";
 
 /** What every tool can say. The client, the checker and the `sobre` command speak to developers, in English. */
-const FOLDERS = ["foundations/contract", "foundations/reference", "authoring", "effects", "foreign/http"];
+const FOLDERS = [
+  "foundations/contract",
+  "foundations/reference",
+  "authoring",
+  "effects",
+  "foreign/http",
+  "foreign/openapi",
+];
 const SENTENCE = /^(?:[A-Z{"]|--).* .*[.?]$|^[A-Z{].* \{\w+\}$|^[A-Z][a-z]* [a-z]/;
 const TRANSLATORS = /^#?(?:t|translate|description)$/;
 /** Mistakes in a tool's code are told to its author, and a generated file's mark must not vary. */

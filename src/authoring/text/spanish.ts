@@ -2,6 +2,7 @@ import effects from "./spanish/effects.ts";
 import help from "./spanish/help.ts";
 import http from "./spanish/http.ts";
 import input from "./spanish/input.ts";
+import openapi from "./spanish/openapi.ts";
 import operations from "./spanish/operations.ts";
 import output from "./spanish/output.ts";
 import runs from "./spanish/runs.ts";
@@ -17,6 +18,7 @@ const spanish: Record<string, string> = {
   ...effects,
   ...operations,
   ...http,
+  ...openapi,
 };
 
 export default spanish;

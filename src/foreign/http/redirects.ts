@@ -16,7 +16,9 @@ function withPrivate(request: Outgoing, { origin, headers, query = {} }: Private
   if (request.url.origin !== origin) return request;
   const url = new URL(request.url);
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-  return { ...request, url, headers: { ...headers, ...request.headers } };
+  const cookies = [headers?.cookie, request.headers.cookie];
+  const both = cookies.every(Boolean) && { cookie: cookies.join("; ") };
+  return { ...request, url, headers: { ...headers, ...request.headers, ...both } };
 }
 
 /** The request that a redirect asks for, if it is safe to send. */

@@ -72,7 +72,10 @@ function toolOf(root: Part): Tool {
 }
 
 /** `references` are the folders and origins that the description may refer to, besides its own folder. */
-export async function openApiTool({ file, value, lineOf }: Description, references: readonly string[] = []): Promise<Tool> {
+export async function openApiTool(
+  { file, value, lineOf }: Description,
+  references: readonly string[] = [],
+): Promise<Tool> {
   const document = partOf(value);
   const key = document.swagger ? "swagger" : "openapi";
   const version = proseOf(document[key], 20);

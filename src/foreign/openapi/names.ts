@@ -8,7 +8,8 @@ const LONGEST = 100;
 const RESERVED = ["auth", "operations"];
 /** These begin a name as its verb, even where the tag begins with the same letters. */
 const VERBS = ["add", "get", "list", "post", "put", "run", "search", "set", "update", "upload"];
-const TITLE_NOISE = /^(?:apis?|rest|restful|openapi|swagger|http|the|v?\d+)$/;
+const TITLE_NOISE =
+  /^(?:apis?|rest|restful|openapi|swagger|http|the|official|spec|specification|docs|documentation|reference|v?\d+)$/;
 
 const wordsOf = (text: string): string[] =>
   flagName(text.slice(0, 2 * LONGEST).normalize("NFC"))
@@ -17,7 +18,11 @@ const wordsOf = (text: string): string[] =>
 
 /** `GitHub v3 REST API` is `github`. */
 export function toolNameOf(title: string): string {
-  const words = title.toLowerCase().match(/[a-z\d]+/g) ?? [];
+  const [main = ""] = title
+    .toLowerCase()
+    .replace(/['’]s\b/, "")
+    .split(/ [-+|(]/);
+  const words = main.match(/[a-z\d]+/g) ?? [];
   const telling = words.filter((word) => !TITLE_NOISE.test(word));
   return telling.slice(0, 4).join("-").slice(0, 40) || "api";
 }

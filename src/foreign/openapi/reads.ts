@@ -2,7 +2,7 @@
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { type Command, type Json, type JsonSchema, jsonSchema } from "../../index.ts";
 import { http } from "../http/index.ts";
-import { departureWarner, publishedAs, contentOf, type WarningContext } from "./answers.ts";
+import { contentOf, departureWarner, publishedAs, type WarningContext } from "./answers.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { textOf } from "./description.ts";
 import { isJson, type Operation } from "./operation.ts";

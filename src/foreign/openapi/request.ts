@@ -30,7 +30,10 @@ function grouped(pairs: [string, string][]): Record<string, string[]> {
   return Object.fromEntries(groups);
 }
 
-function pathOf({ path, parameters }: Operation, valueFor: (name: string) => unknown): Pick<Request, "path" | "params"> {
+function pathOf(
+  { path, parameters }: Operation,
+  valueFor: (name: string) => unknown,
+): Pick<Request, "path" | "params"> {
   const texts: [string, string][] = [];
   const placeFor = (name: string, text: string): string => {
     texts.push([name, text]);

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../foundations/schema/keywords.ts";
-import type { Json, JsonSchema } from "../../index.ts";
+import type { Json } from "../../index.ts";
 import { type HttpContext, http, type Server } from "../http/index.ts";
 import { contentOf } from "./answers.ts";
 import { type Part, resolve, textOf, Unsupported } from "./description.ts";
@@ -29,14 +29,15 @@ const UNREADABLE = [400, 401, 403, 405, 406, 422, 501];
 const PASSING = /^(?:(?:request|trace|correlation)[_-]?id|server[_-]?time|now|took|temp_clone_token)$/i;
 
 /** A POST changes the resource at its path only if it says so. Most make a new one, or start something. */
-function changesItsPath({ method, path, declared }: Operation): boolean {
+export function changesReadable({ method, path, pathItem, declared }: Operation): boolean {
+  if (!pathItem.get) return false;
   const words = `${textOf(declared.operationId)} ${textOf(declared.summary)}`;
   return method !== "POST" || (path.endsWith("}") && /update|edit|modify/i.test(words));
 }
 
 function getterOf(write: Operation): Operation | undefined {
   const { root, pathItem } = write;
-  if (!pathItem.get || !changesItsPath(write)) return undefined;
+  if (!changesReadable(write)) return undefined;
   try {
     return open({ ...write, method: "GET", declared: resolve(root, pathItem.get) });
   } catch (error) {
@@ -62,7 +63,7 @@ export function readerOf(write: Operation, { path, params, query, headers }: Req
     else if (place === "cookie" && headers.cookie) request.headers.cookie = headers.cookie;
     else if (required && place === "query") return undefined;
   }
-  return { request, fields: Object.keys((answer as JsonSchema).properties ?? {}) };
+  return { request, fields: Object.keys(answer.properties ?? {}) };
 }
 
 export async function read(request: Request, ctx: ApiContext): Promise<Reading> {

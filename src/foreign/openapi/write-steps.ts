@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Json, PlanContext, StepContext, StepState } from "../../index.ts";
 import { type HttpErrorCode, http } from "../http/index.ts";
-import { departureWarner, contentOf } from "./answers.ts";
+import { contentOf, departureWarner } from "./answers.ts";
 import type { Operation } from "./operation.ts";
 import type { Request } from "./request.ts";
 import { type ApiContext, digestOf, holds, type Reading, read } from "./resource.ts";

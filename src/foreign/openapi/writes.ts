@@ -4,7 +4,7 @@ import { addressOf } from "../http/address.ts";
 import { publishedAs } from "./answers.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { type Request, requestOf } from "./request.ts";
-import { read, readerOf } from "./resource.ts";
+import { changesReadable, read, readerOf } from "./resource.ts";
 import { secretsOfAnswer } from "./secrets.ts";
 import { planWrite, type Write } from "./write-plan.ts";
 import { apply, check, labelOf, type Outcome, undo, WRITE_ERRORS } from "./write-steps.ts";
@@ -104,7 +104,7 @@ export function writeCommand(blueprint: Blueprint): Command {
     },
     check,
     apply: (step: Write, ctx) => apply(operation, step, ctx),
-    ...(!deletes && operation.pathItem.get !== undefined && { undo }),
+    ...(!deletes && changesReadable(operation) && { undo }),
     label: ({ request }: Write) => labelOf(request),
     result: dataOf,
   });

@@ -10,14 +10,19 @@ async function descriptionOf(source: string | URL | object): Promise<Description
   return typeof source === "string" ? readDescription(source) : { file: "description", value: source };
 }
 
+export interface WrapOptions {
+  /** The folders and origins that an OpenAPI description may refer to, besides its own folder. */
+  references?: readonly string[];
+}
+
 /** Makes a tool from a description: the name of a shipped adapter, a YAML or JSON file, or the data of one. */
-export async function wrap(source: string | URL | object): Promise<Tool> {
+export async function wrap(source: string | URL | object, options: WrapOptions = {}): Promise<Tool> {
   const shipped = typeof source === "string" && (await shippedAdapter(source));
   if (shipped) return adapterTool({ file: source, value: shipped });
   const description = await descriptionOf(source);
   const { value } = description;
   if (isObject(value) && ("openapi" in value || "swagger" in value)) {
-    // An HTTP API's description goes to its own loader here.
+    return (await import("../openapi/index.ts")).openApiTool(description, options.references);
   }
   await (await import("./validate.ts")).validateAdapter(description);
   return adapterTool({ ...description, value: value as Adapter });
