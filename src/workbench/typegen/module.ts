@@ -1,6 +1,6 @@
-import type { CommandManifest, JsonSchema, Manifest } from "../../foundations/contract/manifest.ts";
-import { mapSchemas } from "../../foundations/schema/tree.ts";
+import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
 import { inputOf } from "../diff/manifest/outline.ts";
+import { dataOf } from "./data-schema.ts";
 import { declareTypes } from "./schema-type.ts";
 import { block, comment, literal, member, Names } from "./spelling.ts";
 
@@ -22,20 +22,6 @@ interface Typed {
   data: string;
   code: string;
   item: string;
-}
-
-/** A dry run may lack the fields that only a real run knows, or parts of them, so `dryRun` tells two types apart. */
-function dataOf({ output, assigned = [] }: CommandManifest): JsonSchema {
-  if (assigned.length === 0) return output;
-  const { $defs, properties = {}, required = [], ...rest } = output;
-  const partial = Object.entries(properties).map(([name, field]) => [
-    name,
-    assigned.includes(name) ? mapSchemas(field, ({ required: _, ...optional }) => optional) : field,
-  ]);
-  const known = required.filter((name) => !assigned.includes(name));
-  const real = { ...rest, properties: { ...properties, dryRun: { const: false } }, required };
-  const dry = { ...rest, properties: { ...Object.fromEntries(partial), dryRun: { const: true } }, required: known };
-  return { $defs, anyOf: [real, dry] };
 }
 
 function declareCommand(command: CommandManifest, toolName: string, names: Names): Typed {

@@ -3,15 +3,21 @@ import { visible } from "../../foundations/display/visible.ts";
 // Every piece of a manifest's text enters the module through one of these.
 
 /** A JSON value as a literal. What JSON leaves raw but a reader cannot see is escaped too. */
-export const literal = (value: unknown): string => visible(JSON.stringify(value));
+export const literal = (value: unknown): string => readable(JSON.stringify(value));
+
+/** Go refuses a byte order mark anywhere in a file. */
+const readable = (text: string): string => visible(text).replaceAll("\ufeff", "\\ufeff");
+
+/** Text that cannot leave the line that it is put on. */
+export const oneLine = (text: unknown): string =>
+  typeof text === "string" ? readable(text.toWellFormed().replace(/\s+/g, " ").trim()) : "";
 
 /** The name of a property. */
 export const member = (name: string): string => (/^[A-Za-z_$][\w$]*$/.test(name) ? name : literal(name));
 
 /** A comment of one line. No `@` is left to start a directive for the compiler. */
 export function comment(text: unknown, isDeprecated = false): string[] {
-  const line = typeof text === "string" ? visible(text.toWellFormed().replace(/\s+/g, " ").trim()) : "";
-  const words = [line.replaceAll("*/", "*\\/").replaceAll("@", "&#64;"), isDeprecated ? "@deprecated" : ""];
+  const words = [oneLine(text).replaceAll("*/", "*\\/").replaceAll("@", "&#64;"), isDeprecated ? "@deprecated" : ""];
   return words.some(Boolean) ? [`/** ${words.filter(Boolean).join(" ")} */`] : [];
 }
 
