@@ -195,3 +195,25 @@ test("manifest text cannot become code", async (t) => {
 test("a positional can be given even if the input schema leaves it out", () => {
   assert.match(generateClient(manifest({ input: {}, positional: ["dir"] })), /ScanInput = \{\s+dir\?: unknown;\s+\}/);
 });
+
+test("content, values that a dry run lacks and revealed secrets are typed as they arrive", async (t) => {
+  const argv = [process.execPath, join(root, "test/typegen/fixtures/keys.js")];
+  const main = `
+    import { connect } from "./client.js";
+    const keys = await connect(${JSON.stringify(argv)}, { env: { SOBRE_STATE: "state" } });
+    const seen: unknown[] = [(await keys.logo()).data?.base64];
+    for (const options of [{ dryRun: true }, { operationId: "a" }, { operationId: "a" }]) {
+      const result = await keys.create({ name: "ci" }, options);
+      if (!result.ok) throw new Error(result.error.message);
+      const { data } = result;
+      if (data.dryRun) {
+        // @ts-expect-error: only a real run knows the id, also behind a reference
+        const id: number = data.owner!.id;
+        seen.push(id ?? "no id");
+      } else seen.push(data.owner.id + 1, data.key.slice(0, 4));
+    }
+    console.log(JSON.stringify(seen));`;
+  const cwd = project(t, { "main.ts": main });
+  await generate(cwd, "--", ...argv);
+  assert.deepEqual(await compileAndRun(cwd), ["iVBORw==", "no id", 8, "k-7f", 8, "[red"]);
+});
