@@ -1,7 +1,24 @@
 import fc from "fast-check";
 import { command, manifest, number, object, string } from "../diff/manifests.js";
 
-const PIECES = ['"', '"""', "'", "`", "\\", "\\N", "\n", "\r", "\u0085", "\u2028", "\ufeff", "\0", "*/", "{", ",", "<a>"];
+const PIECES = [
+  '"',
+  '"""',
+  "'",
+  "`",
+  "\\",
+  "\\N",
+  "\n",
+  "\r",
+  "\u0085",
+  "\u2028",
+  "\ufeff",
+  "\0",
+  "*/",
+  "{",
+  ",",
+  "<a>",
+];
 const WORDS = `__proto__ constructor import class self obj result from_dict list str Any type ToString Equals Marshal
   ToolError EchoData Env dir 1st 日本 😀 a-b aB a_b - $ref`.split(/\s+/);
 const numRuns = Number(process.env.SOBRE_ROUNDS ?? 12);

@@ -21,5 +21,7 @@ export function dataOf({ output, assigned = [] }: CommandManifest): JsonSchema {
 /** A copy that requires no field, and whose references lead to such copies of the definitions. */
 const loosened = (schema: JsonSchema): JsonSchema =>
   mapSchemas(schema, ({ required: _, ...optional }) =>
-    optional.$ref?.startsWith("#/$defs/") ? { ...optional, $ref: `#/$defs/${PLANNED}${optional.$ref.slice(1)}` } : optional,
+    optional.$ref?.startsWith("#/$defs/")
+      ? { ...optional, $ref: `#/$defs/${PLANNED}${optional.$ref.slice(1)}` }
+      : optional,
   );

@@ -1,11 +1,12 @@
 // What a generated client holds, whatever its language.
+
+import ENVELOPE from "../../../../spec/envelope.schema.json" with { type: "json" };
 import { declaredVariables } from "../../../calling/client/environment.ts";
 import type { CommandManifest, JsonSchema, Manifest } from "../../../foundations/contract/manifest.ts";
 import { inputOf } from "../../diff/manifest/outline.ts";
 import { dataOf } from "../data-schema.ts";
 import { literal, Names, oneLine } from "../spelling.ts";
 import { type Classes, type Shape, shapeOf } from "./shapes.ts";
-import ENVELOPE from "../../../../spec/envelope.schema.json" with { type: "json" };
 
 /** A tool's own default deadline gets this much more, so that the tool is the one to report it. */
 const DEADLINE_MARGIN_MS = 10_000;

@@ -1,6 +1,7 @@
 // The parts of a Go client that are the same for every tool. They need Go 1.23, and no module.
 
-const PACKAGES = "bufio bytes context encoding/json errors fmt io iter os os/exec path/filepath runtime slices syscall time";
+const PACKAGES =
+  "bufio bytes context encoding/json errors fmt io iter os os/exec path/filepath runtime slices syscall time";
 
 export const GO_IMPORTS = `import (\n${PACKAGES.replace(/(\S+) ?/g, '\t"$1"\n')})`;
 

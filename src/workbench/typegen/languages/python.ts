@@ -39,7 +39,6 @@ class Language extends PythonTargetLanguage {
 
 const SCALARS = { any: "Any", string: "str", integer: "int", number: "float", boolean: "bool" };
 
-
 const KEYWORDS = new Set(
   `and as assert async await break class continue def del elif else except finally for from global if import in is
   lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),

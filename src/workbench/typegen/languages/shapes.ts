@@ -60,7 +60,12 @@ export function shapeOf(name: string[], root: JsonSchema, role: "input" | "outpu
     const required = isRequired && !isSupplied;
     const shape = of(schemas, [...path, key]);
     // These languages have one null, and in an optional field it means that the field is left out.
-    return { name: key, shape: required ? shape : { ...shape, nullable: false }, required, description: describe(parts) };
+    return {
+      name: key,
+      shape: required ? shape : { ...shape, nullable: false },
+      required,
+      description: describe(parts),
+    };
   }
 
   function object(schemas: Subschema[], parts: JsonSchema[], path: string[]): Shape {
