@@ -4,8 +4,15 @@ version: 1.0.0
 summary: Read and change a git repository
 endOfOptions: --
 pass: [GIT_AUTHOR_*, GIT_COMMITTER_*, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM, GIT_CEILING_DIRECTORIES, EMAIL]
-# With no protocol allowed, a partial clone cannot start a transport to fetch what it lacks.
-env: { LC_ALL: C, GIT_ALLOW_PROTOCOL: none, GIT_NO_LAZY_FETCH: "1", GIT_LITERAL_PATHSPECS: "1", NOTHING: "" }
+env:
+  LC_ALL: C
+  GIT_LITERAL_PATHSPECS: "1"
+  # The sandbox mounts the working folder on its own.
+  GIT_DISCOVERY_ACROSS_FILESYSTEM: "1"
+  # A partial clone must not start a transport to fetch what it lacks.
+  GIT_ALLOW_PROTOCOL: none
+  GIT_NO_LAZY_FETCH: "1"
+  NOTHING: ""
 exit:
   128:
     - { stderr: not a git repository, error: NOT_A_REPOSITORY, exit: 3, summary: This folder is not in a repository }
@@ -100,7 +107,7 @@ commands:
     positional: [paths]
     run:
       [*readFiles, status, --porcelain=v1, --untracked-files=all, --ignore-submodules=dirty, --renames, --, "{paths}"]
-    parse: { regex: '^(?<staged>.)(?<unstaged>.) (?:(?<from>"(?:[^"\\]|\\.)*"|\S+) -> )?(?<path>.+)$' }
+    parse: { regex: '^(?<staged>.)(?<unstaged>.) (?:(?<from>"(?:[^"\\]|\\.)*"|[^" ]+) -> )?(?<path>.+)$' }
     select: >-
       let $word = { M: 'modified', T: 'retyped', A: 'added', D: 'deleted', R: 'renamed', C: 'copied', "?": 'untracked' },
           $staged = staged, $unstaged = unstaged, $conflict = contains(['DD', 'AA'], join('', [staged, unstaged])) || staged == 'U' || unstaged == 'U'

@@ -64,7 +64,7 @@ async function bundle() {
         groups: [
           {
             name: "core",
-            test: /(?:composition[\\/]\w+|authoring[\\/]tool[\\/](?:raw|wrapper)|from-json-schema)\.ts$/,
+            test: /(?:composition[\\/](?:tool|scope)|authoring[\\/]tool[\\/](?:raw|wrapper)|from-json-schema)\.ts$/,
             priority: 1,
           },
           { name: "screen", test: /text[\\/]screen\.ts$/ },

@@ -111,8 +111,7 @@ export async function plannedOf(program: Program, plan: NonNullable<AdapterComma
       ...program.declaration(),
       effect: command.effect,
       output: jsonSchema(outputOf(item)),
-      lock: async (input: Values, ctx: PlanContext<string>) =>
-        foldersOf(await program.lookUp(input, { ...ctx, warn() {} })).map((path) => ({ path })),
+      lock: (input: Values) => foldersOf(input).map((path) => ({ path })),
       plan: planStep,
       check: (step: PlannedStep, ctx: StepContext<string>) =>
         recheck(reader, step, settingOfStep(program, step, ctx), ctx),

@@ -51,7 +51,7 @@ async function stagedPlan(program: Program, values: Values, root: string | undef
     throw error;
   });
   requireSuccess(plan.facts as Ending);
-  return plan;
+  return { ...plan, destructive: plan.destructive && program.command.effect === "destructive" };
 }
 
 function result(report: Report<Step, unknown, never>): object {
@@ -82,9 +82,7 @@ export function previewedOf(program: Program): Command {
         ctx.warn("NOT_PREVIEWED", ctx.t(ONLY_A_COMMAND_LINE));
         return [runStepOf(program, values)];
       },
-      lock: async (input: Values, ctx: PlanContext<string>) => ({
-        path: filledEach(rootTemplate, await program.lookUp(input, { ...ctx, warn() {} }))[0] ?? ".",
-      }),
+      lock: (input: Values) => ({ path: filledEach(rootTemplate, input)[0] ?? "." }),
       ...stepsOf(program),
       result,
       text,

@@ -87,12 +87,8 @@ export class Program {
   }
 
   /** Begins a call. It gives the input, with the values of the lookups that the command uses. */
-  valuesOf(input: Values, ctx: ProgramContext): Promise<Values> {
+  async valuesOf(input: Values, ctx: ProgramContext): Promise<Values> {
     this.#warnOfHidden(input, ctx);
-    return this.lookUp(input, ctx);
-  }
-
-  async lookUp(input: Values, ctx: ProgramContext): Promise<Values> {
     const values = { ...input };
     const setting = { ...this.settingOf(input, ctx), input: undefined };
     for (const [name, look] of this.#lookups) values[name] = await look(setting, ctx);
