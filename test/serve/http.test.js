@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { connect } from "sobre/client";
 import { assertEnvelope } from "../support/contract.js";
-import { bin, jsonLines, scratch } from "../support/process.js";
+import { bin, jsonLines, scratch, until } from "../support/process.js";
 import { files, site, TOKEN, written } from "./support.js";
 
 test("plain HTTP", async (t) => {
@@ -21,7 +21,7 @@ test("plain HTTP", async (t) => {
   };
   const env = { FILES_A: "1", OTHER_PASSED: "1", OTHER_KEPT: "1" };
   const { cwd, serve } = site(t, config, { env });
-  const { post, get, url } = await serve();
+  const { post, get, url, output } = await serve();
   const verdict = ({ status, error }) => [status, error?.code];
 
   await t.test("JSON goes in, and an envelope comes out with a fitting status", async () => {
@@ -113,6 +113,12 @@ test("plain HTTP", async (t) => {
   await t.test("a tool that is killed fails its own call alone", async () => {
     const [dead, alive] = await Promise.all([post("/files/die"), post("/files/read")]);
     assert.deepEqual([verdict(dead), alive.status], [[502, "CONTRACT_VIOLATION"], 200]);
+  });
+
+  await t.test("a tool that floods stderr cannot fill the gateway's log", async () => {
+    assert.equal((await post("/files/shout")).status, 200);
+    await until(() => output.stderr.includes("LOG_CUT"));
+    assert.ok(output.stderr.length < 6_000_000);
   });
 
   await t.test("connect takes the URL of one tool, or of the gateway", async () => {

@@ -98,7 +98,7 @@ test("an effect outlives a host that leaves", async (t) => {
 });
 
 test("the operations commands do not count towards the switch to search", async (t) => {
-  const { cwd, env, launch } = site(t, { tools: [files, notes] });
+  const { cwd, env, launch } = site(t, { tools: [files, notes], deny: ["files.shout"] });
   const names = Object.keys((await session(t, { launch, cwd, env })).tools);
   assert.ok(names.length > 16 && names.includes("notes_echo") && names.includes("files_operations_list"));
 });
@@ -113,4 +113,18 @@ test("search and describe work across tools in any language", { skip }, async (t
   assert.match((await call("sobre_describe", { command: "notes echo" })).text, /What to repeat/);
   assert.match((await call("sobre_read", { command: "counter.show" })).text, /count: 0/);
   assert.match((await call("sobre_read", { command: "files read", input: '{"path":"a.txt"}' })).text, /text: "A"/);
+});
+
+const noGit = needs(spawnSync("git", ["--version"]).status === 0, "install git");
+test("a wrapped program is served like any tool", { skip: noGit }, async (t) => {
+  const { cwd, env, launch } = site(t, { tools: [["sobre", "wrap", "git"]], discovery: "direct" });
+  spawnSync("git", ["init", "-q"], { cwd });
+  const { call } = await session(t, { launch, cwd, env });
+  assert.match((await call("git_status")).text, /ok: true[\s\S]*a\.txt/);
+  const alone = await session(t, {
+    cwd,
+    argv: [process.execPath, bin("sobre"), "wrap", "git"],
+    flags: ["--discovery", "direct"],
+  });
+  assert.match((await alone.call("git_status")).text, /ok: true[\s\S]*a\.txt/);
 });

@@ -4,11 +4,13 @@ import type { CommandManifest, Manifest } from "../../foundations/contract/manif
 import type { Link } from "../client/command.ts";
 import { declaredVariables, type Environment, minimalEnvironment } from "../client/environment.ts";
 import { type Launcher, startProcess } from "../client/launch.ts";
+import { excerpt } from "../client/results.ts";
 import { type Send, sender } from "../client/send.ts";
 import { WorkerPool } from "../client/worker-pool.ts";
 
 /** Further calls to one tool wait their turn. */
 const MOST_PROCESSES = 16;
+const LOG_BYTES_A_SECOND = 32 * 1024;
 /** These stop only a call that has been forgotten. */
 const DEADLINE_MS = { read: 3_600_000, effect: 86_400_000 };
 /** A tool reports its own deadline, unless it is stuck. A new process needs time to start as well. */
@@ -58,7 +60,22 @@ function inTurn(): Launcher {
     });
 }
 
-export function openBackend({ argv, manifest, worker, launch, cwd, env, timeoutMs, log }: ToolSettings): Backend {
+/** Writing the log holds up every call, so a tool that floods its stderr gets only a share of it. */
+function rationed(log: ToolSettings["log"], tool: string): ToolSettings["log"] {
+  let [second, left] = [0, 0];
+  return (line) => {
+    const now = Math.floor(Date.now() / 1000);
+    if (now !== second) [second, left] = [now, LOG_BYTES_A_SECOND];
+    if (left <= 0) return;
+    log(line.slice(0, left));
+    left -= line.length + 1;
+    if (left <= 0) log(`warning: LOG_CUT: ${excerpt(tool)} writes too much to stderr, and some is left out.`);
+  };
+}
+
+export function openBackend(settings: ToolSettings): Backend {
+  const { argv, manifest, worker, launch, cwd, env, timeoutMs } = settings;
+  const log = rationed(settings.log, manifest.name);
   const folder = cwd ?? process.cwd();
   const onStderr = (chunk: Buffer): void => log(chunk.toString().trimEnd());
   const whole = minimalEnvironment(declaredVariables(manifest), env);

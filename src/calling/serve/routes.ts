@@ -1,5 +1,4 @@
 // What one caller can ask for over HTTP.
-import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
@@ -38,6 +37,7 @@ export class Routes {
   readonly #settings: RouteSettings;
   readonly #desk: Desk;
   readonly #offers: Map<string, Offer>;
+  #openApi: string | undefined;
   #mcp: Promise<McpEndpoint> | undefined;
 
   constructor(settings: RouteSettings) {
@@ -94,8 +94,8 @@ export class Routes {
       return this.#job(method, path.slice("/jobs/".length));
     }
     if (method === "GET" && path === "/openapi.json") {
-      const body = encodeJson(JSON.parse(JSON.stringify(openApiOf(this.#desk.offers, version, base))));
-      return { status: 200, headers: { "content-type": "application/json" }, body };
+      this.#openApi ??= JSON.stringify(openApiOf(this.#desk.offers, version, base));
+      return { status: 200, headers: { "content-type": "application/json" }, body: this.#openApi };
     }
     const manifest = method === "GET" ? this.#manifestAt(path) : undefined;
     if (manifest) return respond(described(manifest));
