@@ -30,8 +30,9 @@ async function killedHost(call, argv, audit) {
 
 test("an approved effect is on record, with its key, when the host is killed during it", async (t) => {
   const { audit, records } = log(t);
-  const call = '(await connect(argv, { audit, approve: () => true })).scan({}, { operationId: "key" })';
-  await killedHost(call, applying("kill -9 $PPID"), audit);
+  const call =
+    '(await connect(argv, { audit, env: { HOST: String(process.pid) }, approve: () => true })).scan({}, { operationId: "key" })';
+  await killedHost(call, applying("kill -9 $HOST"), audit);
   assert.deepEqual(records("phase", "operation", "approval", "planDigest", "operationId", "exitCode"), [
     ["started", "shelf.scan", "approved", "plan", "key", null],
   ]);
@@ -39,7 +40,11 @@ test("an approved effect is on record, with its key, when the host is killed dur
 
 test("so is a command line", async (t) => {
   const { audit, records } = log(t);
-  await killedHost("run(argv, { audit })", shell("kill -9 $PPID", "--operation-id", "key"), audit);
+  await killedHost(
+    "run(argv, { audit, env: { HOST: String(process.pid) } })",
+    shell("kill -9 $HOST", "--operation-id", "key"),
+    audit,
+  );
   assert.deepEqual(records("phase", "operationId"), [["started", "key"]]);
 });
 
@@ -61,4 +66,17 @@ test("a full disk stops the call", { skip: needs(existsSync("/dev/full"), "needs
   const cwd = scratch(t);
   const { error } = await run(shell("touch ran"), { cwd, audit: "/dev/full" });
   assert.deepEqual([error.code, existsSync(join(cwd, "ran"))], ["AUDIT_FAILED", false]);
+});
+
+test("a log of 0.1.0 goes on, in records that have all of its fields", async (t) => {
+  const old = readFileSync(join(root, "test/client/audit-0.1.0.jsonl"), "utf8");
+  const audit = join(scratch(t, { "audit.jsonl": old }), "audit.jsonl");
+  await run(shell('printf %s "$1"', lines(envelope())), { audit });
+  const text = readFileSync(audit, "utf8");
+  const records = jsonLines(text);
+  assert.deepEqual([text.startsWith(old), records.map(({ auditVersion }) => auditVersion)], [true, [1, 1, 1, 1]]);
+  assert.deepEqual(
+    Object.keys(records[1]).filter((field) => !(field in records[3])),
+    [],
+  );
 });

@@ -18,7 +18,7 @@ test("an option that would be ignored throws before anything runs", async (t) =>
     [() => stream(argv, { cwd, approve: () => false }), /stream has no option approve/],
     [() => connect(argv, { cwd, version: "1" }), /connect has no option version.*versions/],
     [() => tool.scan({}, { dry_run: true }), /no option dry_run.*dryRun/],
-    [() => tool.scan.stream({}, { expectPlan: "digest" }).result, /no option expectPlan/],
+    [() => tool.scan.stream({}, { yes: true }).result, /no option yes/],
     [() => tool.scan({}, { operationId: 42 }), /operationId must be a string/],
     [() => tool.scan({}, { fields: "books" }), /fields must be an array/],
     [() => run(argv, { cwd, output: { files: v.number() } }), /output must be one Standard Schema/],

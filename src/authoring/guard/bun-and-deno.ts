@@ -1,6 +1,8 @@
 // Bun and Deno print from native code, and have no thread that can interrupt the main one. So there a tool always runs
 // under a supervisor, and the C library does the work on descriptors that they get wrong.
+
 import { openSync } from "node:fs";
+import { ownScript } from "../../foundations/process/self.ts";
 import { LINES, type Lines, type Restart } from "./supervision.ts";
 
 interface CLibrary {
@@ -9,7 +11,6 @@ interface CLibrary {
 }
 
 interface DenoApi {
-  build: { standalone?: boolean };
   permissions: { querySync(permission: { name: string }): { state: string } };
   dlopen(path: string, symbols: object): { symbols: CLibrary };
 }
@@ -43,8 +44,7 @@ function copyOf(fd: number, { dup2, ioctl }: CLibrary): number {
 export function restart(): Restart | undefined {
   const library = loadCLibrary();
   if (!library) return undefined;
-  const compiled = deno?.build.standalone || process.argv[1]?.startsWith("/$bunfs/");
-  const args = compiled ? process.argv.slice(2) : [...process.execArgv, ...process.argv.slice(1)];
+  const args = [...ownScript(), ...process.argv.slice(2)];
   // Both set a child's descriptors one after another, so by its turn descriptor 1 would have become stderr.
   return { args, stdoutFd: copyOf(1, library) };
 }

@@ -1,5 +1,6 @@
 // `--mcp`: the tool becomes a server, or one of a server's workers.
 import { failure } from "../../foundations/contract/failure.ts";
+import { ownScript } from "../../foundations/process/self.ts";
 import { describeTool } from "../declaration/manifest.ts";
 import type { Invocation, ServedTool, ToolSettings } from "../declaration/model.ts";
 import { rootOf } from "../declaration/tree.ts";
@@ -44,7 +45,7 @@ export async function serveMcp(
     await (await import("./worker.ts")).serveCalls(run, isOwnWorker ? [] : args, stdio);
     return null;
   }
-  const worker = host.overseer && [process.execPath, ...process.execArgv, ...process.argv.slice(1), OWN_WORKER];
+  const worker = host.overseer && [process.execPath, ...ownScript(), ...process.argv.slice(2), OWN_WORKER];
   await tool.extensions.serveMcp({ manifest: () => describeTool(tool, rootOf(tool)), worker, run }, args, stdio);
   return null;
 }

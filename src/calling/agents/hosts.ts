@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
+import { ownScript } from "../../foundations/process/self.ts";
 import { declaredVariables } from "../client/environment.ts";
 import { toolName } from "./catalog.ts";
 
@@ -45,8 +46,7 @@ export interface HostConfig {
 /** Starts this same program with `args`. Hosts have a short PATH and a folder of their own, so its paths are absolute. */
 export function hostConfig(host: HostName, name: string, manifests: Manifest[], args: readonly string[]): HostConfig {
   const { file, write } = HOSTS[host];
-  // A tool may need its loader, as in `node --import tsx tool.ts`.
-  const launch = { command: process.execPath, args: [...process.execArgv, process.argv[1] as string, ...args] };
+  const launch = { command: process.execPath, args: [...ownScript(), ...args] };
   const env = [...new Set(manifests.flatMap(declaredVariables))];
   return { file, snippet: write(toolName(name), launch, env), env };
 }

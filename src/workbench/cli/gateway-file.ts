@@ -8,9 +8,14 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 
 const MOST_BYTES = 1024 * 1024;
+const LIKELY_CAUSES: [sign: RegExp, hint: string][] = [
+  [/^\s*```/, "Remove the Markdown fence around it."],
+  [/\u00a0/, "It holds a no-break space, where YAML needs an ordinary one."],
+  [/[[,-] *\*/, 'Put a glob that starts with * in quotes: "*.apply".'],
+];
 
 function parse(text: string): unknown {
-  const document = parseDocument(text);
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"));
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) throw problem;
   return document.toJS();
@@ -22,14 +27,15 @@ export async function readGatewayFile(file: string): Promise<GatewayConfig> {
     throw failure("INVALID_ARGUMENTS", "{file} cannot be read ({code}).", { values: { file, code } });
   });
   if (bytes.length > MOST_BYTES) throw failure("INPUT_TOO_LARGE", "{file} is larger than 1 MiB.", { values: { file } });
+  const text = legacyHookDecode(bytes);
   let config: unknown;
   try {
-    config = parse(legacyHookDecode(bytes));
+    config = parse(text);
   } catch (error) {
     const problem = (error as Error).message.split(/:?\n/)[0] as string;
     throw failure("INVALID_ARGUMENTS", "{file} is not YAML: {problem}.", {
       values: { file, problem },
-      hint: /alias/i.test(problem) ? 'Put a glob that starts with * in quotes: "*.apply".' : undefined,
+      hint: LIKELY_CAUSES.find(([sign]) => sign.test(text))?.[1],
     });
   }
   if (isObject(config) && typeof config.cwd === "string") config.cwd = resolve(dirname(file), config.cwd);
