@@ -28,6 +28,9 @@ export class Ledger {
 
   /** Files that cannot be handled make the result partial, or refuse the run if nothing else can be done either. */
   close(steps: number, ctx: PlanContext<"UNREADABLE">): Facts {
+    // A plan without the files that do not fit would be its key's answer for good, even once there is space.
+    const full = this.#failures.find(({ error }) => error.code === "DISK_FULL");
+    if (full) throw full.error;
     for (const { path, error } of this.#failures) {
       // The culprit may be a companion of the file, or its folder.
       const values = { path: shown(error.path ?? path), reason: error.code ?? "" };
