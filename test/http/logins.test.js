@@ -127,3 +127,14 @@ test("a login that the person denies stores nothing", async (t) => {
   assert.match((await call(["auth", "login"])).error.message, /access_denied/);
   assert.equal(statSync(fileOf(call), { throwIfNoEntry: false }), undefined);
 });
+
+test("a dry run of a login sends the standing token to no server that its caller chose", async (t) => {
+  const other = await serve(t, () => (lastToken(other) === `Bearer ${TOKEN}` ? { json: "ana" } : { status: 401 }));
+  const call = client(t, { user: (api) => api.get("/user") });
+  const logInWith = (token, ...more) =>
+    call(["auth", "login", `--server=${other.url}`, ...more], { env: { SHOP_TOKEN: token } });
+  assert.deepEqual([(await logInWith(TOKEN, "--dry-run")).error, other.requests], [null, []]);
+  assert.equal((await logInWith("made-up-token-2")).error.code, "HTTP_UNAUTHORIZED");
+  assert.throws(() => statSync(fileOf(call)), { code: "ENOENT" });
+  assert.equal((await logInWith(TOKEN)).data.user, "ana");
+});

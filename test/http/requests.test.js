@@ -203,3 +203,45 @@ test("the proxy variables are honoured", async (t) => {
   assert.equal((await call(["read"], { env: { http_proxy: proxy.url, NO_PROXY: "127.0.0.1" } })).data.value, "direct");
   assert.equal((await call(["read"], { env: { HTTP_PROXY: "socks://proxy" } })).error.code, "HTTP_SETTINGS");
 });
+
+test("JSON that is not UTF-8 is refused, not mended", async (t) => {
+  const { url } = await serve(t, () => ({ body: Buffer.from('"año"', "latin1") }));
+  assert.match((await client(t, { server: url })(["read"])).error.message, /is not UTF-8/);
+});
+
+test("a download that is only a range fails, unless the range was asked for", async (t) => {
+  const { url } = await serve(t, ({ query }) => ({
+    status: 206,
+    headers: { "content-range": `bytes 0-2/${query.of}` },
+    body: "abc",
+  }));
+  const get = (options) =>
+    client(t, { server: url }, async (api) => `${await buffer(api.download("/", options))}`)(["read"]);
+  assert.equal((await get({ query: { of: 9 } })).error.code, "HTTP_BAD_RESPONSE");
+  assert.equal((await get({ query: { of: 3 } })).data.value, "abc");
+  assert.equal((await get({ query: { of: 9 }, headers: { Range: "bytes=0-2" } })).data.value, "abc");
+});
+
+test("a refusal says which fields are wrong", async (t) => {
+  for (const [json, said] of [
+    [{ message: "Failed", errors: [{ field: "name", code: "missing" }, "too late"] }, "Failed: name missing; too late"],
+    [{ errors: [{ field: "name", message: "is reserved" }] }, "name is reserved"],
+    [{ errors: { name: ["is long", "is taken"] } }, "name is long, is taken"],
+    [{ errors: [null, {}] }, '{"errors":[null,{}]}'],
+  ]) {
+    const { url } = await serve(t, () => ({ status: 422, json }));
+    assert.equal((await client(t, { server: url })(["read"])).error.message.split("422: ")[1], said);
+  }
+});
+
+test("a plain server that is addressed without its scheme is named as the cause", async (t) => {
+  const { url } = await serve(t, () => ({}));
+  const { error } = await client(t, { server: new URL(url).host })(["read"]);
+  assert.deepEqual([error.code, error.retryable], ["HTTP_SETTINGS", false]);
+});
+
+test("a file that claims to be empty is uploaded whole", { skip: process.platform !== "linux" }, async (t) => {
+  const { url, requests } = await serve(t, () => ({}));
+  await client(t, { server: url }, (api) => api.put("/", { body: { file: "/proc/version" } }))(["write"]);
+  assert.deepEqual(requests[0].body, readFileSync("/proc/version"));
+});

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Command, Scope } from "../../index.ts";
 import { http } from "./client.ts";
-import { addressFrom, type Connection, connect, type OptionsContext, serverOf } from "./connection.ts";
+import { addressFrom, type Connection, connect, isUnpaired, type OptionsContext, serverOf } from "./connection.ts";
 import { logInOnDevice } from "./device-flow.ts";
 import type { HttpErrorCode } from "./errors.ts";
 import { Logins } from "./logins.ts";
@@ -41,14 +41,17 @@ function login(shared: Shared, service: ServiceDeclaration): Command {
       // Logging in again is the remedy for a login that cannot be read.
       const earlier = await new Logins(ctx, name).read(profile).catch(() => undefined);
       const address = addressFrom(ctx, service, server ?? earlier?.server);
-      const user = ctx.token === undefined ? undefined : await userOf(ctx, service, { address, token: ctx.token });
+      // A dry run needs no approval, so it must not send the user's standing token wherever its caller says.
+      const token = isUnpaired(ctx, server) ? undefined : ctx.token;
+      const user = token === undefined ? undefined : await userOf(ctx, service, { address, token });
       return { profile, server: address, user };
     },
     async apply({ profile, server, user }, ctx) {
       const onDevice = ctx.token === undefined && deviceFlow;
       const tokens = onDevice ? await logInOnDevice(ctx, server, deviceFlow) : { token: ctx.token as string };
+      const accepted = user ?? (await userOf(ctx, service, { address: server, token: tokens.token }));
       await new Logins(ctx, name).write(profile, { server, ...tokens });
-      return { user: user ?? (await userOf(ctx, service, { address: server, token: tokens.token })) };
+      return { user: accepted };
     },
   });
 }

@@ -70,6 +70,10 @@ function optionsInForce(ctx: OptionsContext): ServiceOptions {
   };
 }
 
+/** Whether the token was set up beforehand and the server was not, so that they may not belong together. */
+export const isUnpaired = (ctx: OptionsContext, server: string | undefined): boolean =>
+  isStanding(ctx, "token") && (server === undefined || !isStanding(ctx, "server"));
+
 export async function connect(ctx: OptionsContext, service: ServiceDeclaration): Promise<Connection> {
   const { profile, server, token } = optionsInForce(ctx);
   const login = await new Logins(ctx, service.name).read(profile);
@@ -87,9 +91,8 @@ export async function connect(ctx: OptionsContext, service: ServiceDeclaration):
   }
 
   const variable = variableOf(service, "server");
-  const doubtful = isStanding(ctx, "token") && (server === undefined || !isStanding(ctx, "server"));
   const home = ctx.env[variable] || login?.server || (service.unverified ? undefined : service.server);
-  if (!doubtful || isHere(home)) return { address, token };
+  if (!isUnpaired(ctx, server) || isHere(home)) return { address, token };
   throw ctx.error("HTTP_SETTINGS", "The token is not known to belong to {address}, so it was not sent there.", {
     values: { address, variable },
     hint: 'If it does, name that server in {variable}, or run "auth login --server {address}".',

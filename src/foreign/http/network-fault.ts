@@ -8,7 +8,7 @@ interface SystemError extends Error {
 
 const CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_CA$/;
 /** How Node.js, Bun and Deno say that no connection was made, where they name no system call. */
-const NOT_CONNECTED = /^(?:UND_ERR_CONNECT_TIMEOUT|ConnectionRefused|ERR_SSL_WRONG_VERSION_NUMBER)$/;
+const NOT_CONNECTED = /^(?:UND_ERR_CONNECT_TIMEOUT|ConnectionRefused)$/;
 const NOT_CONNECTED_TEXT = /^bad port$|^Proxy response \(\d+\)|client error \(Connect\)/;
 
 /** `fetch` wraps the error that says what happened, and a name with several addresses has one for each. */
@@ -24,6 +24,12 @@ export function networkFault(cause: unknown): Fault {
     return new Fault("HTTP_UNTRUSTED", "The certificate for {request} is not trusted: {reason}", {
       ...options,
       hint: "To trust a private authority, name its certificate's file in NODE_EXTRA_CA_CERTS.",
+    });
+  }
+  if (code === "ERR_SSL_WRONG_VERSION_NUMBER") {
+    return new Fault("HTTP_SETTINGS", "The server did not answer {request} in HTTPS.", {
+      cause,
+      hint: "If it speaks plain HTTP, begin its address with http://.",
     });
   }
   if (

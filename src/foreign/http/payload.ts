@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { access, constants, stat } from "node:fs/promises";
+import { access, constants, readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { searchParamsOf } from "./address.ts";
 import type { BodyOptions, HttpContext, Upload } from "./types.ts";
@@ -20,7 +20,8 @@ async function filePart(ctx: HttpContext, { file }: Upload): Promise<Part> {
     () => stat(file),
     () => undefined,
   );
-  if (found?.isFile()) return { file, length: found.size };
+  // The files of /proc claim to be empty, whatever they hold.
+  if (found?.isFile()) return found.size === 0 ? readFile(file) : { file, length: found.size };
   throw ctx.error("INVALID_ARGUMENTS", "There is no readable file {file} to upload.", { values: { file } });
 }
 
@@ -76,5 +77,17 @@ async function* chunksOf(payload: Payload, onSent: (sent: number) => void): Asyn
 export function bodyOf(payload: Payload, onSent: (sent: number) => void): Uint8Array | ReadableStream<Uint8Array> {
   const [first] = payload.parts;
   if (payload.parts.length === 1 && first instanceof Uint8Array) return first;
-  return ReadableStream.from(chunksOf(payload, onSent));
+  // Bun has no `ReadableStream.from`.
+  const chunks = chunksOf(payload, onSent);
+  return new ReadableStream(
+    {
+      async pull(controller) {
+        const next = await chunks.next();
+        if (next.done) controller.close();
+        else controller.enqueue(next.value);
+      },
+      cancel: async () => void (await chunks.return(undefined)),
+    },
+    { highWaterMark: 0 },
+  );
 }

@@ -1,5 +1,6 @@
 // From a handler's request to its answer or its declared error.
 
+import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
 import { addressOf, serviceUrl } from "./address.ts";
 import { Fault } from "./errors.ts";
@@ -89,10 +90,21 @@ export async function request<Value>(call: Call, interpret: (answer: Answer) => 
   }
 }
 
+/** Whether the service sent a range that falls short of the whole, though none was asked for. */
+function isUnaskedPart({ options }: Call, { status, headers }: Response): boolean {
+  if (status !== 206 || new Headers(options.headers).has("range")) return false;
+  const [, last, total] = /^bytes 0-(\d+)\/(\d+)$/i.exec(headers.get("content-range") ?? "") ?? [];
+  return Number(last) + 1 !== Number(total);
+}
+
 export async function* download(call: Call): AsyncGenerator<Uint8Array> {
   try {
     const { response, chunks } = await send(call, async (incoming) => incoming);
     const { headers } = response;
+    if (isUnaskedPart(call, response)) {
+      await response.body?.cancel();
+      throw new Fault("HTTP_BAD_RESPONSE", "The answer to {request} is only a part of the content.");
+    }
     // The length of a compressed body is not that of its content.
     const total = headers.has("content-encoding") ? undefined : Number(headers.get("content-length")) || undefined;
     let received = 0;
@@ -117,11 +129,18 @@ function withExactNumbers(json: string): string {
 }
 
 export function jsonOf<Value>({ bytes, headers }: Answer): Value {
+  const type = headers.get("content-type") ?? "unknown";
+  if (!isUtf8(bytes)) {
+    throw new Fault("HTTP_BAD_RESPONSE", "The answer to {request} is not UTF-8, as JSON must be. Its type is {type}.", {
+      values: { type },
+      acted: true,
+    });
+  }
   try {
     return bytes.length === 0 ? (null as Value) : JSON.parse(withExactNumbers(new TextDecoder().decode(bytes)));
   } catch (cause) {
     throw new Fault("HTTP_BAD_RESPONSE", "The answer to {request} is not JSON. Its type is {type}.", {
-      values: { type: headers.get("content-type") ?? "unknown" },
+      values: { type },
       acted: true,
       cause,
     });

@@ -33,12 +33,27 @@ function retryAfterOf(headers: Headers): number | undefined {
   return until ? Math.max(0, until - now) : undefined;
 }
 
+/** What is wrong with each field, which a sentence such as "Validation Failed" leaves unsaid. */
+function particularsIn(errors: unknown): string {
+  if (!errors || typeof errors !== "object") return "";
+  const pairs = Array.isArray(errors)
+    ? errors.map((error) => [error?.field, error?.message ?? error?.detail ?? error?.code ?? error])
+    : Object.entries(errors);
+  const isWords = (part: unknown): boolean => typeof part === "string" && part !== "";
+  return pairs
+    .map(([field, problem]) => [field, [problem].flat().filter(isWords).join(", ")])
+    .filter(([, problem]) => problem)
+    .map((pair) => pair.filter(isWords).join(" "))
+    .join("; ");
+}
+
 /** The sentence in an error's body, under the names that services commonly give it. */
 function explanationIn(body: string): string {
   try {
     const { message, detail, error_description, error, errors, title } = JSON.parse(body);
-    const candidates = [message, detail, error_description, error?.message, error, errors?.[0]?.message, title];
-    return candidates.find((candidate) => candidate && typeof candidate === "string") ?? body;
+    const candidates = [message, detail, error_description, error?.message, error, title];
+    const sentence = candidates.find((candidate) => candidate && typeof candidate === "string");
+    return [sentence, particularsIn(errors)].filter(Boolean).join(": ") || body;
   } catch {
     return body.trimStart().startsWith("<") ? "" : body;
   }

@@ -57,6 +57,12 @@ const http: Record<string, string> = {
   "The variable {name} must be the http or https URL of a proxy.":
     "La variable {name} debe ser la URL http o https de un proxy.",
   "The answer to {request} is not JSON. Its type is {type}.": "La respuesta a {request} no es JSON. Su tipo es {type}.",
+  "The answer to {request} is not UTF-8, as JSON must be. Its type is {type}.":
+    "La respuesta a {request} no está en UTF-8, como exige JSON. Su tipo es {type}.",
+  "The answer to {request} is only a part of the content.": "La respuesta a {request} es solo una parte del contenido.",
+  "The server did not answer {request} in HTTPS.": "El servidor no respondió a {request} en HTTPS.",
+  "If it speaks plain HTTP, begin its address with http://.":
+    "Si usa HTTP sin cifrar, empieza su dirección con http://.",
   "The address of the service": "La dirección del servicio",
   "A token to use in place of the stored login": "Un token que usar en lugar de la sesión guardada",
   "Which stored login to use": "Qué sesión guardada usar",
