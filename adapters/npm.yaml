@@ -43,7 +43,7 @@ commands:
     run: [npm, outdated, --json]
     parse: json
     # A package that several workspaces use has a list of entries.
-    select: "map(&let $name = [0] in map(&merge(@, { name: $name }), to_array([1])), items(@))[]"
+    select: "items(@)[*].[let $name = [0] in to_array([1])[*].merge(@, { name: $name })][][]"
     item: { name: string, current: string?, wanted: string, latest: string, dependent: string? }
     # npm exits 1 when anything is outdated. A real failure also says so on stderr.
     exit: { 1: { stderr: "(?<![^])(?![^]*^npm (error|ERR!))", error: ok } }

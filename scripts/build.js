@@ -68,6 +68,7 @@ async function bundle() {
             priority: 1,
           },
           { name: "screen", test: /text[\\/]screen\.ts$/ },
+          { name: "child", test: /process[\\/](?:child|follow|excerpt)\.ts$/ },
         ],
       },
     },

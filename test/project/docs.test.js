@@ -77,8 +77,10 @@ describe("the docs", { concurrency: 2 }, () => {
     const text = readFileSync(join(root, page), "utf8");
     const fences = fencesOf(text);
     if (fences.some(({ language, file }) => file || language === "console")) {
-      test(`${page}: its examples run as shown`, { skip: /^\$ sobre exec /m.test(text) && needsSandbox }, (t) =>
-        runExamples(t, page, fences),
+      test(
+        `${page}: its examples run as shown`,
+        { skip: /^\$ sobre (?:exec|wrap git) /m.test(text) && needsSandbox },
+        (t) => runExamples(t, page, fences),
       );
     }
     const links = [...text.replace(/`[^`]*`/g, "").matchAll(/\]\((?!\w+:|#)([^)#]+)[^)]*\)/g)].map(([, link]) => link);

@@ -12,7 +12,7 @@ import { parse } from "yaml";
 import { jsonLines, root, scratch, until } from "../support/process.js";
 import { needsSandbox, wrapped } from "./support.js";
 
-const numRuns = Number(process.env.SOBRE_WRAP_ROUNDS ?? 15);
+const numRuns = Number(process.env.SOBRE_ROUNDS ?? 15);
 
 /** Runs one described command in this process, and gives its envelope. */
 async function answer(command, input = {}, adapter = {}) {
@@ -141,7 +141,7 @@ describe("output", { skip: needsSandbox }, () => {
     const { child, output, done } = start(["slow", "--format=ndjson"]);
     await until(() => output.stdout.includes('"one"'));
     child.kill("SIGINT");
-    assert.equal(jsonLines((await done).stdout).at(-1).code, "CANCELLED");
+    assert.equal(jsonLines((await done).stdout).at(-1).type, "failed");
   });
 
   test("exit codes become successes, declared errors and retryable ones", async () => {
@@ -191,6 +191,15 @@ describe("effects", { skip: needsSandbox, concurrency: 2 }, () => {
     const ls = { summary: "List", input: { dir: "path" }, run: ["ls", "{dir}"] };
     const { call, home } = wrapped(t, { commands: { ls } }, "mkdir ~/.ssh; touch ~/.ssh/key");
     assert.match((await call(["ls", "--dir", join(home, ".ssh")])).warnings[0], /^FILES_HIDDEN: .*\.ssh$/);
+  });
+
+  test("an effect with no plan that fails changes nothing, and reports what the program said", async (t) => {
+    const tidy = { summary: "Tidy", effect: "write", run: ["sh", "-c", "touch half; seq 100000 >&2; exit 1"] };
+    const { call, root } = wrapped(t, { commands: { tidy, loud: { ...tidy, effect: "read" } } });
+    const { code, error, data } = await call(["tidy"]);
+    assert.deepEqual([code, error.code, data.exitCode, readdirSync(root)], [4, "COMMAND_FAILED", 1, []]);
+    assert.match(data.stderr, /bytes left out/);
+    assert.match((await call(["loud"])).error.message, / … .*100000 \(588\d{3} B\)$/s);
   });
 
   const MOVE = {

@@ -1,5 +1,6 @@
 // What a program's exit codes mean.
 import { BUILT_IN_ERRORS, type ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
+import type { FailureOptions } from "../../foundations/contract/failure.ts";
 import type { ExitRule, Exits } from "./adapter.ts";
 import type { ProgramContext } from "./errors.ts";
 import type { Place } from "./place.ts";
@@ -7,6 +8,8 @@ import type { Place } from "./place.ts";
 export interface Ending {
   exitCode: number;
   stderr: string;
+  /** The true size, where `stderr` may be an excerpt. */
+  stderrBytes?: number;
   /** Some programs explain a failure here. */
   stdout?: string | undefined;
 }
@@ -51,11 +54,13 @@ export function errorOf(rules: readonly Rule[], { exitCode, stderr }: Ending): R
   return rule || exitCode === 0 ? rule?.error : { code: "COMMAND_FAILED", exit: 4, retryable: false };
 }
 
-/** The two ends of what a program said, with its true length if that is not all. */
-export function saidBy({ stderr, stdout = "" }: Ending): string {
-  const text = stderr.trim() || stdout.trim();
+/** The two ends of what a program said. Programs like to spell out the working folder, which the caller did not. */
+export function saidBy({ stderr, stderrBytes, stdout = "" }: Ending): string {
+  const said = stderr.trim() || stdout.trim();
+  const text = process.cwd() === "/" ? said : said.replaceAll(`${process.cwd()}/`, "");
   if (text.length <= MOST_SAID) return text;
-  return `${text.slice(0, MOST_SAID / 2)} … ${text.slice(-MOST_SAID / 2)} (${MOST_SAID}/${text.length})`.toWellFormed();
+  const total = stderrBytes ? ` (${stderrBytes} B)` : "";
+  return `${text.slice(0, MOST_SAID / 2)} … ${text.slice(-MOST_SAID / 2)}${total}`.toWellFormed();
 }
 
 export function exitFailure(
@@ -63,7 +68,7 @@ export function exitFailure(
   [program = ""]: readonly string[],
   ending: Ending,
   ctx: ProgramContext,
-  more: { data?: unknown; uncertain?: boolean } = {},
+  more: Pick<FailureOptions, "data" | "hint" | "uncertain"> = {},
 ): Error {
   const values = { program, exitCode: ending.exitCode, said: saidBy(ending) };
   if (ending.exitCode === 127 && /^sobre: .*not found/m.test(ending.stderr)) {

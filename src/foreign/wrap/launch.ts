@@ -38,5 +38,5 @@ export async function launch(
     warnUnconfined(error, ctx);
     return (await import("./unconfined.ts")).runUnconfined(argv, options, ctx);
   });
-  return { exitCode, stderr: stderr.text() };
+  return { exitCode, stderr: stderr.text(), stderrBytes: stderr.total };
 }

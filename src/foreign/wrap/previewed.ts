@@ -40,14 +40,17 @@ async function stagedPlan(program: Program, values: Values, root: string | undef
   const command = program.line.expand(values);
   const isOk = (exitCode: number): boolean =>
     exitCode === 0 || program.rules.some((rule) => rule.exitCode === exitCode && !rule.error);
-  function requireSuccess(ending: Ending): void {
+  function requireSuccess(ending: Ending, hint?: string): void {
     const error = errorOf(program.rules, ending);
+    if (!error) return;
     // Nothing is applied after a failure, so no result is partial.
-    if (error) throw exitFailure(error.exit === 5 ? "COMMAND_FAILED" : error.code, command, ending, ctx);
+    const code = error.exit === 5 ? "COMMAND_FAILED" : error.code;
+    throw exitFailure(code, command, ending, ctx, { hint, data: { ...ending, changes: [] } });
   }
   const request = { ...program.settingOf(values, ctx), command, root, succeeded: isOk };
   const plan = await planCommand(request, ctx).catch((error) => {
-    if (error instanceof Failure && error.code === "COMMAND_FAILED") requireSuccess(error.options.data as Ending);
+    if (error instanceof Failure && error.code === "COMMAND_FAILED")
+      requireSuccess(error.options.data as Ending, error.options.hint);
     throw error;
   });
   requireSuccess(plan.facts as Ending);
@@ -70,10 +73,12 @@ function text(data: Data, view: View): string {
 export function previewedOf(program: Program): Command {
   const { command, place } = program;
   const rootTemplate = program.templateOf(command.root ?? ".", place.at("root"));
+  const declaration = program.declaration();
   return place.attempt(() =>
     mutation({
       ...commandSteps,
-      ...program.declaration(),
+      ...declaration,
+      errors: { ...declaration.errors, COMMAND_FAILED: commandSteps.stepErrors.COMMAND_FAILED },
       effect: command.effect,
       output,
       async plan(input: Values, ctx: PlanContext<string>) {

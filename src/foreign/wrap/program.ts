@@ -1,4 +1,5 @@
 // One command of an adapter: its inputs, and how a call's values become a command line and its surroundings.
+import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { hiddenPaths } from "../../foundations/sandbox/view.ts";
 import { type JsonSchema, jsonSchema } from "../../index.ts";
@@ -80,7 +81,7 @@ export class Program {
   }
 
   /** What every kind of command declares alike. */
-  declaration(): { summary: string } & Record<string, unknown> {
+  declaration(): { summary: string; errors: Record<string, ErrorDeclaration> } & Record<string, unknown> {
     const { summary, description, positional, flags, examples, timeout } = this.command;
     const errors = { ...PROGRAM_ERRORS, ...errorsOf(this.#allRules) };
     return { summary, description, positional, flags, examples, timeout, errors, input: jsonSchema(this.#input) };

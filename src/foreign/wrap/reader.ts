@@ -115,7 +115,10 @@ export async function read(
   if (fatal) throw unparsed(program, fatal.text, ctx);
   if (error) ctx.fail(error.code, exitFailure(error.code, argv, ending, ctx).message);
   // What a rule has matched is explained already.
-  else if (saidBy(ending) && !rules.some(({ exitCode, stderr }) => stderr && exitCode === ending.exitCode)) {
+  else if (
+    saidBy(ending) &&
+    !rules.some(({ exitCode, stderr }) => exitCode === ending.exitCode && stderr?.exec(ending.stderr)?.[0])
+  ) {
     ctx.warn("PROGRAM_SAID", saidBy(ending));
   }
 }

@@ -43,7 +43,7 @@ export async function applyRun(
   if (!error) return outcome;
   // Only exits 2 and 3 promise that nothing happened, and only 5 says what did.
   const more = error.exit === 5 ? { data: outcome } : { uncertain: error.exit === 4 };
-  throw exitFailure(error.code, step.command, outcome, ctx, more);
+  throw exitFailure(error.code, step.command, { ...ending, ...outcome }, ctx, more);
 }
 
 export const labelOfRun = ({ command }: Pick<RunStep, "command">): string =>
