@@ -7,7 +7,7 @@ import { bin, jsonLines, runNode, until } from "../support/process.js";
 import { files, site, written } from "./support.js";
 
 test("the queue", async (t) => {
-  const allow = [{ operation: "files.edit", maxSteps: 2, deletes: false }];
+  const allow = ["files.edit", "files.operations.*"].map((operation) => ({ operation, maxSteps: 2, deletes: false }));
   const config = { tools: [files, ["sobre"]], allow, audit: "audit.jsonl", limits: { approvals: 3 } };
   const { cwd, env, serve, approvals, has } = site(t, config, { content: { "b.txt": "B" } });
   let gateway = await serve();
@@ -63,9 +63,10 @@ test("the queue", async (t) => {
   });
 
   await t.test("an allowance covers only the plans within its bounds, and the queue has a length", async () => {
-    assert.equal((await post("/files/edit", { write: ["1", "2"] })).status, 200);
+    const { operationId: id } = (await post("/files/edit", { write: ["1", "2"] })).meta;
     const waiting = await post("/files/edit", { write: ["3", "4", "5"] });
-    for (const input of [{ delete: ["1"] }, { delete: ["2"] }]) ticketOf(await post("/files/edit", input));
+    ticketOf(await post("/files/edit", { delete: ["1"] }));
+    ticketOf(await post("/files/operations/undo", { id }));
     assert.equal((await post("/files/append", { text: "b" })).status, 429);
     assert.equal((await gateway.send("DELETE", waiting.headers.get("location"))).error.code, "CANCELLED");
     assert.equal((await approvals("list")).data.items.length, 2);

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { approval, session } from "../agents/session.js";
-import { needs } from "../support/process.js";
+import { bin, needs, runNode } from "../support/process.js";
 import { site } from "./support.js";
 
 const skip = needs(spawnSync("bwrap", ["--version"]).status === 0, "install bubblewrap");
@@ -14,7 +14,7 @@ const STAMP = "echo $$ $(date +%N) > stamp; cat stamp";
 
 test("the shell entry runs what changes nothing, and queues the actual changes of the rest", { skip }, async (t) => {
   const allow = [{ operation: "shell.run", deletes: false, maxSteps: 1 }];
-  const { cwd, serve, approvals, has } = site(t, { tools: [], shell: "work", allow }, { content });
+  const { cwd, env, serve, approvals, has } = site(t, { tools: [], shell: "work", allow }, { content });
   const { post } = await serve();
   const run = (command) => post("/shell/run", { command });
 
@@ -29,6 +29,8 @@ test("the shell entry runs what changes nothing, and queues the actual changes o
 
   const pending = await run(`${STAMP}; touch two`);
   assert.equal((await run(`${STAMP}; touch two`)).error.details.approval, pending.error.details.approval);
+  const shown = await runNode(bin("sobre"), ["approvals", "show", pending.error.details.approval], { env });
+  assert.ok(shown.stdout.includes(`+${pending.data.stdout}`), shown.stdout);
   await approvals("approve", pending.error.details.approval);
   assert.equal((await run(`${STAMP}; touch two`)).status, 200);
   assert.equal(readFileSync(join(cwd, "work/stamp"), "utf8"), pending.data.stdout);

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
 import { ownScript } from "../../foundations/process/self.ts";
 import { declaredVariables } from "../client/environment.ts";
+import { matcher } from "../client/glob.ts";
 import { toolName } from "./catalog.ts";
 
 interface Launch {
@@ -47,7 +48,10 @@ export interface HostConfig {
 export function hostConfig(host: HostName, name: string, manifests: Manifest[], args: readonly string[]): HostConfig {
   const { file, write } = HOSTS[host];
   const launch = { command: process.execPath, args: [...ownScript(), ...args] };
-  const env = [...new Set(manifests.flatMap(declaredVariables))];
+  // Hosts know no globs, so one stands for the variables that match it now.
+  const namesOf = (name: string): string[] =>
+    /[*?]/.test(name) ? Object.keys(process.env).filter(matcher([name])) : [name];
+  const env = [...new Set(manifests.flatMap(declaredVariables).flatMap(namesOf))];
   return { file, snippet: write(toolName(name), launch, env), env };
 }
 

@@ -9,6 +9,7 @@ import { asReplay, Intents } from "./intents.ts";
 import { type Job, newTicket } from "./job.ts";
 import { type Jobs, storable } from "./jobs.ts";
 import type { Answer, Logbook, Order, Verdict, Work } from "./order.ts";
+import { isAboutOperations } from "./own-keys.ts";
 import type { Policy } from "./policy.ts";
 import { asking, declined, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
 
@@ -137,7 +138,11 @@ export class Effects {
       facts.approval = "not-needed";
       return { is: "replay" };
     }
-    const isAllowed = policy.allows(request.operation, request.summary);
+    // The summary of an undo is that of the steps which it reverses, so it says nothing of what will be deleted.
+    const isAllowed = policy.allows(
+      request.operation,
+      isAboutOperations(order.offer.command) ? undefined : request.summary,
+    );
     const verdict = isAllowed || (await order.person?.ask(request));
     if (verdict !== true) return { is: "unapproved", request, verdict };
 

@@ -24,10 +24,15 @@ export interface PolicySettings {
   roots?: readonly string[] | undefined;
 }
 
+/** The file steps that can take a file away, and the usual names of an author's own. */
+const mayDelete = (kind: string): boolean =>
+  /delete|remove|erase|drop|destroy|purge|prune|^(?:deduplicate|merge|revert)$/i.test(kind);
+
 /** A bound that cannot be checked is not met. */
 function isWithin({ maxSteps, deletes }: Allowance, summary: PlanSummary | undefined): boolean {
   if (maxSteps !== undefined && !(summary && summary.steps <= maxSteps)) return false;
-  return deletes !== false || (summary !== undefined && !summary.destructive && !summary.kinds?.delete);
+  if (deletes !== false) return true;
+  return summary !== undefined && !summary.destructive && !Object.keys(summary.kinds ?? {}).some(mayDelete);
 }
 
 /** A name that matches nothing is a mistake, and in `deny` one that would leave a command open. */

@@ -11,7 +11,7 @@ import { shellOn } from "../gateway/shell.ts";
 import type { Settings, ToolEntry } from "./config.ts";
 
 /** The first words of the gateway's own routes. */
-const RESERVED = ["mcp", "jobs"];
+const RESERVED = ["mcp", "jobs", "shell"];
 
 /** `sobre` means this same installation, which a host's PATH may lack. */
 function withOwnSobre(argv: readonly string[]): readonly string[] {
@@ -53,7 +53,7 @@ export async function openTools(
     ...tools.map(describe),
   ]);
 
-  const names = [...RESERVED, ...(shell ? ["shell"] : []), ...described.map(({ manifest }) => manifest.name)];
+  const names = [...RESERVED, ...described.map(({ manifest }) => manifest.name)];
   const taken = names.find((name, index) => names.indexOf(name) !== index);
   if (taken !== undefined) {
     throw failure("INVALID_ARGUMENTS", "The name {name} is taken, so a tool with that name cannot be served.", {

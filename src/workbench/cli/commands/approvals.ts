@@ -1,7 +1,9 @@
 import { userInfo } from "node:os";
 import * as v from "valibot";
+import { stringify } from "yaml";
 import { APPROVAL_NOT_FOUND } from "../../../calling/gateway/queue.ts";
 import { type Approval, type ApprovalQueue, openApprovals } from "../../../composition/serve.ts";
+import { commandText } from "../../../foreign/exec/index.ts";
 import { described } from "../../../foundations/codec/described.ts";
 import { type Command, type Context, group, list, mutation, query, type View } from "../../../index.ts";
 
@@ -47,15 +49,10 @@ function userName(): string {
 }
 
 /** Nothing is cut to fit the terminal, because what is left out would be approved unseen. */
-function planText({ input, plan, warnings, truncated, ...facts }: v.InferOutput<typeof whole>, view: View): string {
-  const parts = Object.entries({
-    input,
-    plan,
-    ...(warnings.length > 0 && { warnings }),
-    ...(truncated && { truncated }),
-  });
-  const sections = parts.map(([name, value]) => `${view.bold(name)}\n${view.indent(view.show(value))}`);
-  return [view.pairs(Object.entries(facts)), ...sections].join("\n\n");
+function planText({ plan, warnings, ...facts }: v.InferOutput<typeof whole>, view: View): string {
+  const uncut = (value: unknown): string => stringify(value, { lineWidth: 0 }).trimEnd();
+  const shown = facts.operation === "shell.run" ? commandText(plan as never, view) : uncut(plan);
+  return `${uncut({ ...facts, ...(warnings.length > 0 && { warnings }) })}\n\n${view.bold("plan")}\n${view.indent(shown)}`;
 }
 
 function decision(verdict: "approved" | "denied", summary: string): Command {
