@@ -2,9 +2,11 @@
 import * as v from "valibot";
 import { defineCommand } from "../../authoring/declaration/command.ts";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
+import { parseDocument } from "../../authoring/input/json.ts";
 import { withinCommand } from "../../authoring/tool/execute.ts";
 import { described } from "../../foundations/codec/described.ts";
 import { Failure, failure } from "../../foundations/contract/failure.ts";
+import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Binding } from "../mutations/binding.ts";
 import { type AnyReport, labelOf } from "../mutations/data.ts";
 import { type CommandCall, identify } from "../mutations/identify.ts";
@@ -144,14 +146,6 @@ const settleInput = v.object({
   outcome: v.optional(described(v.string(), "As JSON, what the step would have returned")),
 });
 
-function parseOutcome(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch (cause) {
-    throw failure("INVALID_ARGUMENTS", "--outcome is not JSON.", { cause });
-  }
-}
-
 export const settleOperation: Command = defineCommand(
   {
     summary: "Say whether a step that is in doubt happened",
@@ -165,7 +159,8 @@ export const settleOperation: Command = defineCommand(
     holdsStart: true,
     run(input, _ctx, run) {
       const { id, step, as, outcome } = input as v.InferOutput<typeof settleInput>;
-      const verdict = { index: step - 1, done: as === "done", outcome: parseOutcome(outcome) };
+      const parsed = outcome === undefined ? undefined : parseDocument(outcome, "--outcome", LIMITS.inputDepth);
+      const verdict = { index: step - 1, done: as === "done", outcome: parsed };
       return onSaved(run, id, async ({ operation, engine }) => {
         const settled = await settle(engine, operation, verdict);
         return { dryRun: run.call.options.dryRun === true, id, step: engine.handlers.label(settled), as };

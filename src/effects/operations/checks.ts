@@ -66,7 +66,7 @@ export function inDoubt({ toolName, handlers }: OperationRun, { id, ledger }: Ph
   const settle = [...commandFor(toolName, "settle", id), `${index + 1}`];
   return failure("OPERATION_IN_DOUBT", "Step {number} of operation {id} may or may not have happened: {step}", {
     values: { id, number: index + 1, step: handlers.label(ledger.steps[index]), command: settle.join(" ") },
-    hint: 'Find out, then run "{command} done" if it did, or "{command} pending" if it did not.',
+    hint: 'Find out, then run "{command} done" if it did, or "{command} pending" if it did not. If it made something, such as an id, add --outcome JSON.',
     details: { step: index + 1 },
     suggestions: ["done", "pending"].map((answer) => [...settle, answer]),
   });

@@ -114,9 +114,9 @@ export class Ledger {
         for (const index of entry[1]) this.inFlight.delete(index);
         break;
       case "step":
+        if (entry[2].done && !this.records[entry[1]]?.done) this.doneCount++;
         this.records[entry[1]] = isPlainlyDone(entry[2]) ? DONE : entry[2];
         this.inFlight.delete(entry[1]);
-        if (entry[2].done) this.doneCount++;
         break;
       case "result":
         this.result = entry[1];

@@ -22,12 +22,17 @@ export async function settle(run: OperationRun, operation: Operation, verdict: V
   const lookout = await Lookout.postAt(run, operation);
   const { forward, back } = await loadPhases(run, operation);
   const phase = back ?? forward;
-  if (!phase.ledger.inFlight.has(index)) {
+  const record = phase.ledger.records[index];
+  // Later steps and the undo may need an outcome that the first word left out.
+  const addsOutcome = done && outcome !== undefined && record?.done && record.outcome === undefined;
+  if (!phase.ledger.inFlight.has(index) && !addsOutcome) {
     throw new Failure("NOT_IN_DOUBT", NOT_IN_DOUBT, "Step {number} of operation {id} is not in doubt.", {
       values: { number: index + 1, id: operation.id },
     });
   }
-  const entry: JournalEntry = done ? ["step", index, { done, outcome }] : ["unstarted", [index]];
+  const entry: JournalEntry = done
+    ? ["step", index, { ...(addsOutcome && record), done, outcome }]
+    : ["unstarted", [index]];
   const plan = ledgerOf({ steps: [verdict], destructive: false, notices: [] });
   seal(plan, `settle ${operation.id} ${phase.undoing}`, phase.codec);
   await approve(run, plan, ALL);

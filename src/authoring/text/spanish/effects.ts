@@ -15,8 +15,8 @@ export default {
     "No se ejecutó {step}, porque falló un paso de su mismo grupo.",
   "Step {number} of operation {id} may or may not have happened: {step}":
     "No se sabe si ocurrió el paso {number} de la operación {id}: {step}",
-  'Find out, then run "{command} done" if it did, or "{command} pending" if it did not.':
-    'Averígualo y ejecuta "{command} done" si ocurrió, o "{command} pending" si no.',
+  'Find out, then run "{command} done" if it did, or "{command} pending" if it did not. If it made something, such as an id, add --outcome JSON.':
+    'Averígualo y ejecuta "{command} done" si ocurrió, o "{command} pending" si no. Si creó algo, como un id, añade --outcome JSON.',
   "Step {number} of operation {id} is not in doubt.": "El paso {number} de la operación {id} no está en duda.",
   "Another operation is using {resource}.": "Otra operación está usando {resource}.",
   "Another process is running operation {id}.": "Otro proceso está ejecutando la operación {id}.",
@@ -64,7 +64,6 @@ export default {
   "Run the command from that folder.": "Ejecuta el comando desde esa carpeta.",
   "There is no operation {id}.": "No existe la operación {id}.",
   'See "operations list".': 'Consulta "operations list".',
-  "--outcome is not JSON.": "--outcome no es JSON.",
   "The command of operation {id} has no undo.": "El comando de la operación {id} no se puede deshacer.",
   "--older-than must be a time such as 30d or 12h.": "--older-than debe ser un tiempo como 30d o 12h.",
   "Inspect, resume, undo and forget what this tool has done":
