@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chownSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import fc from "fast-check";
 import { mutation, scope } from "sobre";
 import { z } from "zod";
 import { scratch } from "../support/process.js";
@@ -181,4 +182,33 @@ test("a resume cannot send a new secret to a place that a found file chose", asy
   assert.deepEqual(sent, [undefined]);
   await resume("--config", "../../demo.json");
   assert.deepEqual(sent, [undefined, "hunter2"]);
+});
+
+test("a key that an object has twice is refused, from every source", async (t) => {
+  const app = toolOf({ go: echo(z.object({ map: z.record(z.string(), z.number()).optional() })) }, SEARCHED);
+  await expectEach(app, [
+    [`go --map '{"a":1,"\\u0061":2}'`, /key a twice/],
+    ["go --input -", /key map twice/, { stdin: '{"map":{"a":1},"map":{"b":2}}' }],
+  ]);
+  const env = among(t, Buffer.from('{"go":{"map":{"a":1}},"go":{}}'));
+  await expectEach(app, [["go", /key go twice/, { env }]]);
+});
+
+test("no key is taken for repeated when it is not", () => {
+  const app = toolOf({ go: echo(z.object({ value: z.unknown() })) });
+  const text = fc.string({ unit: fc.constantFrom(...'a"\\{}:'), maxLength: 3 });
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      text,
+      fc.array(tie("value"), { maxLength: 3 }),
+      fc.dictionary(text, tie("value"), { maxKeys: 3 }),
+    ),
+  }));
+  return fc.assert(
+    fc.asyncProperty(value, async (value) => {
+      assert.equal((await json(app, ["go", "--input", "-"], { stdin: JSON.stringify({ value }) })).error, null);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
 });

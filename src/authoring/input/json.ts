@@ -1,12 +1,17 @@
+import { formatPath } from "../../foundations/codec/errors.ts";
 import { JsonError, parseJson } from "../../foundations/codec/parse.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
+import { repeatedKey } from "./repeated-key.ts";
 import { usageError } from "./usage.ts";
 
 export function parseDocument(text: string, label: string, maxDepth: number): Json {
   try {
-    return parseJson(Buffer.from(text), maxDepth);
+    const document = parseJson(Buffer.from(text), maxDepth);
+    const repeated = repeatedKey(text);
+    if (repeated === undefined) return document;
+    throw new JsonError("syntax", `one object has the key ${formatPath([repeated])} twice`);
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
     if (error.kind !== "depth")
