@@ -156,3 +156,11 @@ test("a write that fails during the clean-ups is still a failure", async () => {
   }
   assert.equal(await app.run(["get"], { stdout: { write }, stderr: { write() {} }, env: {}, interactive: false }), 4);
 });
+
+test("a full disk is named, and is retryable", async () => {
+  const { error } = await json(
+    giving(() => Promise.reject(Object.assign(new Error("write"), { code: "ENOSPC" }))),
+    ["get"],
+  );
+  assert.deepEqual([error.message, error.retryable], ["A disk is full: write", true]);
+});

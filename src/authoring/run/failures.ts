@@ -1,5 +1,6 @@
-import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
+import { BUILT_IN_ERRORS, SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Failure, failure } from "../../foundations/contract/failure.ts";
+import { isFullDisk } from "../../foundations/disk/full.ts";
 
 const STACK_LINE = /\n\s+at .*/g;
 const FOLDERS_OF_ABSOLUTE_PATH = /(?<=^|[\s'"(=[`])(?:file:\/\/)?(?:\/[^\s/'"`]+)+\//g;
@@ -25,6 +26,13 @@ export function toFailure(thrown: unknown, redact: (text: string) => string): Fa
   if (thrown instanceof Failure) return thrown;
   // Redacting comes first: shortening a path could break a secret into parts that no longer match it.
   const reason = redact(describeThrown(thrown)).replace(FOLDERS_OF_ABSOLUTE_PATH, "…/");
+  if (isFullDisk(thrown)) {
+    return new Failure("INTERNAL", { ...BUILT_IN_ERRORS.INTERNAL, retryable: true }, "A disk is full: {reason}", {
+      values: { reason },
+      hint: "Free some space, and try again.",
+      cause: thrown,
+    });
+  }
   return failure("INTERNAL", "The command failed unexpectedly: {reason}", {
     values: { reason },
     hint: "Run it again with --debug to see where.",

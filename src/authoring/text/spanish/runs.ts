@@ -66,6 +66,8 @@ export default {
   "The command emitted an item but declares no `item` schema.":
     "El comando emitió un elemento, pero no declara un esquema `item`.",
   "The command failed unexpectedly: {reason}": "El comando falló de forma inesperada: {reason}",
+  "A disk is full: {reason}": "Un disco está lleno: {reason}",
+  "Free some space, and try again.": "Libera espacio y vuelve a intentarlo.",
   "Run it again with --debug to see where.": "Repítelo con --debug para ver dónde.",
   "The command's {what} does not match its schema: {reason}":
     "La salida del comando ({what}) no cumple su esquema: {reason}",
