@@ -200,7 +200,7 @@ test("content, values that a dry run lacks and revealed secrets are typed as the
   const argv = [process.execPath, join(root, "test/typegen/fixtures/keys.js")];
   const main = `
     import { connect } from "./client.js";
-    const keys = await connect(${JSON.stringify(argv)}, { env: { SOBRE_STATE: "state" } });
+    const keys = await connect(${JSON.stringify(argv)}, { env: { SOBRE_STATE: "state" }, approve: () => true });
     const seen: unknown[] = [(await keys.logo()).data?.base64];
     for (const options of [{ dryRun: true }, { operationId: "a" }, { operationId: "a" }]) {
       const result = await keys.create({ name: "ci" }, options);

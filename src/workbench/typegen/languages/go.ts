@@ -59,6 +59,7 @@ export async function generate({ name, classes, methods }: Client): Promise<stri
   const file = await writeClasses(classes, new Language(), {});
   const structs = file
     .slice(file.search(/^type /m))
+    .replaceAll(/^import "encoding\/json"\n+/gm, "")
     // quicktype would write null for a field of any type that is not set.
     .replace(/^(\t\S+ +interface\{\} +`json:"(?!-")[^"]*)"`$/gm, '$1,omitempty"`');
   return `// ${NOTICE}
