@@ -201,8 +201,9 @@ commands:
     parse:
       start: '^[0-9a-f]{40,} \d'
       regex: '^(?<hash>\w+) \d+ (?<line>\d+)[^\n]*\nauthor (?<author>[^\n]*)\n.*?\nauthor-time (?<time>-?\d+)\n.*?\nsummary (?<subject>[^\n]*)\n.*?\n\t(?<text>.*)\n$'
-    item:
-      { line: integer, text: string, hash: string, author: string, time: integer Seconds since 1970, subject: string }
+    # A line that is not committed has no commit to name.
+    select: "trim(hash, '0') == '' && { line: line, text: text } || @"
+    item: { line: integer, text: string, hash: string?, author: string?, time: integer? Unix time, subject: string? }
     examples: [{ args: [README.md] }]
 
   branches:

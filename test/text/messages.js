@@ -10,12 +10,13 @@ const FOLDERS = [
   "authoring",
   "effects",
   "foreign/http",
+  "foreign/wrap",
   "foreign/openapi",
 ];
 const SENTENCE = /^(?:[A-Z{"]|--).* .*[.?]$|^[A-Z{].* \{\w+\}$|^[A-Z][a-z]* [a-z]/;
 const TRANSLATORS = /^#?(?:t|translate|description)$/;
 /** Mistakes in a tool's code are told to its author, and a generated file's mark must not vary. */
-const ENGLISH_ONLY = /^(?:(?:Type|Range)?Error|demand|GENERATED)$/;
+const ENGLISH_ONLY = /^(?:(?:Type|Range)?Error|demand|mistake|GENERATED)$/;
 
 const nameOf = (node) => node?.name ?? node?.property?.name ?? "";
 

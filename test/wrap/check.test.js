@@ -22,6 +22,8 @@ for (const [name, setUp] of Object.entries(FIXTURES)) {
     const expected = name === "rg" ? READS : EFFECTS;
     const rules = process.env.SOBRE_WRAP_RULES === "all" ? [] : ["--rule", expected.join(",")];
     const env = name === "npm" ? [`--env=npm_config_registry=${(await registry(t)).url}`] : [];
+    // A commit's name would otherwise depend on the time.
+    if (name === "git") env.push(...["AUTHOR", "COMMITTER"].map((who) => `--env=GIT_${who}_DATE=2020-01-02T03:04:05Z`));
     const passed = await wrapped(t, name, setUp).check([...rules, ...env]);
     assert.deepEqual(
       expected.filter((rule) => !passed.includes(rule)),

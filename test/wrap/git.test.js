@@ -82,7 +82,8 @@ describe("the git adapter", { skip: needsProgram("git"), concurrency: 2 }, () =>
        do git config $key "$PWD/.git/hooks/post-index-change"; done; git config filter.a=b.required true`,
     );
     assert.match(shell("git diff 2>&1 || true"), /RAN/);
-    for (const args of [["status"], ["log"], ["show"], ["blame", "f"]]) await data(args);
+    for (const command of ["status", "log", "show"]) await data([command]);
+    assert.deepEqual((await data(["blame", "f"])).items, [{ line: 1, text: "two" }]);
     assert.equal((await data(["diff"])).items[0].patch, "@@ -1 +1 @@\n-one\n+two\n");
     for (const args of [
       ["diff", "--from=--output=out"],

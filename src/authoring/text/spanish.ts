@@ -7,6 +7,7 @@ import operations from "./spanish/operations.ts";
 import output from "./spanish/output.ts";
 import runs from "./spanish/runs.ts";
 import screen from "./spanish/screen.ts";
+import wrap from "./spanish/wrap.ts";
 
 /** The built-in messages in Spanish, by their English text. */
 const spanish: Record<string, string> = {
@@ -19,6 +20,7 @@ const spanish: Record<string, string> = {
   ...operations,
   ...http,
   ...openapi,
+  ...wrap,
 };
 
 export default spanish;

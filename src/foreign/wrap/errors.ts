@@ -1,3 +1,4 @@
+import type { Failure } from "../../foundations/contract/failure.ts";
 import type { Context } from "../../index.ts";
 
 export const PROGRAM_ERRORS = {
@@ -10,6 +11,10 @@ export const PROGRAM_ERRORS = {
 export type ProgramContext = Pick<Context<string>, "signal" | "env" | "error" | "warn" | "fail" | "t"> & {
   readonly stateFolders?: readonly string[];
 };
+
+/** An error's message in the caller's language, for a warning. */
+export const messageOf = (error: Error, ctx: ProgramContext): string =>
+  ctx.t((error as Failure).template, (error as Failure).options.values);
 
 /** The start of a text, for a message. It says how much is left out. */
 export function sample(text: string, most = 200): string {

@@ -1,7 +1,7 @@
 // Runs a command line that changes nothing, and hands over its records as they come.
 import type { JsonSchema } from "../../index.ts";
 import type { Reading } from "./adapter.ts";
-import { type ProgramContext, sample } from "./errors.ts";
+import { messageOf, type ProgramContext, sample } from "./errors.ts";
 import { errorOf, exitFailure, type Rule, saidBy } from "./exits.ts";
 import { launch, type Setting } from "./launch.ts";
 import { type Format, formatOf, Unparsed } from "./parsers.ts";
@@ -91,7 +91,7 @@ export async function read(
       if (parsed instanceof Unparsed) {
         firstUnparsed ??= parsed;
         if (strict || parsed.fatal) fatal ??= parsed;
-        else ctx.warn("UNPARSED_OUTPUT", unparsed(program, parsed.text, ctx).message);
+        else ctx.warn("UNPARSED_OUTPUT", messageOf(unparsed(program, parsed.text, ctx), ctx));
         continue;
       }
       parsedAny = true;
@@ -113,7 +113,7 @@ export async function read(
   await take(rest, true);
   fatal ??= parsedAny ? undefined : firstUnparsed;
   if (fatal) throw unparsed(program, fatal.text, ctx);
-  if (error) ctx.fail(error.code, exitFailure(error.code, argv, ending, ctx).message);
+  if (error) ctx.fail(error.code, messageOf(exitFailure(error.code, argv, ending, ctx), ctx));
   // What a rule has matched is explained already.
   else if (
     saidBy(ending) &&
