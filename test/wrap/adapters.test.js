@@ -187,6 +187,17 @@ describe("effects", { skip: needsSandbox, concurrency: 2 }, () => {
     assert.equal((await data(["env"], { env: { ONE_A: "one", TWO: "two" } })).text, "one set\n");
   });
 
+  test("Unix sockets are closed to a program unless it says that it needs them", async (t) => {
+    const script = `require("http").get({ socketPath: "socket" }, (response) => response.pipe(process.stdout))`;
+    const closed = { summary: "Ask", run: [process.execPath, "-e", script] };
+    const { call, data, root } = wrapped(t, { commands: { closed, open: { ...closed, sockets: true } } });
+    const server = createServer((_, response) => response.end("reached"));
+    await once(server.listen(join(root, "socket")), "listening");
+    t.after(() => server.close());
+    assert.match((await call(["closed"])).error.message, /EACCES/);
+    assert.equal((await data(["open"])).text, "reached");
+  });
+
   test("a credential folder that the sandbox hides is named", async (t) => {
     const ls = { summary: "List", input: { dir: "path" }, run: ["ls", "{dir}"] };
     const { call, home } = wrapped(t, { commands: { ls } }, "mkdir ~/.ssh; touch ~/.ssh/key");
@@ -266,7 +277,7 @@ describe("adapter files", () => {
 
   test("a mistake names its line", async (t) => {
     for (const [rest, line, reason] of [
-      ["run: [a]\nprase: json", 7, /prase/],
+      ["run: [a]\nprase: json", 7, /prase is not allowed/],
       ["run: [a]\nparse: xml", 7, /parse/],
       ["run: [a]\nrun: [b]", 7, /duplicate/],
       ["input: { a: string }", 4, /run is missing/],
