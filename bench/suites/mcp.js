@@ -6,9 +6,8 @@
 // last row counts that in place of the text, as the commonest hosts do.
 // Speed: calls one after another over stdio, from a client that only writes and parses lines, with one tool per command.
 // Sobre's handlers run in a worker process, and incur's in its server. The bare server is the limit for anything built on the SDK: it checks no input or output, and writes no evidence.
-import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 import { here, measure, report, timeNode } from "../harness.js";
+import { startServer } from "../mcp-client.js";
 
 export const peers = ["incur", "gpt-tokenizer", "zod"];
 
@@ -21,38 +20,10 @@ const TASKS = [
   ["recent commits", "git log", {}],
 ];
 
-async function start(program, { args = [], env, bridged } = {}) {
+function start(program, { args = [], env, bridged } = {}) {
   const script = here(import.meta, `../programs/mcp/${program}.js`);
-  const options = {
-    cwd: here(import.meta, "../.."),
-    env: { ...process.env, ...env },
-    stdio: ["pipe", "pipe", "inherit"],
-  };
-  const child = spawn(
-    process.execPath,
-    bridged ? [BRIDGE, "mcp", ...args, "--", process.execPath, script] : [script, "--mcp", ...args],
-    options,
-  );
-  let [id, settle] = [0, undefined];
-  createInterface({ input: child.stdout }).on("line", (line) => settle(JSON.parse(line)));
-  child.on("exit", (code) => settle({ error: `exit ${code}` }));
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  async function request(method, params) {
-    send({ id: ++id, method, params });
-    const { result, error } = await new Promise((resolve) => {
-      settle = resolve;
-    });
-    if (error || result.isError) throw new Error(`${program}: ${JSON.stringify(error ?? result)}`);
-    return result;
-  }
-  const clientInfo = { name: "bench", version: "1" };
-  const { instructions = "" } = await request("initialize", {
-    protocolVersion: "2025-11-25",
-    capabilities: {},
-    clientInfo,
-  });
-  send({ method: "notifications/initialized" });
-  return { request, instructions, close: () => child.stdin.end() };
+  const line = bridged ? [BRIDGE, "mcp", ...args, "--", process.execPath, script] : [script, "--mcp", ...args];
+  return startServer(line, { env, cwd: here(import.meta, "../..") });
 }
 
 const STEPS = {

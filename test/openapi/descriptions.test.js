@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import fc from "fast-check";
 import { wrap } from "sobre/wrap";
 import { bin, runNode, scratch } from "../support/process.js";
@@ -137,4 +139,16 @@ test("sobre wrap runs a Swagger 2.0 description, and names the line of a version
   assert.deepEqual(JSON.parse((await run("api.json pets show 7 --with a --with b --json")).stdout).data, { id: 7 });
   assert.equal(server.requests[0].url, "/v2/pets/7?with=a%7Cb");
   assert.match((await run("later.yaml --help")).stderr, /later\.yaml:2: version 4\.0\.0 cannot be read/);
+});
+
+test("through MCP, a search among many operations puts the closest first, without the options that all have", async (t) => {
+  const summaries = [...Array.from({ length: 110 }, (_, index) => `Get the toy ${index} of a pet`), "Get a pet"];
+  const paths = summaries.map((summary, index) => [`/pets/${index}/{id}`, { get: { summary } }]);
+  const cwd = scratch(t, { "api.json": JSON.stringify(described(Object.fromEntries(paths))) });
+  const client = new Client({ name: "test", version: "1" });
+  const args = [bin("sobre"), "wrap", "api.json", "--mcp"];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd }));
+  t.after(() => client.close());
+  const { content } = await client.callTool({ name: "shop_search", arguments: { query: "get a pet" } });
+  assert.equal(content[0].text.split("\n")[0], "pets get-pets-110-by-id {id: string}: Get a pet");
 });

@@ -123,6 +123,7 @@ test("secrets that are sent or answered stay out of the plan and the journal", a
   const call = await wrapped(t, one("post", { requestBody, ...answers(answer) }), server);
   const env = { SOBRE_SHOP_PETS_DO_HOOK_SECRET: "given-5d2e8b14" };
   assert.doesNotMatch((await call("pets do --hook.url u --dry-run", { env })).stdout, /given-/);
+  assert.equal((await call(`pets do --server ${server.url}`, { env })).error.code, "HTTP_SETTINGS");
   const { data } = await call("pets do --hook.url u", { env });
   assert.deepEqual([data.response.id, data.response.token], [1, "made-7f3a9c51"]);
   assert.deepEqual(JSON.parse(server.requests[0].body), { hook: { url: "u", secret: "given-5d2e8b14" } });
@@ -193,4 +194,10 @@ test("an answer with more than its items stays whole, and says if it has a next 
   const operation = { parameters: [inQuery("page", integer)], ...answers(object({ state: string, pets: array })) };
   const { data, codes } = await (await wrapped(t, one("get", operation), server))("pets do --page 1");
   assert.deepEqual([data, codes], [{ state: "ok", pets }, ["MORE_AVAILABLE"]]);
+});
+
+test("a service that ignores its paging gives each item once, with a warning", async (t) => {
+  const call = await wrapped(t, one("get", PAGINGS["pages from 1"][0]), await serve(t, () => ({ json: pets })));
+  const { data, codes } = await call("pets do");
+  assert.deepEqual([data.items, codes], [pets, ["SPEC_MISMATCH"]]);
 });

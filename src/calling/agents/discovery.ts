@@ -10,6 +10,7 @@ import { authored, named } from "./text.ts";
 
 const MATCHES_A_PAGE = 5;
 const NAMES_A_PAGE = 40;
+const MANY = 100;
 
 const objectOf = (properties: ObjectSchema["properties"], required?: string[]): ObjectSchema => ({
   type: "object",
@@ -39,7 +40,7 @@ export class Discovery {
   readonly definitions: Definition[];
   readonly #listings: Listing[];
   readonly #titles: Map<Listing, string>;
-  #index: { listing: Listing; title: string[]; others: string[] }[] | undefined;
+  #index: { listing: Listing; title: string[]; summary: string[]; others: string[] }[] | undefined;
   readonly #byName: Map<string, Listing>;
   readonly #names: Record<"search" | "describe" | "read" | "effect", string>;
 
@@ -110,11 +111,22 @@ export class Discovery {
     const found = terms.length > 0 ? this.#ranked(terms) : this.#listings;
     const end = offset + (terms.length > 0 ? MATCHES_A_PAGE : NAMES_A_PAGE);
     const lines = found.slice(offset, end).map((listing) => {
-      const input = terms.length > 0 ? ` ${authored(typeText(listing.inputSchema, false), 600)}` : "";
+      const input = terms.length > 0 ? ` ${authored(typeText(this.#ownInputs(listing), false), 600)}` : "";
       return `${this.#titles.get(listing)}${input}${effectOf(listing)}: ${authored(listing.command.summary, 160)}`;
     });
     if (found.length > end) lines.push(`${found.length - end} more from offset ${end}`);
     return lines.join("\n") || "Nothing matches. With no query, all commands are listed.";
+  }
+
+  /** Leaves out the options that nearly every command has, such as a profile. The describe tool shows them. */
+  #ownInputs({ inputSchema }: Listing): ObjectSchema {
+    const isCommon = (name: string): boolean =>
+      this.#listings.length > MANY &&
+      this.#listings.filter(({ command }) => command.input.properties?.[name]).length > 0.95 * this.#listings.length;
+    const own = Object.entries(inputSchema.properties).filter(
+      ([name]) => inputSchema.required?.includes(name) || !isCommon(name),
+    );
+    return { ...inputSchema, properties: Object.fromEntries(own) };
   }
 
   /** Rare words count for more, and so do the words of a command's name. Weak matches are dropped. */
@@ -122,14 +134,20 @@ export class Discovery {
     this.#index ??= this.#listings.map((listing) => {
       const { aliases = [], summary, description = "", input } = listing.command;
       const others = wordsOf([summary, description, ...Object.keys(input.properties ?? {})].join(" "));
-      return { listing, title: wordsOf([this.#titles.get(listing), ...aliases].join(" ")), others };
+      const title = wordsOf([this.#titles.get(listing), ...aliases].join(" "));
+      return { listing, title, summary: wordsOf(summary), others };
     });
-    const scored = this.#index.map(({ listing }) => ({ listing, score: 0 }));
+    const isAsked = (word: string): boolean => terms.some((term) => alike(word, term));
+    const scored = this.#index.map(({ listing, summary }) => {
+      // Among a thousand commands many have every word, and the one that says little else is the likeliest.
+      const closeness = 1 + summary.filter(isAsked).length / Math.max(1, summary.length);
+      return { listing, closeness, score: 0 };
+    });
     for (const term of terms) {
       const matches = (word: string): boolean => alike(word, term);
       const weights = this.#index.map(({ title, others }) => (title.some(matches) ? 2 : Number(others.some(matches))));
       const rarity = Math.log(1 + scored.length / Math.max(1, weights.filter(Boolean).length));
-      for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity;
+      for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity * one.closeness;
     }
     scored.sort((a, b) => b.score - a.score);
     return scored.filter(({ score }) => score > (scored[0]?.score ?? 0) / 2).map(({ listing }) => listing);

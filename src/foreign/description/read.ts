@@ -16,6 +16,8 @@ export type Path = readonly (string | number)[];
 export interface Description {
   file: string;
   value: unknown;
+  /** Absent for a description that was given as data. */
+  text?: string;
   /** The line of the value at a path, if there is a text. */
   lineOf?(path: Path): Promise<number>;
   /** The value with each scalar as it was typed, if YAML may have read one as a number. */
@@ -57,11 +59,11 @@ export async function parseDescription(bytes: Uint8Array, file: string): Promise
   const text = await textOf(bytes, file);
   const lineOf = async (path: Path): Promise<number> => (await import("./yaml.ts")).lineOf(text, path);
   try {
-    return { file, lineOf, value: JSON.parse(text) };
+    return { file, text, lineOf, value: JSON.parse(text) };
   } catch {
     const { parseYaml, parseAsTyped } = await import("./yaml.ts");
     const parsed = parseYaml(text);
-    if ("value" in parsed) return { file, lineOf, value: parsed.value, asTyped: () => parseAsTyped(text) };
+    if ("value" in parsed) return { file, text, lineOf, value: parsed.value, asTyped: () => parseAsTyped(text) };
     throw mistakeIn(file, parsed.line, "{place}: this is not YAML or JSON: {reason}", { reason: parsed.reason });
   }
 }

@@ -10,6 +10,8 @@ export interface PagingOptions extends Pick<RequestOptions, "params" | "query" |
   items?: string | ((body: unknown) => unknown[]);
   /** The query parameter that sets the size of a page, and the most that the service allows. The default is 100. */
   size?: { param: string; max?: number };
+  /** Called when the service sends the same page again. The list then ends, where it would otherwise fail. */
+  onRepeat?(): void;
 }
 
 /** What a `list` command's context says of the page that its caller wants. */
@@ -69,8 +71,10 @@ function readPage(answer: Answer, options: PagingOptions, before: Page | undefin
   }
   // A service that ignores the parameter would otherwise be asked for ever.
   const stuck = before?.bytes.equals(bytes) && (items.length > 0 || next?.search === answer.url.search);
-  if (stuck) throw unexpected("The answer to {request} is the same page again.");
-  return { bytes, items, total, next };
+  if (!stuck) return { bytes, items, total, next };
+  if (!options.onRepeat) throw unexpected("The answer to {request} is the same page again.");
+  options.onRepeat();
+  return { bytes, items: [], total, next: undefined };
 }
 
 export async function* pages<Item>(call: Call, options: PagingOptions, wanted: PagingContext): AsyncGenerator<Item> {

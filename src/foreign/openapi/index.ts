@@ -3,7 +3,7 @@ import { type Command, group, jsonSchema, query, type Tool, tool } from "../../i
 import { type Description, mistakeIn } from "../description/read.ts";
 import { blueprintOf, routeOf } from "./blueprint.ts";
 import { listOf, type Part, partOf, proseOf, textOf, Unsupported } from "./description.ts";
-import { commandNames, groupNameOf, toolNameOf } from "./names.ts";
+import { groupNameOf, groupsOf, namesIn, toolNameOf } from "./names.ts";
 import { type Entry, entriesOf } from "./operation.ts";
 import { readCommand } from "./reads.ts";
 import { joined } from "./references.ts";
@@ -53,15 +53,16 @@ function toolOf(root: Part): Tool {
   const services = new Services(name, root);
   const tags = listOf(root.tags).map(partOf);
   const summaries = new Map(tags.map((tag) => [groupNameOf(textOf(tag.name)), proseOf(tag.description, 100)]));
-  const groups = [...commandNames(entriesOf(root))].map(([word, entries]) => {
-    const commands = [...entries].map(([own, entry]) => [
-      own,
-      once(() => commandOf(entry, services, `${name}_${word}_${own}`)),
-    ]);
-    return [
-      word,
-      once(() => group({ summary: summaries.get(word) || undefined, commands: Object.fromEntries(commands) })),
-    ];
+  const groups = [...groupsOf(entriesOf(root))].map(([word, entries]) => {
+    const load = (): ReturnType<typeof group> => {
+      const named = [...namesIn(word, entries)];
+      const commands = named.map(([own, entry]) => [
+        own,
+        once(() => commandOf(entry, services, `${name}_${word}_${own}`)),
+      ]);
+      return group({ summary: summaries.get(word) || undefined, commands: Object.fromEntries(commands) });
+    };
+    return [word, once(load)];
   });
   return tool({
     name,
@@ -72,10 +73,8 @@ function toolOf(root: Part): Tool {
 }
 
 /** `references` are the folders and origins that the description may refer to, besides its own folder. */
-export async function openApiTool(
-  { file, value, lineOf }: Description,
-  references: readonly string[] = [],
-): Promise<Tool> {
+export async function openApiTool(description: Description, references: readonly string[] = []): Promise<Tool> {
+  const { file, value, lineOf } = description;
   const document = partOf(value);
   const key = document.swagger ? "swagger" : "openapi";
   const version = proseOf(document[key], 20);
@@ -83,6 +82,6 @@ export async function openApiTool(
     const message = "{place}: version {version} cannot be read. Use Swagger 2.0, or OpenAPI 3.0 or 3.1.";
     throw mistakeIn(file, await lineOf?.([key]), message, { version });
   }
-  const root = await joined(document, file, references);
+  const root = await joined(description, references);
   return toolOf(root.swagger ? upgradeRoot(root) : root);
 }

@@ -33,8 +33,8 @@ export function groupNameOf(tag: string): string {
 }
 
 function groupOf({ declared, path }: Entry): string {
-  const segments = path.split("/").filter((segment) => !/[{}]|^(?:api|v\d.*)$/.test(segment));
-  return [textOf(listOf(declared.tags)[0]), ...segments].map(groupNameOf).find(Boolean) ?? "root";
+  const isTelling = (segment: string): boolean => !/[{}]|^(?:api|v\d.*)$/.test(segment) && groupNameOf(segment) !== "";
+  return groupNameOf(textOf(listOf(declared.tags)[0])) || groupNameOf(path.split("/").find(isTelling) ?? "root");
 }
 
 /** `GET /pets/{id}` is `get-pets-by-id`. */
@@ -57,7 +57,7 @@ function candidatesOf(entry: Entry, group: string): string[] {
   return choices.map((words) => words.join("-"));
 }
 
-function namesIn(group: string, entries: Entry[]): Map<string, Entry> {
+export function namesIn(group: string, entries: Entry[]): Map<string, Entry> {
   const candidates = entries.map((entry) => candidatesOf(entry, group));
   const claims = new Map<string, number>();
   for (const name of candidates.flatMap((names) => [...new Set(names)])) claims.set(name, (claims.get(name) ?? 0) + 1);
@@ -80,12 +80,11 @@ function fingerprintOf({ method, path }: Entry): string {
     .slice(0, 8);
 }
 
-/** The operations by their group, and then by their name in it. */
-export function commandNames(entries: Entry[]): Map<string, Map<string, Entry>> {
+export function groupsOf(entries: Entry[]): Map<string, Entry[]> {
   const groups = new Map<string, Entry[]>();
   for (const entry of entries) {
     const group = groupOf(entry);
     if (!groups.get(group)?.push(entry)) groups.set(group, [entry]);
   }
-  return new Map([...groups].map(([group, members]) => [group, namesIn(group, members)]));
+  return groups;
 }

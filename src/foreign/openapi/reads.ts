@@ -61,7 +61,9 @@ function listing({ scope, operation, inputs, declaration, answer }: Blueprint, {
         if (isObject(body) && CUT_MARKS.some((mark) => body[mark] === true)) warnOfMore(ctx);
         return itemsIn(body, field);
       };
-      return http(ctx).list<never>(request.path, { ...request, ...style, items });
+      const onRepeat = (): void =>
+        ctx.warn("SPEC_MISMATCH", ctx.t("The service sent the same page again, so the list ends here."));
+      return http(ctx).list<never>(request.path, { ...request, ...style, items, onRepeat });
     },
   });
 }

@@ -2,7 +2,7 @@
 import { resolve as resolvePath } from "node:path";
 import { flagName } from "../../foundations/contract/flags.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
-import type { Json } from "../../index.ts";
+import type { Context, Json } from "../../index.ts";
 import type { HttpContext, Upload } from "../http/index.ts";
 import { type Part, partOf, textOf } from "./description.ts";
 import { type Input, missingIn, type Values } from "./inputs.ts";
@@ -88,13 +88,25 @@ export function bodyOf({ body }: Operation, inputs: Input[], value: unknown): Bo
   return { form: grouped(pairs) };
 }
 
-export function requestOf(operation: Operation, inputs: Input[], values: Values, ctx: HttpContext): Request {
+type RequestContext = HttpContext & Pick<Context, "sourceOf">;
+
+function checkValues(inputs: Input[], values: Values, ctx: RequestContext): void {
   const missing = missingIn(inputs, values);
   if (missing) {
-    throw ctx.error("INVALID_ARGUMENTS", "{flag} is required.", {
-      values: { flag: `--${flagName(missing.property)}` },
+    throw ctx.error("INVALID_ARGUMENTS", "{flag} is required.", { values: { flag: `--${flagName(missing.property)}` } });
+  }
+  // The caller may be a model, and the user's variables are not its to send where it likes.
+  const standing = inputs.find(({ secret, property }) => secret && ctx.sourceOf(property) === "variable");
+  if (standing && ctx.sourceOf("server") === "caller") {
+    throw ctx.error("HTTP_SETTINGS", "The secret {name} comes from a variable, so --server cannot choose where it goes.", {
+      values: { name: standing.property },
+      hint: "Name the server in its variable, or log in to it.",
     });
   }
+}
+
+export function requestOf(operation: Operation, inputs: Input[], values: Values, ctx: RequestContext): Request {
+  checkValues(inputs, values, ctx);
   const given = (place: string): [string, unknown, Part][] =>
     inputs.flatMap(({ name, property, parameter }) =>
       parameter?.in === place && values[property] !== undefined ? [[name, values[property], parameter]] : [],

@@ -26,7 +26,7 @@ const ABSENT = [404, 410];
 /** A credential may be allowed to write what it may not read. */
 const UNREADABLE = [400, 401, 403, 405, 406, 422, 501];
 /** These differ from one answer to the next while the resource stays the same. */
-const PASSING = /^(?:(?:request|trace|correlation)[_-]?id|server[_-]?time|now|took|temp_clone_token)$/i;
+export const PASSING = /^(?:(?:request|trace|correlation)[_-]?id|server[_-]?time|now|took|temp_clone_token)$/i;
 
 /** A POST changes the resource at its path only if it says so. Most make a new one, or start something. */
 export function changesReadable({ method, path, pathItem, declared }: Operation): boolean {

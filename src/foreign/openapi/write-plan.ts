@@ -7,7 +7,7 @@ import { partOf } from "./description.ts";
 import type { Input, Values } from "./inputs.ts";
 import { placeholdersIn } from "./operation.ts";
 import { bodyOf, bodyValueOf, type Request } from "./request.ts";
-import { digestOf, holds, type Reader, type Reading } from "./resource.ts";
+import { digestOf, holds, PASSING, type Reader, type Reading } from "./resource.ts";
 
 export type Fields = Record<string, Json>;
 
@@ -52,7 +52,9 @@ function withoutSecrets(value: unknown, inputs: Input[]): Fields {
 /** A field can be read in one shape and written in another, as people are read whole and written by name. */
 function canBeSent(name: string, value: Json, inputs: Input[]): boolean {
   const input = inputs.find(({ place }) => place.length === 1 && place[0] === name);
-  return value === null || !input || !("issues" in jsonSchema(input.schema)["~standard"].validate(value));
+  // With no schema, a long number that was read as a string cannot be told from a string.
+  if (!input) return !/"-?\d{16,}"/.test(JSON.stringify(value));
+  return value === null || !("issues" in jsonSchema(input.schema)["~standard"].validate(value));
 }
 
 /** A merge patch removes only what it sets to null. */
@@ -109,7 +111,7 @@ export function planWrite(
   // A PUT may reset the fields that it leaves out.
   const writable = inputs.flatMap(({ place }) => place[0] ?? []);
   const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
-  const exposed = Object.keys(state).filter((name) => replaces && (isFreeForm || writable.includes(name)));
+  const exposed = Object.keys(state).filter((name) => replaces && (writable.includes(name) || (isFreeForm && !PASSING.test(name))));
   const isSame = replaces ? isDeepStrictEqual : holds;
   const watch: Watch = {
     request: reader.request,

@@ -2,6 +2,11 @@ const openapi: Record<string, string> = {
   "The service departs from its description: {place} {problem}.":
     "El servicio se aparta de su descripción: {place} {problem}.",
   "The service may remove this operation.": "El servicio puede retirar esta operación.",
+  "The service sent the same page again, so the list ends here.":
+    "El servicio volvió a enviar la misma página, así que la lista termina aquí.",
+  "The secret {name} comes from a variable, so --server cannot choose where it goes.":
+    "El secreto {name} viene de una variable, así que --server no puede elegir adónde va.",
+  "Name the server in its variable, or log in to it.": "Indica el servidor en su variable, o inicia sesión en él.",
   "The file to upload": "El archivo que se sube",
   "The fields that have no flag of their own": "Los campos que no tienen una opción propia",
   "The operation cannot be a command": "La operación no puede ser un comando",

@@ -1,0 +1,31 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+
+/** Starts an MCP server under Node.js, and gives a client that only writes and parses lines. */
+export async function startServer(args, { env, cwd } = {}) {
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  let [id, settle] = [0, undefined];
+  createInterface({ input: child.stdout }).on("line", (line) => settle(JSON.parse(line)));
+  child.on("exit", (code) => settle({ error: `exit ${code}` }));
+  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  async function request(method, params) {
+    send({ id: ++id, method, params });
+    const { result, error } = await new Promise((resolve) => {
+      settle = resolve;
+    });
+    if (error || result.isError) throw new Error(`${args[0]}: ${JSON.stringify(error ?? result)}`);
+    return result;
+  }
+  const clientInfo = { name: "bench", version: "1" };
+  const { instructions = "" } = await request("initialize", {
+    protocolVersion: "2025-11-25",
+    capabilities: {},
+    clientInfo,
+  });
+  send({ method: "notifications/initialized" });
+  return { request, instructions, close: () => child.stdin.end() };
+}
