@@ -93,15 +93,21 @@ type RequestContext = HttpContext & Pick<Context, "sourceOf">;
 function checkValues(inputs: Input[], values: Values, ctx: RequestContext): void {
   const missing = missingIn(inputs, values);
   if (missing) {
-    throw ctx.error("INVALID_ARGUMENTS", "{flag} is required.", { values: { flag: `--${flagName(missing.property)}` } });
+    throw ctx.error("INVALID_ARGUMENTS", "{flag} is required.", {
+      values: { flag: `--${flagName(missing.property)}` },
+    });
   }
   // The caller may be a model, and the user's variables are not its to send where it likes.
   const standing = inputs.find(({ secret, property }) => secret && ctx.sourceOf(property) === "variable");
   if (standing && ctx.sourceOf("server") === "caller") {
-    throw ctx.error("HTTP_SETTINGS", "The secret {name} comes from a variable, so --server cannot choose where it goes.", {
-      values: { name: standing.property },
-      hint: "Name the server in its variable, or log in to it.",
-    });
+    throw ctx.error(
+      "HTTP_SETTINGS",
+      "The secret {name} comes from a variable, so --server cannot choose where it goes.",
+      {
+        values: { name: standing.property },
+        hint: "Name the server in its variable, or log in to it.",
+      },
+    );
   }
 }
 

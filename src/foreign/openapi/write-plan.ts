@@ -111,7 +111,9 @@ export function planWrite(
   // A PUT may reset the fields that it leaves out.
   const writable = inputs.flatMap(({ place }) => place[0] ?? []);
   const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
-  const exposed = Object.keys(state).filter((name) => replaces && (writable.includes(name) || (isFreeForm && !PASSING.test(name))));
+  const exposed = Object.keys(state).filter(
+    (name) => replaces && (writable.includes(name) || (isFreeForm && !PASSING.test(name))),
+  );
   const isSame = replaces ? isDeepStrictEqual : holds;
   const watch: Watch = {
     request: reader.request,
