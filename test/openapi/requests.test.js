@@ -201,3 +201,17 @@ test("a service that ignores its paging gives each item once, with a warning", a
   const { data, codes } = await call("pets do");
   assert.deepEqual([data.items, codes], [pets, ["SPEC_MISMATCH"]]);
 });
+
+test("--fields narrows an answer, at any depth, and knows the names that the description gives", async (t) => {
+  const rex = { id: 1, name: "Rex", toys: [{ name: "ball", size: 2 }], owner: null };
+  const server = await serve(t, () => ({ json: rex }));
+  const pet = object({ id: integer, name: string, toys: array, owner: object({ name: string }) });
+  for (const operation of [answers(pet), {}]) {
+    const { data } = await (await wrapped(t, one("get", operation), server))(
+      "pets do --fields id,toys.name,owner.name",
+    );
+    assert.deepEqual(data, { id: 1, toys: [{ name: "ball" }], owner: null });
+  }
+  const call = await wrapped(t, one("get", answers(pet)), server);
+  assert.match((await call("pets do --fields nmae")).error.message, /The fields are: id, name/);
+});

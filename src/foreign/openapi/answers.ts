@@ -9,6 +9,8 @@ import { schemaOf } from "./schemas.ts";
 
 export type WarningContext = Pick<Context, "warn" | "t">;
 
+const UNDESCRIBED: JsonSchema = { additionalProperties: true };
+
 /** An answer's JSON, or else its text or its bytes. It is null if the answer is empty. */
 export function contentOf(answer: Answer): Json {
   const { bytes, headers } = answer;
@@ -43,8 +45,10 @@ export function departureWarner({ root, response }: Operation, ctx: WarningConte
  * result against it must not fail where the server departs from its description.
  */
 export function publishedAs(outline: JsonSchema | boolean | undefined): JsonSchema {
-  const { properties = {}, type } = typeof outline === "object" ? outline : {};
-  const names = Object.keys(properties).filter((name) => /^[\w@$+-]{1,64}$/.test(name));
-  if (names.length > 0) return { description: `Usually has ${names.join(" ")}` };
-  return type ? { description: `Usually of type ${type}` } : {};
+  if (typeof outline !== "object") return UNDESCRIBED;
+  const items = publishedAs(outline.items);
+  if (items.properties) return { items };
+  const names = Object.keys(outline.properties ?? {});
+  if (names.length === 0 || outline.additionalProperties) return UNDESCRIBED;
+  return { properties: Object.fromEntries(names.map((name) => [name, {}])), additionalProperties: true };
 }

@@ -71,7 +71,7 @@ function listing({ scope, operation, inputs, declaration, answer }: Blueprint, {
 function single({ scope, operation, inputs, declaration, answer }: Blueprint): Command {
   return scope.query({
     ...declaration,
-    output: jsonSchema<unknown>(publishedAs(answer)),
+    output: jsonSchema<unknown>(publishedAs(operation.method === "GET" ? answer : undefined)),
     async run(values, ctx) {
       const request = requestOf(operation, inputs, values, ctx);
       const sent = await http(ctx).send(request.method, request.path, request);

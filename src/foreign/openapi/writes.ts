@@ -36,7 +36,7 @@ function withFields(schema: JsonSchema, paths: string[][]): JsonSchema {
   if (keys.length === 0) return schema;
   const below = (key: string): string[][] => paths.filter(([first]) => first === key).map((path) => path.slice(1));
   const properties = Object.fromEntries(keys.map((key) => [key, withFields({}, below(key))]));
-  return { ...schema, properties, additionalProperties: true };
+  return { properties: { ...schema.properties, ...properties }, additionalProperties: true };
 }
 
 /** Leaves out the fields that would say nothing. */

@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../contract/manifest.ts";
-import { isObject } from "../schema/keywords.ts";
+import { isLimiting, isObject } from "../schema/keywords.ts";
 import { targetOf } from "../schema/references.ts";
 import { movedTo } from "../schema/tree.ts";
 import { UnknownFieldError } from "./errors.ts";
@@ -10,6 +10,12 @@ export { UnknownFieldError } from "./errors.ts";
 /** Rules about an object as a whole, which a part of it need not keep. */
 const WHOLE = /^(?:additionalProperties|patternProperties|propertyNames|m..Properties|dependen.*|uniqueItems|default)$/;
 
+/** A field that may be anything may hold any name. A whole result must say so, with `additionalProperties` alone. */
+function takesAnyName({ additionalProperties, ...node }: JsonSchema, isField: boolean): boolean {
+  const saysSo = additionalProperties === true || (isField && additionalProperties === undefined);
+  return saysSo && !node["x-secret"] && !Object.keys(node).some(isLimiting);
+}
+
 /** The schema of a value that keeps only the dotted `paths`. Arrays take no step: `moves.to`. */
 export function pickFields(json: JsonSchema, paths: readonly string[]): JsonSchema {
   const known = new Set<string>();
@@ -18,6 +24,10 @@ export function pickFields(json: JsonSchema, paths: readonly string[]): JsonSche
   /** `wanted` are paths from `node`, which lies at `above`. */
   function pick(node: JsonSchema, wanted: string[], above: string, inside: unknown[]): JsonSchema {
     if (!isObject(node) || inside.includes(node)) return node;
+    if (takesAnyName(node, above !== "")) {
+      const record = { properties: {}, additionalProperties: {} };
+      return pick({ ...node, ...record, items: record }, wanted, above, inside);
+    }
     const within = (part: JsonSchema): JsonSchema => pick(part, wanted, above, [...inside, node]);
     const { $ref, oneOf, ...own } = node;
     const copy: JsonSchema = Object.fromEntries(Object.entries(own).filter(([key]) => !WHOLE.test(key)));
