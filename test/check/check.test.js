@@ -1,31 +1,30 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { bin, needs, runNode, scratch, start, until } from "../support/process.js";
-import { check, checkNotes, failuresOf, fixture, having, notes } from "./support.js";
+import { bin, scratch, start, until } from "../support/process.js";
+import { check, checkNotes, failuresOf, fixture, having, noPython, notes, python, statuses } from "./support.js";
 
 const node = process.execPath;
-const statuses = (report) => Object.fromEntries(report.data.findings.map(({ rule, status }) => [rule, status]));
-const installed = (program, argument) => needs(spawnSync(program, [argument]).status === 0, `needs ${program} on PATH`);
 
-/** A tool that logs each command line before it behaves as the notes tool does. */
-function spy(t) {
-  const folder = scratch(t, {
-    "spy.cjs": `require("fs").appendFileSync(__dirname + "/log", JSON.stringify(process.argv.slice(2)) + "\\n");
-      require(${JSON.stringify(notes)});`,
-  });
-  const calls = () => readFileSync(join(folder, "log"), "utf8").trim().split("\n").map(JSON.parse);
-  return { script: join(folder, "spy.cjs"), calls };
+/** The notes tool with another example for `archive`. It logs each command line, which it can do only unconfined. */
+function spy(t, example = ["drafts"]) {
+  const logging = 'import json, sys\nprint(json.dumps(sys.argv[1:]), file=open(__file__ + ".log", "a"), flush=True)\n';
+  const source = readFileSync(notes, "utf8").replace(
+    '[["drafts"]], ["FOLDER_MISSING", "S',
+    `[${JSON.stringify(example)}], ["FOLDER_MISSING", "S`,
+  );
+  const script = join(scratch(t, { "notes.py": logging + source }), "notes.py");
+  const calls = () => readFileSync(`${script}.log`, "utf8").trim().split("\n").map(JSON.parse);
+  return { line: ["--unconfined", "--env=COMMANDS=archive", "--", python, "-S", script], calls };
 }
 
-describe("sobre check", { concurrency: 2 }, () => {
+describe("sobre check", { concurrency: 2, skip: noPython }, () => {
   test("applies nothing without --effects, whatever the example says", async (t) => {
-    const { script, calls } = spy(t);
     const example = ["--no-dry-run", "--yes", "--dry-run=false", "--operation-id", "mine", "--", "drafts"];
-    const env = ["--env=COMMANDS=archive", `--env=ARCHIVE_EXAMPLE=${JSON.stringify(example)}`];
-    const report = await check(["--fixture", fixture, ...env, "--", node, script]);
+    const { line, calls } = spy(t, example);
+    const report = await check(["--fixture", fixture, ...line]);
     assert.deepEqual(failuresOf(report), []);
     assert.equal(statuses(report)["dry-run-changes-nothing"], "passed");
     assert.equal(statuses(report)["retry-changes-nothing"], "skipped");
@@ -39,21 +38,17 @@ describe("sobre check", { concurrency: 2 }, () => {
 
   test("does not run an example whose --input file could turn the dry run off", async (t) => {
     const folder = scratch(t, { "job.json": '{"folder":"drafts","dry\\u0052un":false}' });
-    const variables = { COMMANDS: "archive", ARCHIVE_EXAMPLE: '["--input","job.json"]' };
-    const env = Object.entries(variables).map(([name, value]) => `--env=${name}=${value}`);
-    const report = await check(["--fixture", folder, ...env, "--rule=stdout-json", "--", node, notes]);
+    const report = await check(["--fixture", folder, "--rule=stdout-json", ...spy(t, ["--input", "job.json"]).line]);
     assert.deepEqual(statuses(report), { "stdout-json": "skipped" });
   });
 
   test("takes a command in the caller's line as the example, and still only plans it", async (t) => {
-    const { script, calls } = spy(t);
+    const { line, calls } = spy(t);
     const report = await check([
       "--fixture",
       fixture,
       "--rule=dry-run-marked",
-      "--",
-      node,
-      script,
+      ...line,
       "archive",
       "./drafts",
       "--yes",
@@ -111,7 +106,7 @@ describe("sobre check", { concurrency: 2 }, () => {
       "--env=COMMANDS=count",
       "--rule=envelope-shape,error-declared,data-schema,fields",
       "--",
-      node,
+      python,
       notes,
     ]);
     assert.deepEqual(statuses(report), {
@@ -173,23 +168,21 @@ describe("sobre check", { concurrency: 2 }, () => {
   });
 
   test("takes a manifest from a file", async (t) => {
-    const { stdout } = await runNode(notes, ["--describe", "--json"], { env: { COMMANDS: "count" } });
+    const { stdout } = await start([python, notes, "--describe"], { env: { COMMANDS: "count" } }).done;
     const file = join(
       scratch(t, { "notes.json": stdout.replace('"integer"},"names"', '"string"},"names"') }),
       "notes.json",
     );
-    const report = await checkNotes({}, "--manifest", file, "--rule=data-schema");
+    const report = await checkNotes({}, ["--manifest", file, "--rule=data-schema"]);
     assert.deepEqual(
       report.data.findings.map(({ operation, status }) => [operation, status]),
       [["notes.count", "failed"]],
     );
   });
 
-  test("gives a reproduction command that fails the same way", async () => {
-    const [finding] = having(
-      await checkNotes({ DEFECT: "banner", COMMANDS: "count" }, "--rule=stdout-json,quiet"),
-      "failed",
-    );
+  test("gives a command that checks the rule again, and fails the same way", async () => {
+    const line = ["--rule=stdout-json,quiet", "--", "sh", "-c", "echo a newer version"];
+    const [finding] = having(await check(line), "failed");
     const { code, stdout } = await start([
       "sh",
       "-c",
@@ -205,7 +198,7 @@ describe("sobre check", { concurrency: 2 }, () => {
     assert.match(having(report, "skipped")[0].message, /pseudo-terminal/);
   });
 
-  test("writes JUnit XML that a parser accepts", { skip: installed("python3", "-V") }, async (t) => {
+  test("writes JUnit XML that a parser accepts", async (t) => {
     const cwd = scratch(t, { "a&b.sh": `printf '<b> & ]]> "\\033\\302\\233\\357\\277\\277\\n'` });
     const rules = "--rule=stdout-json,manifest-shape,read-only";
     assert.equal((await check(["--junit=out/check.xml", rules, "--", "sh", "a&b.sh", "\u0001"], { cwd })).code, 4);
@@ -228,6 +221,7 @@ print(json.dumps([suite.attrib, [[c.get("name"), [e.tag for e in c]] for c in su
       [["--fixture=no-such-folder", "--", "true"], "INVALID_ARGUMENTS", /no-such-folder/],
       [["--rule=no-such-rule", "--", "true"], "INVALID_ARGUMENTS", /no-such-rule/],
       [["--env=NO_SUCH_VARIABLE", "--", "true"], "INVALID_ARGUMENTS", /NO_SUCH_VARIABLE/],
+      [["--exit=1=fine", "--", "true"], "INVALID_ARGUMENTS", /1=fine/],
       [["--run-timeout=5", "--", "true"], "INVALID_ARGUMENTS", /run-timeout/],
     ]) {
       const { error } = await check(args);
@@ -237,31 +231,46 @@ print(json.dumps([suite.attrib, [[c.get("name"), [e.tag for e in c]] for c in su
   });
 
   test("leaves no folder behind when it is cancelled", async (t) => {
-    const [folder, temporary] = [scratch(t), scratch(t)];
-    const line = ["check", "--json", "--", "sh", "-c", `: > ${folder}/began; sleep 600`];
+    const temporary = scratch(t);
+    const line = ["check", "--json", "--", "sh", "-c", ": > began; sleep 600"];
     const { child, done } = start([node, bin("sobre"), ...line], { env: { TMPDIR: temporary } });
-    await until(() => existsSync(join(folder, "began")));
+    await until(() => readdirSync(temporary, { recursive: true }).some((path) => path.endsWith("began")));
     child.kill("SIGINT");
     assert.equal((await done).code, 130);
     assert.deepEqual(readdirSync(temporary), []);
   });
 
-  test("judges npm by its own JSON flag", async (t) => {
-    const folder = scratch(t, { "package.json": '{"name":"sample","version":"1.0.0"}' });
-    const env = ["--env=npm_config_offline=true", "--env=npm_config_update_notifier=false"];
-    const rules = "--rule=manifest-shape,no-color,same-bytes,envelope-shape,stdin-ignored";
-    const report = await check(["--fixture", folder, "--json-flag=--json", ...env, rules, "--", "npm", "pkg", "get"]);
-    assert.deepEqual(statuses(report), {
-      "manifest-shape": "skipped",
-      "no-color": "passed",
-      "envelope-shape": "skipped",
-      "same-bytes": "passed",
-      "stdin-ignored": "passed",
-    });
+  test("reports the level that is reached, and checks no further than it is asked to", async (t) => {
+    const sound = readFileSync(notes, "utf8");
+    const levelOf = async (source, ...flags) => {
+      const script = join(scratch(t, { "notes.py": source }), "notes.py");
+      const { code, data } = await checkNotes({ COMMANDS: "where" }, flags, script);
+      return [code, data.level];
+    };
+    const withoutDeadline = sound.replace('"fields", "timeout",', '"fields",');
+    assert.deepEqual(await levelOf(withoutDeadline), [4, "streaming"]);
+    assert.deepEqual(await levelOf(withoutDeadline, "--level=core"), [0, "core"]);
+    assert.deepEqual(await levelOf(sound, "--rule=data-schema"), [0, undefined]);
+    assert.equal((await check(["--level=core", "--", "sh", "-c", "echo {}"])).data.level, "none");
   });
 
-  test("finds where restic departs from the contract", { skip: installed("restic", "version") }, async () => {
-    const report = await check(["--json-flag=--json", "--rule=no-color,unknown-flag", "--", "restic", "version"]);
-    assert.deepEqual(statuses(report), { "no-color": "passed", "unknown-flag": "failed" });
+  test("still compares the other fields when one is unstable", async (t) => {
+    const unstable = readFileSync(notes, "utf8").replace(
+      '"unit": "notes"}',
+      '"unit": "notes", "id": os.urandom(8).hex()}',
+    );
+    const rules = "--rule=same-in-any-locale,same-in-any-zone,same-data-in-streams";
+    const verdicts = async (source) =>
+      Object.values(
+        statuses(
+          await checkNotes({ COMMANDS: "count" }, [rules], join(scratch(t, { "notes.py": source }), "notes.py")),
+        ),
+      );
+    assert.deepEqual(await verdicts(unstable), ["passed", "passed", "passed"]);
+    const swayed = unstable.replace(
+      '"unit": "notes",',
+      '"unit": run.format + os.environ["LC_ALL"] + os.environ["TZ"],',
+    );
+    assert.deepEqual(await verdicts(swayed), ["failed", "failed", "failed"]);
   });
 });

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bin, needs, root } from "../support/process.js";
-import { check, failuresOf, having } from "./support.js";
+import { check, failuresOf, having, noSandbox } from "./support.js";
 
 const EFFECTS = ["dry-run-changes-nothing", "effect-matches-plan", "retry-changes-nothing", "key-reuse-refused"];
 
@@ -20,6 +20,19 @@ const TOOLS = [
   },
   { name: "sobre", fixture: "test/fixtures/sobre", exercised: EFFECTS },
 ];
+
+// As root, a sandbox cannot start inside another.
+for (const [name, line, exercised] of [
+  ["exec", ["exec"], ["effect-matches-plan", "expect-plan", "undo-restores"]],
+  ["wrap", ["wrap", "rg", "search", "hello"], ["data-schema", "item-schema"]],
+]) {
+  test(`sobre ${name} passes sobre check, outside the checker's sandbox`, { skip: noSandbox }, async () => {
+    const flags = ["--effects", "--unconfined", "--run-timeout=5m", "--fixture", join(root, "test/fixtures/sobre")];
+    const report = await check([...flags, `--rule=${exercised}`, "--", process.execPath, bin("sobre"), ...line]);
+    assert.deepEqual(failuresOf(report), []);
+    assert.deepEqual(new Set(having(report, "passed").map(({ rule }) => rule)), new Set(exercised));
+  });
+}
 
 for (const { name, fixture = `examples/${name}/fixture`, exercised, extra = [], skip } of TOOLS) {
   test(`${name} passes sobre check`, { skip }, async () => {

@@ -97,7 +97,16 @@ async function launch(argv: readonly string[], env: Environment, options: Confin
   return started ? exitCode : (complaint.trim().split("\n").at(-1) ?? "");
 }
 
-export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
+/** Hands bubblewrap the filter and nothing else: the command has the launcher's own stdin, stdout and stderr. */
+const DIRECT_LAUNCHER = `exec 7<&0; printf "$0" | "$@" 6<&0 <&7 7<&-`;
+
+/** What to start in order to run a command in the sandbox, for a caller that looks after the process itself. */
+export function confinedCommand(
+  argv: readonly string[],
+  options: Confinement,
+  { overlays, mounts = [], tracer = [] }: Additions & { overlays: boolean },
+  launcher: string = DIRECT_LAUNCHER,
+): { argv: string[]; env: Environment } {
   const filter = process.platform === "linux" ? seccompFilter(options.sockets) : undefined;
   if (!filter) throw unavailable(`there is no sandbox for ${process.platform} on ${process.arch}`);
   const { hostEnv = process.env } = options;
@@ -109,10 +118,16 @@ export async function confine(argv: readonly string[], options: Confinement, add
     });
   const env = { PATH: hostEnv.PATH, ...Object.fromEntries(variables) };
   const escapedFilter = Array.from(filter, (byte) => `\\${byte.toString(8)}`).join("");
-  const outer = ["/bin/sh", "-c", LAUNCHER, escapedFilter, ...(additions.tracer ?? [])];
+  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...tracer];
   const inner = [...entrance(variables.map(([carrier]) => carrier)), ...argv];
-  const attempt = (overlays: boolean): Promise<number | string> =>
-    launch([...outer, ...bubblewrap(options, additions.mounts ?? [], overlays), ...inner], env, options);
+  return { argv: [...outer, ...bubblewrap(options, mounts, overlays), ...inner], env };
+}
+
+export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
+  function attempt(overlays: boolean): Promise<number | string> {
+    const command = confinedCommand(argv, options, { ...additions, overlays }, LAUNCHER);
+    return launch(command.argv, command.env, options);
+  }
 
   // Overlays need bubblewrap 0.10 and Linux 5.11. A sandbox that did not start has run nothing.
   const first = await attempt(true);

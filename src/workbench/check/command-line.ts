@@ -1,6 +1,6 @@
 // Runs happen in a copy of the fixture, so the paths in the caller's command line have to be made to work from there.
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { type Fixture, within } from "./fixture.ts";
 import { attempt } from "./tree.ts";
 
@@ -11,8 +11,6 @@ const INTERPRETER =
   /^(?:node|tsx|deno|bun|python|pypy|ruby|(?:ba|da|z)?sh|perl|php|lua|java|dotnet|pwsh|Rscript)[\d.]*$/;
 
 export interface CommandLine {
-  /** As the caller typed them, for reports. */
-  given: string[];
   words: string[];
   /** The script's name if there is one, since `python3` would not tell tools apart. */
   name: string;
@@ -71,8 +69,11 @@ export function resolveCommandLine(command: readonly string[], fixture: Fixture 
     first < words.length - 1 &&
     !SCRIPT.test(last);
   const name = basename(given.slice(0, first + 1).findLast((word) => SCRIPT.test(word)) ?? given[0] ?? "");
-  return { given, words, name, operand: isData ? last : undefined, links };
+  return { words, name, operand: isData ? last : undefined, links };
 }
 
-export const shellLine = (words: readonly string[]): string =>
-  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+/** Inside the sandbox, a missing program would only be a shell's exit code. */
+export function canStart({ words: [program = ""] }: CommandLine, path = ""): boolean {
+  const folders = program.includes("/") ? [""] : path.split(delimiter);
+  return folders.some((folder) => isProgram(resolve(folder, program)));
+}

@@ -1,7 +1,7 @@
 // The real runs that `--effects` allows.
 import { gaveData, outcome, type Run } from "./run.ts";
 import { type Example, type Subject, shared, type Variation } from "./subject.ts";
-import type { Snapshot } from "./tree.ts";
+import { isPassing, type Snapshot } from "./tree.ts";
 import { skip } from "./verdict.ts";
 import { isEffect, type Workspace } from "./workspace.ts";
 
@@ -21,7 +21,8 @@ export function apply(example: Example, { flags = [], ...variation }: Variation)
   return example.run({ watch: true, ...variation, real: true, flags: [...consent, ...flags] });
 }
 
-export const effectsOf = (run: Run): Run["changes"] => run.changes.filter(({ path }) => isEffect(path));
+export const effectsOf = (run: Run): Run["changes"] =>
+  run.changes.filter((change) => isEffect(change.path) && !isPassing(change));
 
 export function mustHaveApplied(run: Run): Run {
   return gaveData(run) ? run : skip(`The real run ${outcome(run)}.`);
@@ -38,13 +39,18 @@ export async function withApplication<T>(
 
 /** A real run that names no key, the workspace as it left it, and whether any file's content is gone from there. */
 export const firstApplication = shared(
-  (subject: Subject): Promise<{ run: Run; after: Snapshot; lost: boolean }> =>
+  (subject: Subject): Promise<{ run: Run; before: Snapshot; after: Snapshot; lost: boolean }> =>
     withApplication(subject, async (example, workspace) => {
       const before = workspace.snapshot();
       const run = await apply(example, { workspace });
       const after = workspace.snapshot();
       const kept = new Set([...after].flatMap(([path, { content }]) => (isEffect(path) ? content : [])));
-      return { run, after, lost: [...before.values()].some(({ content }) => content !== "" && !kept.has(content)) };
+      return {
+        run,
+        before,
+        after,
+        lost: [...before.values()].some(({ content }) => content !== "" && !kept.has(content)),
+      };
     }),
 );
 

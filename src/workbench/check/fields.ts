@@ -6,7 +6,7 @@ import type { Subschema } from "../../foundations/schema/keywords.ts";
 import { admits } from "../../foundations/schema/marks.ts";
 import { alternatives, partsOf } from "../../foundations/schema/parts.ts";
 import { type Place, placeOf } from "../../foundations/schema/place.ts";
-import { isObject } from "./run.ts";
+import { type Claimed, isObject } from "./run.ts";
 import { attempt } from "./tree.ts";
 import { skip } from "./verdict.ts";
 
@@ -45,6 +45,15 @@ export function validatorOf(schema: JsonSchema): ReturnType<typeof compileValida
   // A reference that leads nowhere shows only when a value reaches it.
   return (value) => usable(() => problemOf(value));
 }
+
+/** Whether a leaf's path is one of these dotted paths or lies under one. Arrays' indexes are left out of both. */
+export function isUnder(path: string, roots: unknown): boolean {
+  const bare = (dotted: unknown): string => `${`${dotted}`.replace(/\.\d+(?=\.|$)|\[\d*\]/g, "")}.`;
+  return Array.isArray(roots) && roots.some((root) => bare(path).startsWith(bare(root)));
+}
+
+export const revealedIn = (envelope: Claimed | undefined): [path: string, value: unknown][] =>
+  [...leavesOf(envelope?.data, "data")].filter(([path]) => isUnder(path, envelope?.meta?.revealed));
 
 /** Every string, number and other leaf of a value, by path. */
 export function* leavesOf(value: unknown, path = ""): Generator<[string, unknown]> {

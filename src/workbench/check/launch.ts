@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Chunks, Tail } from "../../foundations/process/bytes.ts";
 import { Child } from "../../foundations/process/child.ts";
+import { runningProcesses } from "../../foundations/process/table.ts";
+import { signalGroup } from "../../foundations/process/tree.ts";
 import type { Environment } from "./environment.ts";
 import type { Observed } from "./run.ts";
 
@@ -12,6 +14,8 @@ export interface Live {
   readonly output: Promise<unknown>;
   /** Waits at most this long, and tells whether the tool has ended. */
   endsWithin(ms: number): Promise<boolean>;
+  /** Signals the tool's whole group, as Ctrl-C does, and tells whether it was there. */
+  signal(name: NodeJS.Signals): boolean;
   stop(): void;
 }
 
@@ -21,19 +25,29 @@ export interface Launch {
   stdin: string | null | undefined;
   limitMs: number;
   signal: AbortSignal;
-  during: ((live: Live) => Promise<void>) | undefined;
+  during?: ((live: Live) => Promise<void>) | undefined;
+  /** The command line starts a sandbox, which writes a NUL to stderr once it is there. */
+  confined?: boolean;
 }
 
-type Captured = Pick<Observed, "exitCode" | "bytes" | "stderr" | "stopped" | "times">;
+export type Captured = Pick<Observed, "exitCode" | "bytes" | "stderr" | "stopped" | "times"> & { began: boolean };
+
+/** A sandbox has a process group of its own. The launcher's group would die of a signal and take the tool with it. */
+function sandboxGroup(launcher: number): number | undefined {
+  const table = runningProcesses();
+  const outside = new Set(table.filter(({ group }) => group === launcher).map(({ pid }) => pid));
+  return table.find(({ parent, group }) => outside.has(parent) && group !== launcher)?.group;
+}
 
 /** Runs a program to its end, within a time and a size. */
 export async function launch(
   argv: readonly string[],
-  { cwd, env, stdin, limitMs, signal, during }: Launch,
+  { cwd, env, stdin, limitMs, signal, during, confined }: Launch,
 ): Promise<Captured> {
   const [stdout, stderr] = [new Chunks(), new Tail(1024 * 1024)];
   const times: Observed["times"] = { start: performance.now(), firstOutput: undefined, lastOutput: undefined, end: 0 };
   let stopped: Observed["stopped"];
+  let began = !confined;
   let sawOutput: (value?: unknown) => void = () => {};
   const output = new Promise((resolve) => {
     sawOutput = resolve;
@@ -43,7 +57,11 @@ export async function launch(
     cwd,
     env,
     input: stdin,
-    onStderr: (chunk) => stderr.push(chunk),
+    onStderr(chunk) {
+      const mark = began ? -1 : chunk.indexOf(0);
+      began ||= mark >= 0;
+      stderr.push(chunk.subarray(mark + 1));
+    },
     onStdout(chunk) {
       times.lastOutput = performance.now();
       times.firstOutput ??= times.lastOutput;
@@ -66,13 +84,18 @@ export async function launch(
     child,
     output: Promise.race([output, child.done]),
     endsWithin: (ms) => Promise.race([child.done, sleep(ms, 0, { ref: false })]).then(() => !child.running),
+    signal(name) {
+      const pid = Number(child.process.pid);
+      const group = confined ? sandboxGroup(pid) : pid;
+      return child.running && group !== undefined && signalGroup(group, name);
+    },
     stop: () => stop("probe"),
   };
   signal.addEventListener("abort", live.stop);
   try {
     signal.throwIfAborted();
     const [{ exitCode }] = await Promise.all([child.done, during?.(live)]);
-    return { exitCode, bytes: stdout.take(), stderr: stderr.text(), stopped, times };
+    return { exitCode, bytes: stdout.take(), stderr: stderr.text(), stopped, times, began };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", live.stop);

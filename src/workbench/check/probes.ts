@@ -1,12 +1,12 @@
 // Runs that many rules read.
-import { copyFileSync, renameSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { dirname, extname } from "node:path";
 import { isFreeText } from "./arguments.ts";
 import { firstApplication } from "./effects.ts";
 import type { Claimed, Run } from "./run.ts";
 import { outcome } from "./run.ts";
+import { shellLine, shellPath } from "./shell.ts";
 import { type Example, type Subject, shared, type Variation } from "./subject.ts";
-import { asBytes, at, attempt } from "./tree.ts";
+import { asBytes } from "./tree.ts";
 import { fail, skip, some, Verdict } from "./verdict.ts";
 
 export const UNKNOWN_FLAG = "--sobre-unknown-flag";
@@ -19,28 +19,31 @@ export const unlessSkipped = <T>(probe: Promise<T[]>): Promise<T[]> =>
 
 export const unknownFlagRun = shared(async (subject: Subject) => (await subject.lead()).run({ flags: [UNKNOWN_FLAG] }));
 
+/** Copies a file in each folder of the fixture to a name that has control characters, and a byte that is not UTF-8. */
+function planting({ subject }: Example): Variation | undefined {
+  const entries = subject.setting.lab.settings.fixture?.entries ?? [];
+  // A hidden folder, such as .git, holds a program's own files.
+  const files = entries.filter(({ path, stats }) => stats.isFile() && !/(?:^|\/)\.[^/]*\//.test(path));
+  const models = [...new Map(files.map(({ path }) => [dirname(path), path]))].slice(0, 50);
+  const copies = models.map(([folder, model]) => {
+    const [from, into] = [`./${model}`, `./${folder}/`.replace("././", "./")].map(shellPath);
+    return `cp ${from} ${into}"$name"${extname(model) && shellPath(extname(model))}`;
+  });
+  if (copies.length === 0) return undefined;
+  return { setup: [`name=${shellPath(`${asBytes(AWKWARD_NAME)}\xff`)}`, ...copies].join("; ") };
+}
+
+/** With no manifest to explain the arguments, this is the one way to see a failure that is not a usage error. */
+export function withoutOperand({ subject }: Example): Variation | undefined {
+  const { operand } = subject.setting.lab.settings.commandLine;
+  return subject.command || operand === undefined ? undefined : { setup: shellLine(["mv", "--", operand, ".gone"]) };
+}
+
 /** Ways to trouble a tool: control characters in an argument and in the names of files, and a file that is gone. */
 export function awkwardVariations(example: Example): Variation[] {
-  const { fixture, commandLine } = example.subject.setting.lab.settings;
-  const files = fixture?.entries.filter(({ stats }) => stats.isFile()) ?? [];
-  const models = [...new Map(files.map(({ path }) => [dirname(path), path]))].slice(0, 50);
-  const prepare: Variation["prepare"] = ({ work }) => {
-    for (const [folder, model] of models) {
-      const copy = at(work, `${folder}/${asBytes(AWKWARD_NAME)}${extname(model)}`);
-      attempt(() => copyFileSync(at(work, model), copy));
-    }
-  };
   const value = example.reading.values.find(isFreeText);
-  // With no manifest to explain the arguments, this is the one way to see a failure that is not a usage error.
-  const operand = example.subject.command ? undefined : commandLine.operand;
-  const variations: (Variation | false)[] = [
-    value !== undefined && { args: value.replaced(AWKWARD_NAME) },
-    models.length > 0 && { prepare },
-    operand !== undefined && {
-      prepare: ({ work }) => attempt(() => renameSync(join(work, operand), join(work, ".gone"))),
-    },
-  ];
-  return variations.filter((variation) => variation !== false);
+  const variations = [value && { args: value.replaced(AWKWARD_NAME) }, planting(example), withoutOperand(example)];
+  return variations.filter((variation) => variation !== undefined);
 }
 
 export async function awkwardRunsIn(subject: Subject, mode: Run["mode"]): Promise<Run[]> {
@@ -59,7 +62,8 @@ export const answers = shared(async (subject: Subject): Promise<Run[]> => {
     awkwardRuns(subject),
     subject.hasEffects ? unlessSkipped(firstApplication(subject).then(({ run }) => [run])) : [],
   ]);
-  return runs.flat().filter((run) => !run.stopped);
+  // What a foreign tool writes when it fails is its own affair.
+  return runs.flat().filter((run) => (subject.setting.foreign ? run.hasData : !run.stopped));
 });
 
 export type Enveloped = Run & { envelope: Claimed };

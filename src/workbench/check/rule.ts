@@ -1,3 +1,4 @@
+import type { Level } from "./levels.ts";
 import type { Subject } from "./subject.ts";
 import type { Target } from "./target.ts";
 
@@ -5,6 +6,9 @@ import type { Target } from "./target.ts";
 export type Rule = {
   /** Stable: people list it in `--skip` and in their CI. */
   id: string;
+  level: Level;
+  /** Breaking it would break the callers of any program, so it also judges one that has a JSON format of its own. */
+  anyTool?: true;
   /** What holds when it passes. */
   summary: string;
   fix: string;

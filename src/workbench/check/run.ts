@@ -11,14 +11,28 @@ export const isObject = (value: unknown): value is Fields =>
 /** Undefined if it is not JSON. A byte order mark is another rule's business. */
 export const parsed = (text: string): unknown => attempt(() => JSON.parse(text.replace(/^\ufeff/, "")));
 
+/** One document, or several in a row: each on its line, or each indented from the margin. Undefined for anything else. */
+export function documentsIn(text: string): unknown[] | undefined {
+  const ways = [() => [text], () => text.split("\n"), () => text.split(/\n(?=[^\s}\]])/)];
+  for (const split of ways) {
+    const documents = split().flatMap((piece) => (piece.trim() === "" ? [] : [parsed(piece)]));
+    if (!documents.includes(undefined)) return documents;
+  }
+  return undefined;
+}
+
 export const isEnding = (event: Fields | undefined): boolean => event?.type === "completed" || event?.type === "failed";
 
 export interface Observed {
   operation: string;
-  /** The run as a shell command. */
+  /** This run alone, as a shell command. */
+  command: string;
+  /** The same with all that led up to it, to be typed in a copy of the fixture. */
   line: string;
   mode: "text" | "json" | "ndjson";
   exitCode: number;
+  /** Its exit code is one that comes with a result. */
+  hasData: boolean;
   bytes: Buffer;
   /** These two have the workspace's path replaced. */
   stdout: string;
@@ -28,6 +42,8 @@ export interface Observed {
   /** Readings of `performance.now()`. */
   times: { start: number; firstOutput: number | undefined; lastOutput: number | undefined; end: number };
   changes: Change[];
+  /** What strace recorded, if it was asked to. */
+  trace: string | undefined;
 }
 
 /** One finished run, read tolerantly so that a single fault does not hide the others. */
@@ -64,8 +80,7 @@ export function readRun(observed: Observed): Run {
   return { ...observed, ms: times.end - times.start, lines, document, events, envelope, code: envelope?.error?.code };
 }
 
-/** Exit 5 too gives data. */
-export const gaveData = (run: Run): boolean => !run.stopped && (run.exitCode === 0 || run.exitCode === 5);
+export const gaveData = (run: Run): boolean => run.hasData;
 
 export const outcome = (run: Run): string =>
   run.stopped ? "did not end" : `exited ${run.exitCode}${run.code ? ` with ${run.code}` : ""}`;

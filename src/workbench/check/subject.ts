@@ -15,15 +15,15 @@ export interface Variation extends Conditions {
   flags?: string[];
   /** In place of the example's arguments. */
   args?: readonly string[];
-  /** Leaves out `--dry-run`. Refused unless the caller allowed effects. */
-  real?: boolean;
 }
 
 export interface Setting {
   lab: Lab;
   jsonFlag: readonly string[];
-  /** The caller named another JSON flag, so the tool does not claim to follow the contract. */
+  /** The caller named another JSON flag or exit codes, so the tool does not claim to follow the contract. */
   foreign: boolean;
+  /** What the caller says that a foreign tool's exit codes mean. */
+  exits: Map<number, string>;
   effects: boolean;
 }
 
@@ -57,7 +57,8 @@ export class Example {
   }
 
   /** Every run of a command goes through here, which is what keeps effects from happening unasked. */
-  async run({ mode = "json", flags = [], args = this.args, real, ...conditions }: Variation): Promise<Run> {
+  async run({ mode = "json", flags = [], args = this.args, ...conditions }: Variation): Promise<Run> {
+    const { real } = conditions;
     const { setting, command, operation, hasEffects } = this.subject;
     if (real && !setting.effects) skip("It needs --effects.");
     // Some parsers would read a word that follows `--dry-run` as its value.
@@ -74,7 +75,7 @@ export class Example {
       ...flags,
       ...own,
     ];
-    return setting.lab.run(operation, mode, words, conditions);
+    return setting.lab.run(operation, mode, words, { ...conditions, hasEffects });
   }
 }
 
@@ -115,7 +116,15 @@ export class Subject {
     const finished = await this.finished();
     const runs = await Promise.all(finished.map((example) => example.plain()));
     const successes = finished.filter((_, index) => gaveData(runs[index] as Run));
-    return some(successes, `No example succeeded: the first ${outcome(runs[0] as Run)}.`);
+    const [run] = runs as [Run];
+    return some(successes, `No example succeeded: the first ${outcome(run)}.${this.#adviceOn(run)}`);
+  }
+
+  #adviceOn({ code, exitCode }: Run): string {
+    const { lab, foreign } = this.setting;
+    if (foreign) return ` If that is a success, say so with --exit ${exitCode}=ok.`;
+    if (code === "SANDBOX_UNAVAILABLE" && lab.settings.sandbox) return " Its own sandbox needs --unconfined.";
+    return this.hasEffects && lab.isSealed ? " If it needs the network, add --network." : "";
   }
 
   /** The example for probes that need only one: a successful one if there is any. */
@@ -136,6 +145,7 @@ export class Subject {
       args,
       (name) =>
         /^(?:format|json|quiet|debug|fields|schema-version|max-output)$/.test(name) ||
+        (name === "output" && this.command?.content !== undefined) ||
         (this.hasEffects && controlsEffects(name)),
     );
   }

@@ -1,8 +1,8 @@
 // What must not change an answer. Each is tried alone only if all of them together do change it, which saves runs.
 import { alike } from "./comparison.ts";
 import type { Environment } from "./environment.ts";
+import { needsTerminal } from "./helpers.ts";
 import { type Subject, shared, type Variation } from "./subject.ts";
-import { needsTerminal } from "./terminal.ts";
 import { stopIfWaiting } from "./timing.ts";
 
 export const inLocale = (name: string): Environment => ({ LC_ALL: name, LANG: name, LANGUAGE: name.slice(0, 2) });

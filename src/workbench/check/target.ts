@@ -7,7 +7,6 @@ import { flagsOf } from "../../foundations/flags/model.ts";
 import { grammarOf } from "../../foundations/flags/spellings.ts";
 import { readWords, withLongStandardFlags } from "../../foundations/flags/words.ts";
 import { nameOf } from "./arguments.ts";
-
 import { SECRET_NAME } from "./environment.ts";
 import type { Lab } from "./lab.ts";
 import { type Fields, isObject, type Run } from "./run.ts";
@@ -59,7 +58,7 @@ function usableCommands({ name, commands }: Fields): CommandManifest[] {
 
 /** If the caller's line already names a command, takes that part off and gives it back. */
 function takeCommandWords(lab: Lab, name: string, commands: CommandManifest[]): string[] {
-  const { given, words } = lab.settings.commandLine;
+  const { words } = lab.settings.commandLine;
   const program = words.findIndex((word) => basename(word).replace(/\.\w+$/, "") === name);
   const start = words.findIndex((word, index) => {
     const starts = ({ path }: CommandManifest): boolean => path[0] === word;
@@ -67,7 +66,6 @@ function takeCommandWords(lab: Lab, name: string, commands: CommandManifest[]): 
     return index > Math.max(program, 0) && commands.some(starts) && (program >= 0 || commands.every(starts));
   });
   if (start < 0) return [];
-  given.splice(start);
   return words.splice(start);
 }
 
@@ -102,8 +100,11 @@ export async function discover(setting: Setting, supplied: Manifest | undefined)
   let typed = takeCommandWords(lab, name, commands);
 
   const bare = (flags: string[]): Promise<Run> => {
-    const safety = commands.some(({ path, effect }) => path.length === 0 && effect !== "read") ? ["--dry-run"] : [];
-    return lab.run(name, "json", [...safety, ...flags, ...jsonFlag], { watch: true });
+    const hasEffects = commands.some(({ path, effect }) => path.length === 0 && effect !== "read");
+    return lab.run(name, "json", [...(hasEffects ? ["--dry-run"] : []), ...flags, ...jsonFlag], {
+      watch: true,
+      hasEffects,
+    });
   };
   const describe = shared(() => bare(["--describe"]));
   const described = (): Promise<Run> => describe(lab);

@@ -1,6 +1,7 @@
 // Paths here are latin1 strings, one character a byte, so that names which are not UTF-8 survive.
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
+import { dirname } from "node:path";
 
 export interface Entry {
   /** Relative to the tree's root, with `/` between names. */
@@ -13,13 +14,15 @@ export interface FileState {
   content: string;
   /** What a rewrite with the same bytes, or a change of mode, still alters. */
   stamp: string;
+  /** A folder's time moves even if what was made in it is gone again. */
+  time?: number;
 }
 
 export type Snapshot = Map<string, FileState>;
 
 export interface Change {
   path: string;
-  how: "created" | "changed" | "removed";
+  how: "created" | "changed" | "removed" | "made and removed something in";
 }
 
 export const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
@@ -46,7 +49,7 @@ export function* walk(root: string, folder = ""): Generator<Entry> {
 }
 
 function stateOf(root: string, { path, stats }: Entry): FileState {
-  if (stats.isDirectory()) return { kind: "folder", content: "", stamp: `${stats.mode}` };
+  if (stats.isDirectory()) return { kind: "folder", content: "", stamp: `${stats.mode}`, time: stats.mtimeMs };
   const stamp = `${stats.mode} ${stats.size} ${stats.mtimeMs}`;
   const bytes = stats.isFile() ? attempt(() => fs.readFileSync(at(root, path))) : undefined;
   if (!bytes) return { kind: "other", content: attempt(() => fs.readlinkSync(at(root, path))) ?? "", stamp };
@@ -61,12 +64,18 @@ export function snapshot(root: string): Snapshot {
   return new Map([...walk(root)].map((entry) => [asText(entry.path), stateOf(root, entry)]));
 }
 
+export const isPassing = ({ how }: Change): boolean => how === "made and removed something in";
+
 export function changesBetween(before: Snapshot, after: Snapshot): Change[] {
-  return [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((path): Change[] => {
+  const paths = [...new Set([...before.keys(), ...after.keys()])].sort();
+  const lasting = paths.flatMap((path): Change[] => {
     const [old, now] = [before.get(path), after.get(path)];
     if (!old || !now) return [{ path, how: old ? "removed" : "created" }];
     return old.content === now.content && old.stamp === now.stamp ? [] : [{ path, how: "changed" }];
   });
+  const explained = new Set(lasting.flatMap(({ path }) => [path, dirname(path)]));
+  const passing = paths.filter((path) => !explained.has(path) && before.get(path)?.time !== after.get(path)?.time);
+  return [...lasting, ...passing.map((path): Change => ({ path, how: "made and removed something in" }))];
 }
 
 /** The files that hold any of these texts. */

@@ -1,16 +1,24 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "./environment.ts";
 import type { Fixture } from "./fixture.ts";
-import { attempt, type Change, changesBetween, removeTree, type Snapshot, snapshot } from "./tree.ts";
+import { shellLine } from "./shell.ts";
+import { attempt, type Change, changesBetween, isPassing, removeTree, type Snapshot, snapshot } from "./tree.ts";
 
 /** Stands for a workspace's path in whatever is compared or reported. */
 export const WORKSPACE = "<workspace>";
+
+const FOLDERS = ["work", "home", "state", "tmp"];
+const LONG_AGO = new Date("2020-01-01T00:00:00Z");
 
 /** A copy of the fixture, with its own home, state and temporary folders. */
 export class Workspace {
   readonly root: string;
   readonly work: string;
+  /** The shell commands that have been run here. */
+  history: string[] = [];
+  /** One of them was a real run. */
+  hasState = false;
   readonly #fixture: Fixture | undefined;
   readonly #links: ReadonlyMap<string, string>;
 
@@ -24,11 +32,14 @@ export class Workspace {
 
   reset(): void {
     this.remove();
-    for (const name of ["work", "home", "state", "tmp"]) {
-      mkdirSync(join(this.root, name), { recursive: true, mode: 0o700 });
-    }
+    const folders = FOLDERS.map((name) => join(this.root, name));
+    for (const folder of folders) mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.#fixture?.copyTo(this.work);
     for (const [name, target] of this.#links) attempt(() => symlinkSync(target, join(this.work, name)));
+    // The clock of a filesystem is too coarse to tell our writes from those of a quick tool.
+    for (const folder of folders) utimesSync(folder, LONG_AGO, LONG_AGO);
+    this.history = [...this.#links].map(([name, target]) => shellLine(["ln", "-s", target, name]));
+    this.hasState = false;
   }
 
   get environment(): Environment {
@@ -41,7 +52,8 @@ export class Workspace {
   }
 
   changesSince(before: Snapshot): Change[] {
-    return changesBetween(before, this.snapshot());
+    const isScratch = (change: Change): boolean => isPassing(change) && /^(?:tmp|home)\b/.test(change.path);
+    return changesBetween(before, this.snapshot()).filter((change) => !isScratch(change));
   }
 
   remove(): void {
@@ -51,6 +63,8 @@ export class Workspace {
 
 /** The changes that are a command's effects, as against its journal, caches and scratch files. */
 export const isEffect = (path: string): boolean => /^(?:work|home)\/(?!\.cache\b|\.local(?:$|\/state\b))/.test(path);
+
+export const isInWork = ({ path }: Change): boolean => /^work(?:\/|$)/.test(path);
 
 export function describeChanges(changes: readonly Change[]): string {
   const places: Record<string, string> = { work: ".", home: "~", state: "$SOBRE_STATE", tmp: "$TMPDIR" };

@@ -2,6 +2,11 @@ import type { View } from "../../index.ts";
 import type { Finding, Report } from "../check/check.ts";
 
 type Shown = Omit<Finding, "run"> & { run?: string | undefined };
+type ShownReport = Pick<Report, "tool"> & {
+  findings: Shown[];
+  level?: string | undefined;
+  adapter?: string | undefined;
+};
 
 function grouped(findings: Shown[], keyOf: (finding: Shown) => string): [Shown, ...Shown[]][] {
   const groups = new Map<string, [Shown, ...Shown[]]>();
@@ -14,7 +19,7 @@ function grouped(findings: Shown[], keyOf: (finding: Shown) => string): [Shown, 
 }
 
 /** What passed in brief, why the rest was skipped, and last, where the eye lands, each failure with its fix. */
-export function scorecard(report: Omit<Report, "findings"> & { findings: Shown[] }, view: View): string {
+export function scorecard(report: ShownReport, view: View): string {
   const rules = grouped(report.findings, ({ rule }) => rule);
   const having = (group: Shown[], status: Finding["status"]): Shown[] => group.filter((one) => one.status === status);
   const failing = rules.map((group) => having(group, "failed")).filter((group) => group.length > 0);
@@ -48,7 +53,8 @@ export function scorecard(report: Omit<Report, "findings"> & { findings: Shown[]
     passedLines.length > 0 ? view.table(passedLines) : "",
     skippedLines.length > 0 ? `${view.yellow(view.t("Skipped"))}\n${skippedLines.join("\n")}` : "",
     ...failures,
-    view.bold(totals),
+    view.bold(report.level ? `${totals}\n${view.t("Level reached: {level}", { level: report.level })}` : totals),
+    report.adapter ? `# ${view.t("The start of an adapter for sobre wrap")}\n${report.adapter.trimEnd()}` : "",
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -4,13 +4,13 @@ import { expectSame } from "../comparison.ts";
 import { leavesOf } from "../fields.ts";
 import { answers, awkwardRuns, awkwardVariations, MARKER, machineRuns } from "../probes.ts";
 import type { Rule } from "../rule.ts";
-import { outcome, parsed, type Run } from "../run.ts";
+import { documentsIn, outcome, parsed, type Run } from "../run.ts";
 import { FORCED_COLOR, ignoresSurroundings } from "../surroundings.ts";
 import { contractSuccessesOf } from "../target.ts";
 import { each, fail, quote, skip, some } from "../verdict.ts";
 
 const ESCAPE = "\u001b";
-const UNESCAPED = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/;
+const UNESCAPED = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/;
 const codePoint = (character: string): string =>
   `U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
 const documentsOf = (run: Run): unknown[] => (run.mode === "json" ? [run.document] : run.events);
@@ -18,15 +18,18 @@ const documentsOf = (run: Run): unknown[] => (run.mode === "json" ? [run.documen
 export const channelRules: Rule[] = [
   {
     id: "stdout-json",
+    level: "core",
+    anyTool: true,
     summary: "stdout is one JSON document and nothing else, on success and on failure",
     fix: "Send banners, logs and progress to stderr, and write an envelope however the run ends.",
     async command(subject) {
+      const { foreign } = subject.setting;
+      if (foreign) await subject.successes();
       for (const run of await answers(subject)) {
-        if (parsed(run.stdout) !== undefined) continue;
+        // A tool with its own JSON flag may mean a series of documents by it, and a series may be empty.
+        if ((foreign ? documentsIn(run.stdout) : parsed(run.stdout)) !== undefined) continue;
         if (run.stdout.trim() === "") fail(run, `It ${outcome(run)} and wrote nothing to stdout.`);
         const stray = run.lines.find((line) => parsed(line) === undefined);
-        // A tool with its own JSON flag may mean JSON Lines by it.
-        if (stray === undefined && subject.setting.foreign) continue;
         fail(
           run,
           stray === undefined ? "stdout has several documents." : `stdout is not one JSON document: ${quote(stray)}`,
@@ -36,6 +39,8 @@ export const channelRules: Rule[] = [
   },
   {
     id: "stdout-encoding",
+    level: "core",
+    anyTool: true,
     summary: "Machine output is well-formed UTF-8 with no byte order mark",
     fix: "Write UTF-8 without a BOM, and replace invalid bytes and lone surrogates with U+FFFD.",
     async command(subject) {
@@ -53,6 +58,8 @@ export const channelRules: Rule[] = [
   },
   {
     id: "exact-numbers",
+    level: "core",
+    anyTool: true,
     summary: "Every number survives a reader that uses doubles",
     fix: "Write large ids and money as strings, and treat NaN and Infinity as errors.",
     async command(subject) {
@@ -60,7 +67,7 @@ export const channelRules: Rule[] = [
       for (const run of some(runs, "It wrote nothing.")) {
         const word = /":\s*(NaN|-?Infinity)\s*[,}]/.exec(run.stdout.replaceAll('\\"', ""))?.[1];
         if (word) fail(run, `It wrote ${word}, which is not JSON.`);
-        for (const text of run.mode === "json" ? [run.stdout] : run.lines) {
+        for (const text of parsed(run.stdout) === undefined ? run.lines : [run.stdout]) {
           try {
             parseJson(Buffer.from(text), Number.POSITIVE_INFINITY);
           } catch (error) {
@@ -72,6 +79,8 @@ export const channelRules: Rule[] = [
   },
   {
     id: "no-color",
+    level: "core",
+    anyTool: true,
     summary: "Machine output has no colour, even when colour is forced",
     fix: "Turn colour off in json and ndjson, whatever the environment says.",
     async command(subject) {
@@ -94,6 +103,7 @@ export const channelRules: Rule[] = [
   },
   {
     id: "controls-escaped",
+    level: "core",
     summary: "Control characters from outside are escaped in machine output",
     fix: "Write DEL, C1 controls, U+2028, U+2029 and bidirectional controls as \\u escapes.",
     async command(subject) {
@@ -107,9 +117,11 @@ export const channelRules: Rule[] = [
   },
   {
     id: "text-safe",
+    level: "core",
     summary: "Control characters from outside cannot reach a terminal in text mode",
     fix: "Spell out control characters in file names and arguments before printing them.",
     async command(subject) {
+      if (subject.command?.content) skip("Its text is the content, exactly.");
       const [example, echoes] = await Promise.all([subject.lead(), awkwardRuns(subject)]);
       const variations = awkwardVariations(example).filter((_, index) => echoes[index]?.stdout.includes(MARKER));
       await each(some(variations, "No name or argument of ours reached its output."), async (variation) => {
@@ -124,10 +136,13 @@ export const channelRules: Rule[] = [
   },
   {
     id: "text-by-default",
+    level: "core",
     summary: "Neither a pipe nor the environment selects a machine format",
     fix: "Write text unless --format or --json asks for something else.",
     async tool(target) {
-      const reads = (await contractSuccessesOf(target)).filter(({ subject }) => !subject.hasEffects);
+      const reads = (await contractSuccessesOf(target)).filter(
+        ({ subject }) => !subject.hasEffects && !subject.manifest.content,
+      );
       const [example] = some(reads, "No read command has an example that succeeds.");
       const run = await example.run({ mode: "text", env: { CI: "true", AGENT: "1", CLAUDECODE: "1" } });
       if (run.envelope && parsed(run.stdout) !== undefined)
@@ -136,6 +151,7 @@ export const channelRules: Rule[] = [
   },
   {
     id: "json-alias",
+    level: "core",
     summary: "--json means --format json",
     fix: "Accept --json as short for --format json.",
     async tool(target) {
@@ -145,6 +161,7 @@ export const channelRules: Rule[] = [
   },
   {
     id: "quiet",
+    level: "full",
     summary: "--quiet leaves stderr empty when the run succeeds",
     fix: "With --quiet, write nothing but errors to stderr.",
     async tool(target) {
@@ -161,13 +178,14 @@ export const channelRules: Rule[] = [
   },
   {
     id: "warnings-on-stderr",
+    level: "core",
     summary: "In text mode, warnings go to stderr",
     fix: "Write each warning to stderr, as a line that begins with `warning:`.",
     async command(subject) {
       await each(await subject.finished(), async (example) => {
         if (!(await example.plain()).envelope?.warnings?.length) skip("No example gives a warning.");
         const run = await example.plain("text");
-        const stray = run.lines.find((line) => /^warning:/i.test(line));
+        const stray = subject.command?.content ? undefined : run.lines.find((line) => /^warning:/i.test(line));
         if (stray) fail(run, `A warning is on stdout: ${quote(stray)}`);
       });
     },

@@ -6,11 +6,11 @@ import type { Example } from "../subject.ts";
 import { FAR_AND_NARROW, ignoresSurroundings, ignoresTerminal, inLocale, SPANISH, TERMINAL } from "../surroundings.ts";
 import { stopIfWaiting } from "../timing.ts";
 import { each, fail, skip } from "../verdict.ts";
-import { describeChanges } from "../workspace.ts";
 
 export const determinismRules: Rule[] = [
   {
     id: "same-bytes",
+    level: "core",
     summary: "The same input on the same state gives the same bytes",
     fix: "Leave out timestamps, durations and random ids, and sort whatever comes from a set, a map or a folder.",
     async command(subject) {
@@ -29,6 +29,8 @@ export const determinismRules: Rule[] = [
   },
   {
     id: "same-in-any-locale",
+    level: "core",
+    anyTool: true,
     summary: "The locale changes nothing in machine output",
     fix: "Format and sort without the locale, and translate machine output only when a flag asks.",
     async command(subject, { subjects }) {
@@ -42,6 +44,8 @@ export const determinismRules: Rule[] = [
   },
   {
     id: "same-in-any-zone",
+    level: "core",
+    anyTool: true,
     summary: "The time zone and the terminal's width change nothing in machine output",
     fix: "Write times in UTC or with their own offset, and never wrap or cut strings in machine mode.",
     async command(subject) {
@@ -51,6 +55,7 @@ export const determinismRules: Rule[] = [
   },
   {
     id: "same-on-a-terminal",
+    level: "core",
     summary: "Machine output is the same on a terminal as in a pipe",
     fix: "Do not indent, colour or page json because stdout is a terminal.",
     async command(subject) {
@@ -64,20 +69,7 @@ export const determinismRules: Rule[] = [
       } as const;
       const run = await example.run(variation);
       if (run.stopped) skip("It did not end on a terminal.");
-      await expectSame(example, variation, "On a terminal", run);
-    },
-  },
-  {
-    id: "read-only",
-    summary: "A read command leaves its folder as it was",
-    fix: "Declare the command's effect as write or destructive, or keep caches out of the working folder.",
-    async command(subject) {
-      if (subject.hasEffects) skip("The command has effects.");
-      await each(await subject.successes(), async (example) => {
-        const run = await example.plain();
-        const changes = run.changes.filter(({ path }) => path.startsWith("work/"));
-        if (changes.length > 0) fail(run, `It ${describeChanges(changes)}.`);
-      });
+      await expectSame(example, variation, "On a terminal", { made: run });
     },
   },
 ];

@@ -35,6 +35,7 @@ async function failures(subject: Subject): Promise<Enveloped[]> {
 export const envelopeRules: Rule[] = [
   {
     id: "envelope-shape",
+    level: "core",
     summary: "Every answer is an envelope",
     fix: "Validate the output against spec/envelope.schema.json.",
     async command(subject) {
@@ -51,6 +52,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "envelope-order",
+    level: "core",
     summary: "The envelope's keys come in the fixed order",
     fix: `Write the keys in this order: ${KEYS.join(", ")}.`,
     async command(subject) {
@@ -62,6 +64,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "envelope-one-line",
+    level: "core",
     summary: "The envelope is on one line",
     fix: "Do not indent the envelope; people have the text format.",
     async command(subject) {
@@ -73,6 +76,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "envelope-identity",
+    level: "core",
     summary: "The envelope names the operation and schema version that the manifest gives",
     fix: "Take `operation` and `schemaVersion` from the declaration that the manifest comes from.",
     async command(subject) {
@@ -89,6 +93,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "data-schema",
+    level: "core",
     summary: "The data matches the command's output schema",
     fix: "Validate the result against the published schema before writing it.",
     async command(subject) {
@@ -101,6 +106,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "declared-fields",
+    level: "core",
     summary: "No undeclared field leaves the tool",
     fix: "Add the field to the schema, or drop it before writing.",
     async command(subject) {
@@ -125,6 +131,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "failure-data",
+    level: "core",
     summary: "A failure has no data, unless it is a partial result or a declared report",
     fix: "Set `data` to null on failure. A partial result exits 5 and says in `data` what was done.",
     async command(subject) {
@@ -140,6 +147,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "error-declared",
+    level: "core",
     summary: "Every error is built in or declared, and exits as declared",
     fix: "List the code in the command's `errors`, with the exit code and `retryable` that it really has.",
     async command(subject) {
@@ -160,6 +168,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "exit-code-known",
+    level: "core",
     summary: "Every exit code is one of the contract's",
     fix: "Exit 2 for invalid arguments, 3 for an unmet precondition, 4 for a failure and 5 for a partial result.",
     async command(subject) {
@@ -168,6 +177,7 @@ export const envelopeRules: Rule[] = [
   },
   {
     id: "exit-code-agrees",
+    level: "core",
     summary: "`ok` is true exactly when the exit code is 0",
     fix: "Derive the exit code and `ok` from one outcome, in one place.",
     async command(subject) {

@@ -1,7 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
 import { isList } from "../../../foundations/contract/list.ts";
-import { inOnePlace } from "../comparison.ts";
+import { expectSame, type Facts, factsIn } from "../comparison.ts";
 import { validatorOf } from "../fields.ts";
 import { streams, UNKNOWN_FLAG } from "../probes.ts";
 import type { Rule } from "../rule.ts";
@@ -25,6 +24,7 @@ const spreadMs = ({ times }: Run): number => (times.lastOutput ?? 0) - (times.fi
 export const eventRules: Rule[] = [
   {
     id: "event-shape",
+    level: "streaming",
     summary: "Every line of ndjson is one valid event",
     fix: "Write one object to a line, and validate it against spec/event.schema.json.",
     async command(subject) {
@@ -44,6 +44,7 @@ export const eventRules: Rule[] = [
   },
   {
     id: "event-order",
+    level: "streaming",
     summary: "A stream begins with `started` and ends with exactly one `completed` or `failed`",
     fix: "Write `started` first, and write the final event from the one place where every run ends.",
     async command(subject) {
@@ -52,6 +53,7 @@ export const eventRules: Rule[] = [
   },
   {
     id: "event-ending",
+    level: "streaming",
     summary: "The final event agrees with the exit code",
     fix: "End with `completed` for exit 0 or 5, and with `failed` for any other.",
     async command(subject) {
@@ -65,7 +67,22 @@ export const eventRules: Rule[] = [
     },
   },
   {
+    id: "event-counts",
+    level: "streaming",
+    summary: "The last line of a list counts the items that were sent",
+    fix: "Set `completed` in the last line to the number of `item` events.",
+    async command(subject) {
+      if (!isList(subject.manifest)) skip("It is not a list command.");
+      const runs = (await streams(subject)).filter((run) => run.events.at(-1)?.type === "completed");
+      for (const run of some(runs, "No stream was completed.")) {
+        const [said, sent] = [run.events.at(-1)?.completed, itemsOf(run).length];
+        if (said !== sent) fail(run, `It sent ${sent} items, and \`completed\` is ${said}.`);
+      }
+    },
+  },
+  {
     id: "event-usage-error",
+    level: "streaming",
     summary: "A usage error in ndjson is a stream too",
     fix: "Read --format before anything else is parsed, and report usage errors as `started` then `failed`.",
     async tool(target) {
@@ -77,6 +94,7 @@ export const eventRules: Rule[] = [
   },
   {
     id: "same-data-in-streams",
+    level: "streaming",
     summary: "ndjson ends with the same outcome and data as json",
     fix: "Run a command one way, and let the formats differ only in how they write its outcome.",
     async command(subject) {
@@ -84,26 +102,25 @@ export const eventRules: Rule[] = [
       await each(await subject.finished(), async (example) => {
         const [json, stream] = await Promise.all([example.plain(), example.plain("ndjson")]);
         if (!json.envelope || !stream.envelope) skip("One of the formats gave no envelope.");
-        const dataOf = (run: Run): unknown => run.envelope?.data;
         // With no manifest, only the answer can show that it is a list.
         const paged = subject.command ? isList(subject.command) : pageOf(json) !== undefined;
-        const agree = (a: Run, b: Run): boolean =>
-          outcome(a) === outcome(b) && (paged || isDeepStrictEqual(dataOf(a), dataOf(b)));
-        if (agree(json, stream)) return;
-        const [before, between, after] = (await inOnePlace(example, [{}, { mode: "ndjson" }, {}])) as [Run, Run, Run];
-        if (agree(before, between)) return;
-        if (!agree(before, after)) skip("Its answer differs between identical runs.");
-        const show = (run: Run): string => `${outcome(run)} and gave ${quote(JSON.stringify(dataOf(run) ?? null))}`;
-        fail(between, `In json it ${show(before)}; in ndjson it ${show(between)}.`);
+        // In a stream, a list's items and a command's content have gone out before the end.
+        const isSent = (path: string): boolean =>
+          paged || (!!subject.command?.content && /^(?:text|base64)$/.test(path));
+        const factsOf = (run: Run): Facts =>
+          new Map([...factsIn(run.envelope?.data)].filter(([path]) => !isSent(path)));
+        await expectSame(example, { mode: "ndjson" }, "In ndjson", { made: stream, factsOf });
       });
     },
   },
   {
     id: "item-schema",
+    level: "streaming",
     summary: "Every item matches the command's item schema",
     fix: "Declare an `item` schema, and validate each record against it before writing it.",
     async command(subject) {
-      const { item } = subject.manifest;
+      const { item, content } = subject.manifest;
+      if (content && !item) skip("Its items are its content.");
       const runs = some(
         (await streams(subject)).filter((run) => itemsOf(run).length > 0),
         "It streamed no item.",
@@ -119,6 +136,7 @@ export const eventRules: Rule[] = [
   },
   {
     id: "progress-rises",
+    level: "streaming",
     summary: "Progress never goes back",
     fix: "Count `completed` over the whole run, not over each phase.",
     async command(subject) {
@@ -132,6 +150,7 @@ export const eventRules: Rule[] = [
   },
   {
     id: "events-live",
+    level: "streaming",
     summary: "Events arrive while the command works, not all at its end",
     fix: "Flush stdout after each event, or at least every 100 ms.",
     async command(subject) {

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EXIT, SIGNAL_EXIT } from "../../../foundations/contract/exit-codes.ts";
-import { signalGroup } from "../../../foundations/process/tree.ts";
 import type { Live } from "../launch.ts";
 import { expectRefusal } from "../probes.ts";
 import type { Rule } from "../rule.ts";
 import { gaveData, outcome, type Run } from "../run.ts";
+import { shellWord } from "../shell.ts";
 import { type Example, shared, type Variation } from "../subject.ts";
 import { contractSuccessesOf, exampleWithMost, manifestOf, type Target } from "../target.ts";
 import { workingMs } from "../timing.ts";
 import { each, fail, quote, skip } from "../verdict.ts";
-import { exampleWithInput, inputOf, viaInput } from "./flags.ts";
+import { exampleWithInput, inputOf, viaInput } from "./inputs.ts";
 import { stackTraceIn } from "./leaks.ts";
 
 type Signal = "SIGINT" | "SIGTERM";
@@ -33,6 +33,7 @@ function whileReadingInput(example: Example, meanwhile: (live: Live) => Promise<
   const json = JSON.stringify(inputOf(example));
   return {
     ...viaInput(null),
+    feed: `{ sleep 4; printf %s ${shellWord(json)}; }`,
     async during(live) {
       const { stdin } = live.child.process;
       // More than the system buffers, so the write ends only once the tool is reading.
@@ -56,26 +57,21 @@ async function interrupt(target: Target, signal: Signal): Promise<Interruption> 
   for (const last of [false, true]) {
     let sentAt: number | undefined;
     const send = (live: Live): void => {
-      // To the whole group, as Ctrl-C does: a launcher need not pass signals on.
-      if (live.child.running && signalGroup(Number(live.child.process.pid), signal)) sentAt = performance.now();
+      if (live.signal(signal)) sentAt = performance.now();
     };
-    const made = await example.run(
-      slow
-        ? {
-            mode: slow.mode,
-            during: (live) =>
-              (slow.announces ? live.output.then(() => sleep(50)) : live.endsWithin(slow.ms / 3)).then(() =>
-                send(live),
-              ),
-          }
-        : whileReadingInput(example, (live) => {
-            send(live);
-            return live.endsWithin(GRACE_MS / 2);
-          }),
-    );
-    // `timeout` goes before the tool, not before what holds its stdin open.
-    const line = made.line.replace(/^(?:sleep \d+ \| )?/, `$&timeout --preserve-status -s ${signal.slice(3)} 1 `);
-    const run = { ...made, line };
+    const variation: Variation = slow
+      ? {
+          mode: slow.mode,
+          during: (live) =>
+            (slow.announces ? live.output.then(() => sleep(50)) : live.endsWithin(slow.ms / 3)).then(() => send(live)),
+        }
+      : whileReadingInput(example, (live) => {
+          send(live);
+          return live.endsWithin(GRACE_MS / 2);
+        });
+    const seconds = slow ? (slow.ms / 2000).toFixed(1) : 2;
+    const retell = (command: string): string => `timeout --preserve-status -s ${signal.slice(3)} ${seconds} ${command}`;
+    const run = await example.run({ ...variation, retell });
     if (sentAt === undefined || run.exitCode === EXIT.invalidArguments) break;
     // Runtimes drop their handlers as they shut down, so a signal can still land after the result.
     if (
@@ -99,19 +95,23 @@ const interruptions = {
 export const interruptionRules: Rule[] = [
   {
     id: "signal-stops",
+    level: "streaming",
+    anyTool: true,
     summary: "SIGINT and SIGTERM end the run with 130 and 143",
     fix: "On a signal, stop the work and exit with 128 plus the signal's number.",
     tool: (target) =>
       each(SIGNALS, async (signal) => {
         const { run } = await interruptions[signal](target);
-        if (gaveData(run) && run.code !== "CANCELLED") fail(run, `It ignored ${signal} and ran to its end.`);
-        if (run.stopped || run.exitCode !== SIGNAL_EXIT[signal]) {
+        if (gaveData(run) && run.code !== "CANCELLED")
+          fail(run, `It ignored ${signal}, and ${outcome(run)} as if it had finished.`);
+        if (run.stopped || (run.exitCode !== SIGNAL_EXIT[signal] && !target.setting.foreign)) {
           fail(run, `After ${signal}, it ${outcome(run)}; it should exit ${SIGNAL_EXIT[signal]}.`);
         }
       }),
   },
   {
     id: "signal-reported",
+    level: "streaming",
     summary: "A run that a signal ends still writes its result, with CANCELLED",
     fix: "Handle SIGINT and SIGTERM by writing a CANCELLED envelope, without a stack trace.",
     async tool(target) {
@@ -130,12 +130,14 @@ export const interruptionRules: Rule[] = [
   },
   {
     id: "deadline",
+    level: "full",
     summary: "--timeout ends the run with TIMEOUT",
     fix: "Start a timer for --timeout that stops the work, wherever it is waiting, and reports TIMEOUT with exit 4.",
     async tool(target) {
       const [any] = await contractSuccessesOf(target);
       const generous = await any.run({ flags: ["--timeout", "300s"] });
       if (!gaveData(generous)) fail(generous, `With --timeout 300s, it ${outcome(generous)}.`);
+      expectRefusal(await any.run({ flags: ["--timeout", "300"] }), "a time with no unit", EXIT.invalidArguments);
       const slow = await slowExample(target);
       if (!slow) {
         const example = await exampleWithInput(target);

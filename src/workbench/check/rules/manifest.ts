@@ -10,6 +10,7 @@ import { each, fail, first, quote, skip, some } from "../verdict.ts";
 export const manifestRules: Rule[] = [
   {
     id: "describe-envelope",
+    level: "core",
     summary: "--describe answers with an envelope whose data is the manifest",
     fix: "Answer --describe with exit 0 and one envelope that has the manifest as its data.",
     async tool(target) {
@@ -22,6 +23,7 @@ export const manifestRules: Rule[] = [
   },
   {
     id: "manifest-shape",
+    level: "core",
     summary: "The manifest matches the manifest schema",
     fix: "Validate the manifest against spec/manifest.schema.json.",
     async tool(target) {
@@ -33,10 +35,12 @@ export const manifestRules: Rule[] = [
   },
   {
     id: "manifest-consistent",
+    level: "core",
     summary: "The command's entry in the manifest agrees with itself and with the contract",
     fix: "Name the operation TOOL.PATH, declare every positional as an input, and keep the built-in errors' exit codes.",
-    async command({ manifest: command }, { name, manifest, subjects }) {
-      const wrong = (message: string): never => fail(undefined, message);
+    async command({ manifest: command }, { name, manifest, subjects, described }) {
+      const run = await described();
+      const wrong = (message: string): never => fail(manifestIn(run.document) && run, message);
       const operation = [name, ...command.path].join(".");
       if (manifest?.name && command.operation !== operation) wrong(`The operation should be named ${operation}.`);
       if (subjects.filter((other) => other.operation === operation).length > 1) wrong("It is listed twice.");
@@ -46,6 +50,9 @@ export const manifestRules: Rule[] = [
       for (const [code, declared] of Object.entries(command.errors)) {
         const exit = code === "CANCELLED" ? undefined : BUILT_IN_ERRORS[code as BuiltInCode]?.exit;
         if (exit && declared?.exit !== exit) wrong(`${code} is a built-in error, which exits ${exit}.`);
+      }
+      if ([command.output, command.item].some((schema) => schema?.additionalProperties === false)) {
+        wrong("Its schema forbids extra properties, so a caller would refuse a new field.");
       }
       for (const role of ["input", "output", "item"] as const) {
         try {
@@ -58,6 +65,7 @@ export const manifestRules: Rule[] = [
   },
   {
     id: "describe-command",
+    level: "full",
     summary: "--describe after a command describes it and runs nothing",
     fix: "Handle --describe before the command's handler, wherever it stands among the arguments.",
     async tool(target) {
@@ -78,6 +86,8 @@ export const manifestRules: Rule[] = [
   },
   {
     id: "example-ends",
+    level: "core",
+    anyTool: true,
     summary: "Every example ends by itself",
     fix: "Exit once the result is written. For an example that is only slow, raise --run-timeout.",
     command: (subject) =>
@@ -90,6 +100,7 @@ export const manifestRules: Rule[] = [
   },
   {
     id: "example-accepted",
+    level: "core",
     summary: "No example is a usage error or a crash",
     fix: "Correct the example, or give it what it needs with --fixture and --env.",
     async command(subject) {

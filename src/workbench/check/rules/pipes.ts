@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
+import { expectRefusal } from "../probes.ts";
 import type { Rule } from "../rule.ts";
 import { isEnding, outcome, parsed, type Run } from "../run.ts";
 import type { Example, Variation } from "../subject.ts";
 import { ignoresSurroundings, ignoresTerminal, TERMINAL } from "../surroundings.ts";
-import { exampleWithMost, type Target } from "../target.ts";
+import { contractSuccessesOf, exampleWithMost, type Target } from "../target.ts";
 import { stopIfWaiting } from "../timing.ts";
 import { each, fail, quote, skip } from "../verdict.ts";
 import { isContractExit } from "./envelope.ts";
@@ -42,6 +44,8 @@ const readsStdin = ({ args }: Example): boolean => args.some((word) => /^(?:--[\
 export const pipeRules: Rule[] = [
   {
     id: "stdin-ignored",
+    level: "core",
+    anyTool: true,
     summary: "An open, silent stdin does not hold the command up",
     fix: "Read stdin only when an argument says `-`.",
     async command(subject) {
@@ -53,6 +57,7 @@ export const pipeRules: Rule[] = [
   },
   {
     id: "no-prompt",
+    level: "core",
     summary: "Machine mode never prompts, even at a terminal",
     fix: "In json and ndjson, refuse with an error where text mode would ask.",
     async command(subject) {
@@ -74,6 +79,8 @@ export const pipeRules: Rule[] = [
   },
   {
     id: "slow-reader",
+    level: "core",
+    anyTool: true,
     summary: "Large output reaches a slow reader whole",
     fix: "Wait until stdout has drained before you exit. In Node.js, set process.exitCode and do not call process.exit().",
     tool: (target) =>
@@ -95,6 +102,7 @@ export const pipeRules: Rule[] = [
   },
   {
     id: "closed-reader",
+    level: "streaming",
     summary: "When its reader has left, the tool stops quietly",
     fix: "On EPIPE, stop working and exit 141 without a stack trace.",
     tool: (target) =>
@@ -108,5 +116,16 @@ export const pipeRules: Rule[] = [
         if (run.stopped || run.exitCode === EXIT.ok || !isContractExit(run.exitCode))
           fail(run, `With no reader, it ${outcome(run)}.`);
       }),
+  },
+  {
+    id: "full-disk",
+    level: "full",
+    summary: "When stdout cannot be written, the tool exits 4",
+    fix: "Flush stdout before you exit, and check the result. Otherwise a cut-off file passes for a whole one.",
+    async tool(target) {
+      const [example] = await contractSuccessesOf(target);
+      if (!existsSync("/dev/full")) skip("This system has no /dev/full.");
+      expectRefusal(await example.run({ wiring: "fullDisk" }), "a full disk", EXIT.failed);
+    },
   },
 ];

@@ -3,11 +3,11 @@ import { flagsOf } from "../../../foundations/flags/model.ts";
 import { expectSame } from "../comparison.ts";
 import { expectRefusal, unknownFlagRun } from "../probes.ts";
 import type { Rule } from "../rule.ts";
-import { outcome, parsed, type Run } from "../run.ts";
+import { isObject, outcome, parsed, type Run } from "../run.ts";
 import { envelopeProblem } from "../schemas.ts";
 import type { Example } from "../subject.ts";
 import { contractSuccessesOf, manifestOf } from "../target.ts";
-import { fail, first, quote, skip } from "../verdict.ts";
+import { each, fail, first, quote, skip } from "../verdict.ts";
 
 function expectUsageError(run: Run, what: string): void {
   expectRefusal(run, what, EXIT.invalidArguments);
@@ -24,16 +24,25 @@ export function needsArguments({ subject }: Example): boolean {
 export const usageRules: Rule[] = [
   {
     id: "unknown-flag",
-    summary: "An unknown flag is refused with exit 2",
+    level: "core",
+    anyTool: true,
+    summary: "An unknown flag is refused, and under the contract with exit 2",
     fix: "Make the parser strict: a mistyped safety flag must never be ignored.",
     async command(subject) {
       const run = await unknownFlagRun(subject);
+      if (subject.setting.foreign) {
+        await subject.successes();
+        if (subject.setting.lab.settings.commandLine.words.includes("--")) skip("After `--`, nothing is a flag.");
+        if (run.exitCode === 0) fail(run, "Given an unknown flag, it exited 0.");
+        return;
+      }
       expectRefusal(run, "an unknown flag", EXIT.invalidArguments);
       if ((await (await subject.lead()).plain()).exitCode === run.exitCode) skip("It exits 2 without the flag too.");
     },
   },
   {
     id: "unknown-command",
+    level: "core",
     summary: "An unknown command is refused with exit 2 and an envelope",
     fix: "Catch the parser's error and report it as INVALID_ARGUMENTS, with the tool's name as the operation.",
     async tool(target) {
@@ -44,6 +53,7 @@ export const usageRules: Rule[] = [
   },
   {
     id: "surplus-argument",
+    level: "core",
     summary: "A surplus positional argument is refused",
     fix: "Refuse positionals that the command does not declare; an unquoted path with a space makes one.",
     tool: async (target) =>
@@ -59,6 +69,7 @@ export const usageRules: Rule[] = [
   },
   {
     id: "missing-argument",
+    level: "core",
     summary: "A missing required input is refused",
     fix: "Check the input against its schema before the handler runs.",
     tool: async (target) =>
@@ -71,6 +82,7 @@ export const usageRules: Rule[] = [
   },
   {
     id: "invalid-value",
+    level: "core",
     summary: "A value that the input schema forbids is refused",
     fix: "Check numbers and choices against the input schema, and do not fall back to a default.",
     tool: async (target) =>
@@ -89,7 +101,19 @@ export const usageRules: Rule[] = [
       }),
   },
   {
+    id: "conflicting-values",
+    level: "full",
+    summary: "One flag with two different values is refused",
+    fix: "Refuse a repeated flag whose values differ. Letting the last one win hides a caller's mistake.",
+    async tool(target) {
+      const [example] = await contractSuccessesOf(target);
+      const run = await example.run({ flags: ["--timeout", "200s", "--timeout", "300s"] });
+      expectUsageError(run, "two values for --timeout");
+    },
+  },
+  {
     id: "unknown-format",
+    level: "core",
     summary: "An unknown format is refused with exit 2",
     fix: "Accept only text, json and ndjson for --format.",
     async tool(target) {
@@ -103,6 +127,7 @@ export const usageRules: Rule[] = [
   },
   {
     id: "end-of-flags",
+    level: "core",
     summary: "`--` ends the flags",
     fix: "Treat everything after `--` as positional, so that callers can pass any file name.",
     tool: async (target) =>
@@ -116,13 +141,18 @@ export const usageRules: Rule[] = [
   },
   {
     id: "help-envelope",
-    summary: "--help in machine mode is an envelope",
-    fix: "When a machine format is asked for, put the help text inside an envelope's data.",
+    level: "full",
+    summary: "--help and --version in machine mode are envelopes",
+    fix: "When a machine format is asked for, put the help text, or the name and version, in an envelope's data.",
     async tool(target) {
       manifestOf(target);
-      const run = await target.bare(["--help"]);
-      if (run.exitCode !== 0) fail(run, `It ${outcome(run)}.`);
-      if (envelopeProblem(parsed(run.stdout))) fail(run, `stdout is not one valid envelope: ${quote(run.stdout)}`);
+      await each(["help", "version"], async (name) => {
+        const run = await target.bare([`--${name}`]);
+        if (run.exitCode !== 0) fail(run, `With --${name}, it ${outcome(run)}.`);
+        if (envelopeProblem(parsed(run.stdout))) fail(run, `stdout is not one valid envelope: ${quote(run.stdout)}`);
+        const { data } = run.envelope ?? {};
+        if (!isObject(data) || typeof data[name] !== "string") fail(run, `With --${name}, there is no data.${name}.`);
+      });
     },
   },
 ];
