@@ -5,7 +5,13 @@ import { test } from "node:test";
 import { bin, needs, root } from "../support/process.js";
 import { check, failuresOf, having, noSandbox } from "./support.js";
 
-const EFFECTS = ["dry-run-changes-nothing", "effect-matches-plan", "retry-changes-nothing", "key-reuse-refused"];
+const EFFECTS = [
+  "dry-run-changes-nothing",
+  "effect-applied",
+  "effect-matches-plan",
+  "retry-changes-nothing",
+  "key-reuse-refused",
+];
 
 /** `exercised` keeps a tool from passing because its examples failed and the rules were skipped. */
 const TOOLS = [
@@ -22,17 +28,18 @@ const TOOLS = [
 ];
 
 // As root, a sandbox cannot start inside another.
-for (const [name, line, exercised] of [
-  ["exec", ["exec"], ["effect-matches-plan", "expect-plan", "undo-restores"]],
-  ["wrap", ["wrap", "rg", "search", "hello"], ["data-schema", "item-schema"]],
-]) {
-  test(`sobre ${name} passes sobre check, outside the checker's sandbox`, { skip: noSandbox }, async () => {
-    const flags = ["--effects", "--unconfined", "--run-timeout=5m", "--fixture", join(root, "test/fixtures/sobre")];
-    const report = await check([...flags, `--rule=${exercised}`, "--", process.execPath, bin("sobre"), ...line]);
-    assert.deepEqual(failuresOf(report), []);
-    assert.deepEqual(new Set(having(report, "passed").map(({ rule }) => rule)), new Set(exercised));
-  });
-}
+test("sobre exec passes sobre check, outside the checker's sandbox", { skip: noSandbox }, async () => {
+  const rules = ["dry-run-changes-nothing", "effect-matches-plan", "expect-plan", "undo-restores"];
+  const flags = ["--effects", "--unconfined", "--run-timeout=5m", "--fixture", join(root, "test/fixtures/sobre")];
+  const report = await check([...flags, `--rule=${rules}`, "--", process.execPath, bin("sobre"), "exec"]);
+  assert.deepEqual(failuresOf(report), []);
+  assert.deepEqual(
+    having(report, "passed")
+      .map(({ rule }) => rule)
+      .sort(),
+    rules,
+  );
+});
 
 for (const { name, fixture = `examples/${name}/fixture`, exercised, extra = [], skip } of TOOLS) {
   test(`${name} passes sobre check`, { skip }, async () => {

@@ -115,6 +115,7 @@ describe("the Gitea client", { skip }, () => {
     const variables = [`--env=GITEA_SERVER=${server.url}`, `--env=GITEA_TOKEN=${server.token}`];
     const flags = [
       "--effects",
+      "--network",
       "--run-timeout=5m",
       "--fixture",
       join(root, "examples/gitea-client/fixture"),

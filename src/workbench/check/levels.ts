@@ -1,4 +1,4 @@
-// The contract's levels (spec/README.md, section 10), and the one that a set of findings shows.
+// The contract's levels (spec/levels.md), and the one that a set of findings shows.
 import type { Rule } from "./rule.ts";
 
 /** Each includes those before it. */

@@ -17,6 +17,9 @@ import { each, fail, skip } from "../verdict.ts";
 import { describeChanges } from "../workspace.ts";
 import { digestOf } from "./digests.ts";
 
+/** Where a dry run may keep the files that a program staged, and the folders that lead there. */
+const STAGES = /^home\/\.cache(?:$|\/sobre(?:$|\/stages(?:$|\/)))/;
+
 export function expectNoEffect(run: Run, when: string): void {
   if (effectsOf(run).length > 0) fail(run, `${when}, it ${describeChanges(effectsOf(run))}.`);
 }
@@ -45,7 +48,7 @@ export const planRules: Rule[] = [
       const litters = (await target.described()).changes.some(({ path }) => path.startsWith("tmp/"));
       await each(await subject.finished(), async (example) => {
         const run = await example.plain();
-        const changes = run.changes.filter(({ path }) => !(litters && path.startsWith("tmp/")));
+        const changes = run.changes.filter(({ path }) => !STAGES.test(path) && !(litters && path.startsWith("tmp/")));
         if (changes.length > 0) fail(run, `The dry run ${describeChanges(changes)}.`);
         if (!gaveData(run)) skip(`The dry run ${outcome(run)}.`);
       });

@@ -82,7 +82,12 @@ export default query({
     "A tool with no manifest is taken to be one read-only command line.",
   input,
   positional: ["command"],
-  flags: { fixture: { path: true }, manifest: { path: true }, junit: { path: true } },
+  flags: {
+    fixture: { path: true },
+    manifest: { path: true },
+    junit: { path: true },
+    unconfined: { env: "SOBRE_CHECK_UNCONFINED" },
+  },
   output,
   trusted: ["findings.rule", "findings.fix"],
   errors: {

@@ -16,3 +16,6 @@ jobs:
       - run: npm ci
       - run: npm test
       - run: npm run check
+        env:
+          # The runner has no sandbox, and is thrown away afterwards.
+          SOBRE_CHECK_UNCONFINED: true
