@@ -254,6 +254,15 @@ print(json.dumps([suite.attrib, [[c.get("name"), [e.tag for e in c]] for c in su
     assert.equal((await check(["--level=core", "--", "sh", "-c", "echo {}"])).data.level, "none");
   });
 
+  test("lets a read command take a lock if its description says so", async (t) => {
+    const locking = readFileSync(notes, "utf8")
+      .replace("    names = []", "    names = []; open('.lock', 'w'); os.remove('.lock')")
+      .replace('"summary": path,', '"summary": path, "description": "It holds a lock.",');
+    const script = join(scratch(t, { "notes.py": locking }), "notes.py");
+    const report = await checkNotes({ COMMANDS: "count" }, ["--rule=read-only"], script);
+    assert.deepEqual(statuses(report), { "read-only": "passed" });
+  });
+
   test("still compares the other fields when one is unstable", async (t) => {
     const unstable = readFileSync(notes, "utf8").replace(
       '"unit": "notes"}',

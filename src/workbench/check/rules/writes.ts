@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { needsTracer } from "../helpers.ts";
 import type { Rule } from "../rule.ts";
+import { isPassing } from "../tree.ts";
 import { each, fail, quote, skip } from "../verdict.ts";
 import { describeChanges, isInWork, WORKSPACE } from "../workspace.ts";
 
@@ -47,12 +48,13 @@ export const writeRules: Rule[] = [
     level: "core",
     anyTool: true,
     summary: "A read command leaves its folder as it was, even for a moment",
-    fix: "Declare the command's effect as write or destructive, or keep caches and locks out of the working folder.",
+    fix: "Declare the command's effect as write or destructive, or keep caches out of the working folder. If it has to take a lock there, say `lock` in its description.",
     async command(subject) {
       if (subject.hasEffects) skip("The command has effects.");
+      const mayLock = /\block/i.test(`${subject.command?.description}`);
       await each(await subject.successes(), async (example) => {
         const run = await example.plain();
-        const changes = run.changes.filter(isInWork);
+        const changes = run.changes.filter((change) => isInWork(change) && !(mayLock && isPassing(change)));
         if (changes.length > 0) fail(run, `It ${describeChanges(changes)}.`);
       });
     },
