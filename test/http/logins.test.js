@@ -3,6 +3,9 @@ import { spawnSync } from "node:child_process";
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { toTools } from "sobre/ai";
+import { connect } from "sobre/client";
+import { bin } from "../support/process.js";
 import { client, serve } from "./support.js";
 
 const TOKEN = "made-up-token-1";
@@ -137,4 +140,12 @@ test("a dry run of a login sends the standing token to no server that its caller
   assert.equal((await logInWith("made-up-token-2")).error.code, "HTTP_UNAUTHORIZED");
   assert.throws(() => statSync(fileOf(call)), { code: "ENOENT" });
   assert.equal((await logInWith(TOKEN)).data.user, "ana");
+});
+
+test("a model cannot choose the server", async (t) => {
+  const other = await serve(t, () => ({ json: [] }));
+  const tools = await toTools(await connect([process.execPath, bin("gitea-client")]));
+  const answer = await tools["gitea-client_repos"].execute({ server: other.url }, { toolCallId: "1", messages: [] });
+  assert.match(JSON.stringify(answer), /There is no argument.*server/);
+  assert.equal(other.requests.length, 0);
 });

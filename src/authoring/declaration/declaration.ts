@@ -40,7 +40,7 @@ export interface FlagOptions<Name extends string = string> {
   variadic?: boolean;
   /** What stands between an array's values in one word, or between a map's key and its value. */
   separator?: string;
-  /** Whether a config file that is found in a folder may set it: `true` even beside a secret, `false` never. */
+  /** Whether a config file that is found in a folder may set it: `true` even beside a secret. `false` keeps it from models too. */
   fromFolder?: boolean;
   /** The environment variable that supplies the value when no flag does. */
   env?: string;

@@ -1,4 +1,5 @@
 // The input schema that a model's host is given for a command.
+
 import { STANDARD_FLAGS } from "../../foundations/contract/flags.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
@@ -7,6 +8,7 @@ import { isObject, itemsOf } from "../../foundations/schema/keywords.ts";
 import { holdsMark } from "../../foundations/schema/marks.ts";
 import { appliedBy, partsOf, reachable } from "../../foundations/schema/parts.ts";
 import { mapSchemas } from "../../foundations/schema/tree.ts";
+import { isUsersOwn } from "../gateway/marks.ts";
 import { typeText } from "./signature.ts";
 import { authored, sentence } from "./text.ts";
 
@@ -82,7 +84,7 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
   const withheld = new Set<string>();
   for (const [name, schema] of parts.flatMap((part) => Object.entries(part.properties ?? {}))) {
     const isFlag = effect !== "read" && EFFECT_FLAGS.has(longName(name, schema));
-    if (isFlag || schema["x-hidden"] || holdsMark(schema, input, "x-secret")) withheld.add(name);
+    if (isFlag || schema["x-hidden"] || isUsersOwn(schema) || holdsMark(schema, input, "x-secret")) withheld.add(name);
     offered.set(name, [...(offered.get(name) ?? []), schema]);
   }
   const own = [...offered]

@@ -12,7 +12,7 @@ import { identityOf, type Job } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Limits, Load } from "./load.ts";
 import { LongWork, Shelf } from "./long-work.ts";
-import { takes } from "./marks.ts";
+import { isUsersOwn, takes } from "./marks.ts";
 import type { Answer, Logbook, Order, Work } from "./order.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
@@ -180,6 +180,12 @@ export class Desk {
     }
     if (takes(offer.command, "x-secret") && secretsIn(input, placeOf(schema)).length > 0) {
       throw refusal("INVALID_ARGUMENTS", "A call cannot give a secret. Secrets come from the server's environment.");
+    }
+    const name = Object.keys(input).find((given) => isUsersOwn(schema.properties?.[given]));
+    if (name !== undefined) {
+      throw refusal("INVALID_ARGUMENTS", "A call cannot give {name}. It comes from the server's environment.", {
+        values: { name },
+      });
     }
     this.#roots?.check(offer, input);
   }

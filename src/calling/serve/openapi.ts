@@ -1,10 +1,12 @@
 // The OpenAPI 3.1 document of the commands that one caller is offered.
+
 import { HTTP } from "../../foundations/contract/http.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { holdsMark } from "../../foundations/schema/marks.ts";
 import { mapSchemas } from "../../foundations/schema/tree.ts";
 import { toolName } from "../agents/catalog.ts";
 import type { Offer } from "../gateway/backend.ts";
+import { isUsersOwn } from "../gateway/marks.ts";
 import { parametersOf } from "./parameters.ts";
 
 const SCHEMAS = "#/components/schemas/";
@@ -53,7 +55,9 @@ function componentsOf(name: string, root: JsonSchema): Record<string, JsonSchema
 
 /** A caller gives no secret, and need not give what has a default or a variable. */
 function bodyOf(input: JsonSchema): JsonSchema {
-  const open = Object.entries(input.properties ?? {}).filter(([, schema]) => !holdsMark(schema, input, "x-secret"));
+  const open = Object.entries(input.properties ?? {}).filter(
+    ([, schema]) => !isUsersOwn(schema) && !holdsMark(schema, input, "x-secret"),
+  );
   const needed = open.filter(
     ([name, one]) => input.required?.includes(name) && one.default === undefined && !one["x-env"],
   );

@@ -26,7 +26,7 @@ export function service(declaration: ServiceDeclaration): Service {
   const shared = scope({
     options,
     flags: {
-      server: { env: variableOf(declaration, "server") },
+      server: { env: variableOf(declaration, "server"), fromFolder: false },
       token: { env: variableOf(declaration, "token"), secret: true },
       profile: { env: variableOf(declaration, "profile") },
     },
