@@ -102,8 +102,8 @@ test("metadata does not open an object to undeclared fields", () => {
 
 test("a field that the framework adds survives a strict schema", () => {
   const source = z.strictObject({ n: z.number() });
-  const json = toJsonSchema(source, "output");
-  json.properties.dryRun = { type: "boolean" };
+  const own = toJsonSchema(source, "output");
+  const json = { ...own, properties: { ...own.properties, dryRun: { type: "boolean" } } };
   assert.equal(writerFor(json, { source })({ dryRun: true, n: 1 }), '{"n":1,"dryRun":true}');
 });
 
