@@ -138,7 +138,10 @@ test("plain HTTP", async (t) => {
 
   await t.test("the audit log holds every call with its caller, refused ones too", () => {
     const records = jsonLines(readFileSync(join(cwd, "audit.jsonl"), "utf8"));
-    assert.deepEqual([...new Set(records.map(({ caller }) => caller))], ["default"]);
+    assert.deepEqual(
+      [...new Set(records.filter(({ turnedAway }) => !turnedAway).map(({ caller }) => caller))],
+      ["default"],
+    );
     const of = (test) => records.filter(test).map(({ phase, approval, errorCode }) => [phase, approval, errorCode]);
     assert.deepEqual(
       of(({ operation }) => operation === "inventory.list"),
@@ -158,13 +161,16 @@ test("plain HTTP", async (t) => {
 test("each token has its own policy, operation ids and limits", async (t) => {
   const tokens = {
     ci: { env: "CI_TOKEN", allow: ["files.*"] },
-    ana: { env: "ANA_TOKEN", allow: ["files.append"], roots: ["inner"] },
+    ana: { env: "ANA_TOKEN", allow: ["files.append"] },
+    ben: { env: "BEN_TOKEN", roots: ["inner"] },
     guest: { env: "GUEST_TOKEN", readOnly: true, deny: ["files.count"] },
   };
-  const env = { CI_TOKEN: "ci", ANA_TOKEN: "ana", GUEST_TOKEN: "guest" };
+  const env = { CI_TOKEN: "ci", ANA_TOKEN: "ana", BEN_TOKEN: "ben", GUEST_TOKEN: "guest" };
   const { cwd, serve } = site(t, { tokens, deny: ["files.edit"] }, { env, content: { "inner/b.txt": "B" } });
   const { post, get } = await serve();
-  const [ci, ana, guest] = Object.keys(tokens).map((token) => (path, input, key) => post(path, input, { token, key }));
+  const [ci, ana, ben, guest] = Object.keys(tokens).map(
+    (token) => (path, input, key) => post(path, input, { token, key }),
+  );
 
   assert.equal((await post("/files/read")).status, 401);
   assert.equal((await ci("/files/append", { text: "ci" }, "k")).meta.operationId, "k");
@@ -183,11 +189,11 @@ test("each token has its own policy, operation ids and limits", async (t) => {
   const refused = [
     ci("/files/operations/prune"),
     ci("/files/edit"),
-    ana("/files/read"),
+    ben("/files/read"),
     guest("/files/append", { text: "x" }),
   ];
   for (const { status } of await Promise.all(refused)) assert.equal(status, 403);
-  assert.equal((await ana("/files/read", { path: "inner/b.txt" })).data.text, "B");
+  assert.equal((await ben("/files/read", { path: "inner/b.txt" })).data.text, "B");
   const offered = Object.keys((await get("/openapi.json", { token: "guest" })).paths);
   assert.deepEqual(
     ["read", "count", "append"].map((name) => offered.includes(`/files/${name}`)),

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync } from "node:fs";
+import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, readSync } from "node:fs";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { withoutRevealed } from "../../foundations/contract/revealed.ts";
@@ -22,6 +22,8 @@ export interface AuditFacts extends ApprovalFacts {
   /** Without secrets: a digest would let a short one be guessed. */
   input: unknown;
   dryRun?: boolean;
+  /** The line stands for this many requests that a server did not let in. */
+  turnedAway?: { reason: string; count: number };
 }
 
 /** Comes before work that may have effects. It leaves a record that would outlive a crash, or throws. */
@@ -56,7 +58,23 @@ function record(callId: string, phase: Phase, facts: AuditFacts, result?: Result
     replayed: result?.meta?.replayed ?? false,
     inputDigest: digest(facts.input),
     resultDigest: result ? digest(withoutRevealed(result).data ?? null) : null,
+    ...(facts.turnedAway && { turnedAway: facts.turnedAway }),
   });
+}
+
+/** A full disk leaves part of a line, which would spoil the next one too. */
+function endsMidLine(path: string, size: number): boolean {
+  let reader: number | undefined;
+  try {
+    reader = openSync(path, "r");
+    const last = Buffer.alloc(1);
+    return readSync(reader, last, 0, 1, size - 1) === 1 && last.toString() !== "\n";
+  } catch {
+    // A log may be open to writing alone.
+    return false;
+  } finally {
+    if (reader !== undefined) closeSync(reader);
+  }
 }
 
 function unwritable(path: string, error: unknown): Failure {
@@ -83,22 +101,34 @@ export function assertWritable(path: string): void {
 }
 
 /** Records `call` in the log at `path`, and answers for a failure that it throws. A call that could not be logged is not made. */
-export async function audited(path: string | undefined, facts: AuditFacts, call: Call): Promise<Result> {
+export async function audited(
+  path: string | undefined,
+  facts: AuditFacts,
+  call: Call,
+  onUnwritable?: (failure: Failure) => void,
+): Promise<Result> {
   if (path === undefined) return answer(call, () => {}, facts);
+  const failed = (error: unknown): Failure => {
+    const failure = unwritable(path, error);
+    onUnwritable?.(failure);
+    return failure;
+  };
   let log: number;
   try {
     log = openSync(path, "a", 0o600);
   } catch (error) {
-    return refused(unwritable(path, error), facts.operation);
+    return refused(failed(error), facts.operation);
   }
   const callId = crypto.randomUUID();
   const append = (phase: Phase, result?: Result): Failure | undefined => {
     try {
-      appendFileSync(log, `${record(callId, phase, facts, result)}\n`);
-      if (phase === "started" && fstatSync(log).isFile()) fdatasyncSync(log);
+      const file = fstatSync(log);
+      const gap = file.isFile() && file.size > 0 && endsMidLine(path, file.size) ? "\n" : "";
+      appendFileSync(log, `${gap}${record(callId, phase, facts, result)}\n`);
+      if (phase === "started" && file.isFile()) fdatasyncSync(log);
       return undefined;
     } catch (error) {
-      return unwritable(path, error);
+      return failed(error);
     }
   };
 

@@ -3,9 +3,10 @@ import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { secretsIn } from "../../foundations/schema/values.ts";
-import { type AuditFacts, audited } from "../client/audit.ts";
+import type { AuditFacts } from "../client/audit.ts";
 import { refusal } from "../client/errors.ts";
 import { refused } from "../client/results.ts";
+import type { AuditLog } from "./audit-log.ts";
 import type { Backend, Offer } from "./backend.ts";
 import { Effects } from "./effects.ts";
 import { identityOf, type Job } from "./job.ts";
@@ -17,7 +18,7 @@ import type { Answer, Logbook, Order, Work } from "./order.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Roots } from "./roots.ts";
-import { denied, queued } from "./unapproved.ts";
+import { denialOf, denied, queued } from "./unapproved.ts";
 
 const ANSWERS_KEPT = 256;
 
@@ -33,7 +34,7 @@ export interface Office {
   jobs: Jobs;
   load: Load;
   limits: Limits;
-  audit: string | undefined;
+  audit: AuditLog;
   patienceMs: number;
 }
 
@@ -96,7 +97,7 @@ export class Desk {
       this.#office.load.admit(this.caller, order.offer.backend.identity);
       this.#check(order);
     } catch (error) {
-      return audited(this.#office.audit, { ...facts, input: null }, () => Promise.reject(error));
+      return this.#office.audit.record({ ...facts, input: null }, () => Promise.reject(error));
     }
     const isUnnamed = hasEffects && !order.fromModel && order.controls.operationId === undefined;
     const operationId = isUnnamed ? crypto.randomUUID() : undefined;
@@ -111,10 +112,10 @@ export class Desk {
     };
 
     const earlier = id === undefined || order.sink ? undefined : this.#shelf.get(id);
-    if (earlier?.presence === "unattended") return audited(this.#office.audit, facts, () => attend(earlier));
+    if (earlier?.presence === "unattended") return this.#office.audit.record(facts, () => attend(earlier));
     if (earlier?.presence === "attended" && hasEffects) {
       const busy = failure("OPERATION_IN_PROGRESS", "The same call is still running.");
-      return audited(this.#office.audit, facts, () => Promise.reject(busy));
+      return this.#office.audit.record(facts, () => Promise.reject(busy));
     }
     const work = this.#start(order, facts, hasEffects, (work, logbook) => {
       if (!hasEffects) return read(order, work);
@@ -128,7 +129,7 @@ export class Desk {
   /** Answers, and records, a call that went wrong before it could be made. */
   refuse(reason: Failure, operation: string, schemaVersion?: string): Promise<Answer> {
     const facts = { caller: this.caller, operation, schemaVersion, input: null, approval: "not-asked" } as const;
-    return audited(this.#office.audit, facts, () => Promise.reject(reason));
+    return this.#office.audit.record(facts, () => Promise.reject(reason));
   }
 
   /** How some work stands now. It gives nothing for an id that is not this caller's. */
@@ -142,8 +143,20 @@ export class Desk {
     if (!job) return work?.answer;
     if (job.state === "waiting") return queued(job, this.#offerOf(job)?.command.schemaVersion ?? "1");
     if (job.state === "approved" || job.state === "running") return stillRunning(job.operation, id, job);
-    if (job.state !== "closed") await store.put({ ...job, state: "closed" });
+    if (job.state === "denied") await this.recordDenial(job, "closed");
+    else if (job.state !== "closed") await store.put({ ...job, state: "closed" });
     return job.result ?? denied(job);
+  }
+
+  /** Puts a person's refusal into the audit log once, whether or not the caller comes back to hear of it. */
+  async recordDenial(job: Job, state: "done" | "closed" = "done"): Promise<void> {
+    const { jobs, audit } = this.#office;
+    const { caller, operation, input } = job;
+    const result = denied(job, this.#offerOf(job)?.command.schemaVersion);
+    if (!(await jobs.store.put({ ...job, state, result }))) return;
+    await audit.record({ caller, operation, input, dryRun: false, ...denialOf(job) }, async () =>
+      structuredClone(result),
+    );
   }
 
   /** Stops some work, and gives how it stands then. */
@@ -196,6 +209,7 @@ export class Desk {
       operation: command.operation,
       toolVersion: backend.manifest.version,
       schemaVersion: controls.schemaVersion ?? command.schemaVersion,
+      operationId: hasEffects ? controls.operationId : undefined,
       input,
       dryRun: command.effect !== "read" && !hasEffects,
       approval: hasEffects ? "not-asked" : "not-needed",
@@ -210,7 +224,7 @@ export class Desk {
   ): LongWork {
     const { audit, load } = this.#office;
     const work = new LongWork(order, hasEffects, (work) =>
-      audited(audit, facts, (announce) => perform(work, { facts, announce })),
+      audit.record(facts, (announce) => perform(work, { facts, announce })),
     );
     load.carry(this.caller, order.offer.backend.identity, work);
     return work;

@@ -11,7 +11,7 @@ import { type Jobs, storable } from "./jobs.ts";
 import type { Answer, Logbook, Order, Verdict, Work } from "./order.ts";
 import { isAboutOperations } from "./own-keys.ts";
 import type { Policy } from "./policy.ts";
-import { asking, declined, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
+import { asking, declined, denialOf, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
 
 const POLL_MS = 100;
 /** The tool of a gateway that has died holds its operation for a moment longer. */
@@ -85,6 +85,7 @@ export class Effects {
         if (claimed) return this.carryOut(claimed, call);
       } else if (standing === "unheard") {
         if (!(await jobs.store.put({ ...job, state: "closed" }))) continue;
+        if (!job.result || job.result.error?.code === "APPROVAL_DENIED") Object.assign(call.facts, denialOf(job));
         if (!job.result) return denied(job, order.offer.command.schemaVersion);
         const hasRun = job.result.data !== null && followedKey === undefined;
         return hasRun ? { ...job.result, meta: { ...job.result.meta, replayed: true } } : job.result;

@@ -1,5 +1,5 @@
 // Some tools behind one policy, one queue and one audit log. `TOOL --mcp` and `sobre/ai` are gateways of one tool.
-import { assertWritable } from "../client/audit.ts";
+import { AuditLog } from "./audit-log.ts";
 import type { Backend } from "./backend.ts";
 import { type CallerSettings, Desk, type Office } from "./desk.ts";
 import { type JobStore, KEPT_MS } from "./job.ts";
@@ -23,6 +23,7 @@ export interface GatewaySettings {
 }
 
 export class Gateway {
+  readonly audit: AuditLog;
   readonly #office: Office;
   readonly #desks = new Map<string, Desk>();
   readonly #log: (line: string) => void;
@@ -33,8 +34,8 @@ export class Gateway {
 
   constructor(backends: readonly Backend[], settings: GatewaySettings = {}) {
     const { store = memoryJobs(), limits = NO_LIMITS, audit, patienceMs = PATIENCE_MS, log = () => {} } = settings;
-    if (audit !== undefined) assertWritable(audit);
-    this.#office = { backends, jobs: new Jobs(store), load: new Load(limits), limits, audit, patienceMs };
+    this.audit = new AuditLog(audit, log);
+    this.#office = { backends, jobs: new Jobs(store), load: new Load(limits), limits, audit: this.audit, patienceMs };
     this.#log = log;
   }
 
@@ -66,7 +67,7 @@ export class Gateway {
     cutOff.addEventListener("abort", stop);
     await Promise.allSettled([...load.works].map((work) => work.done));
     cutOff.removeEventListener("abort", stop);
-    await Promise.all([...backends.map((backend) => backend.close()), jobs.store.close()]);
+    await Promise.all([...backends.map((backend) => backend.close()), jobs.store.close(), this.audit.close()]);
   }
 
   async #sweep(): Promise<void> {
@@ -81,6 +82,7 @@ export class Gateway {
         await jobs.store.expire(Date.now() - KEPT_MS);
         this.#expiredAt = Date.now();
       }
+      for (const job of await jobs.store.list("denied")) await this.#desks.get(job.caller)?.recordDenial(job);
       for (const job of await jobs.sweep()) {
         if (!load.closed) await this.#desks.get(job.caller)?.resume(job).catch(report);
       }

@@ -11,6 +11,7 @@ import { excerpt } from "../client/results.ts";
 import type { Input } from "../client/types.ts";
 import type { Offer } from "./backend.ts";
 import { takes } from "./marks.ts";
+import { isAboutOperations } from "./own-keys.ts";
 
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
@@ -48,9 +49,22 @@ export class Roots {
     });
   }
 
-  /** Throws for a path that leads outside every root. An input that is left out counts as its default. */
-  check({ backend, command }: Offer, input: Input): void {
-    if (!takes(command, "x-path")) return;
+  /** Throws for a call that leads outside every root. One that names no path works on the tool's own folder. */
+  check(offer: Offer, input: Input): void {
+    const { backend, command } = offer;
+    if (this.#checkPaths(offer, input) > 0 || isAboutOperations(command)) return;
+    const worksOnFiles = backend.manifest.commands.some((one) => takes(one, "x-path"));
+    if (!worksOnFiles || this.#holds(".", backend.folder)) return;
+    throw refusal("NOT_ALLOWED", "The call names no path, and {tool} works in a folder that is not served.", {
+      values: { tool: backend.manifest.name, roots: this.#folders.join(", ") },
+      hint: "Name a path inside {roots}, or have the tool started in such a folder.",
+    });
+  }
+
+  /** Gives the number of paths. An input that is left out counts as its default. */
+  #checkPaths({ backend, command }: Offer, input: Input): number {
+    if (!takes(command, "x-path")) return 0;
+    let count = 0;
     const place = placeOf(command.input);
     const properties = place.parts.flatMap((part) => Object.entries(part.properties ?? {}));
     const defaults = properties.flatMap(([name, schema]) =>
@@ -58,7 +72,9 @@ export class Roots {
     );
     mapMarked({ ...Object.fromEntries(defaults), ...input }, place, "x-path", (value, steps) => {
       for (const path of [value].flat(2)) {
-        if (typeof path !== "string" || this.#holds(path, backend.folder)) continue;
+        if (typeof path !== "string") continue;
+        count++;
+        if (this.#holds(path, backend.folder)) continue;
         throw refusal("NOT_ALLOWED", "{name} leads outside the folders that are served: {path}", {
           values: { name: steps.join("."), path: excerpt(path), roots: this.#folders.join(", ") },
           hint: "Paths must stay inside {roots}.",
@@ -66,6 +82,7 @@ export class Roots {
       }
       return value;
     });
+    return count;
   }
 
   /** A tool may drop `..` before it follows links or after. Both readings must be inside. */

@@ -1,6 +1,7 @@
 // The answers for a plan that has not been approved. Each one carries the plan.
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import type { Failure } from "../../foundations/contract/failure.ts";
+import type { AuditFacts } from "../client/audit.ts";
 import { refusal } from "../client/errors.ts";
 import { refused } from "../client/results.ts";
 import type { ApprovalRequest } from "../client/types.ts";
@@ -47,6 +48,13 @@ export function queued({ id, operation, planDigest, review }: Job, version: stri
   );
   return withPlan(failure, planOf({ ...shown, operation, planDigest, path: [], input: {} }, version));
 }
+
+export const denialOf = ({ review, planDigest, operationId }: Job): Partial<AuditFacts> => ({
+  approval: "denied",
+  approver: review?.decidedBy,
+  planDigest,
+  operationId,
+});
 
 export const denied = ({ operation }: Job, schemaVersion?: string): Answer =>
   refused(refusal("APPROVAL_DENIED", "A person denied the plan."), operation, { schemaVersion });

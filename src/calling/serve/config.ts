@@ -1,7 +1,10 @@
 // What a gateway serves, and to whom: the object behind gateway.yaml.
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { failure } from "../../foundations/contract/failure.ts";
 import { parseDuration, parseSize } from "../../foundations/contract/quantities.ts";
+import { excerpt } from "../client/results.ts";
 import type { PolicySettings } from "../gateway/policy.ts";
 
 export interface ToolEntry {
@@ -131,6 +134,14 @@ export interface Settings extends PolicySettings, Pick<GatewayConfig, "structure
   callTimeout?: number | undefined;
   drain: number;
   maxBytes?: number | undefined;
+}
+
+export function folderAt(...parts: string[]): string {
+  const folder = resolve(...parts);
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  throw failure("INVALID_ARGUMENTS", "There is no folder {folder}.", {
+    values: { folder: excerpt(parts.at(-1) ?? "") },
+  });
 }
 
 export function readConfig(config: unknown): Settings {

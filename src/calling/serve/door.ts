@@ -1,9 +1,10 @@
 // Who may come in over HTTP.
 import { hash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
-import { failure } from "../../foundations/contract/failure.ts";
+import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
+import type { AuditLog } from "../gateway/audit-log.ts";
 import { headerOf, type Incoming } from "./http.ts";
 
 const digestOf = (token: string): Buffer => hash("sha256", token, "buffer");
@@ -19,8 +20,10 @@ export class Door<Holder> {
   readonly #tokens: { digest: Buffer; holder: Holder }[] = [];
   readonly #hosts: Set<string>;
   readonly #origins: Set<string>;
+  readonly #audit: AuditLog;
 
-  constructor(tokens: readonly Token<Holder>[], hosts: readonly string[], origins: readonly string[]) {
+  constructor(tokens: readonly Token<Holder>[], hosts: readonly string[], origins: readonly string[], audit: AuditLog) {
+    this.#audit = audit;
     for (const { name, env, holder } of tokens) {
       const token = process.env[env]?.trim();
       const values = { name, env };
@@ -42,9 +45,17 @@ export class Door<Holder> {
     // Digests have one length, and every one is compared, so the time taken tells nothing.
     const [known] = this.#tokens.filter((token) => timingSafeEqual(token.digest, digest));
     if (known) return known.holder;
-    throw refusal("UNAUTHENTICATED", "The request has no token that this gateway knows.", {
-      hint: "Send the header Authorization: Bearer TOKEN.",
-    });
+    throw this.#turnAway(
+      "token",
+      refusal("UNAUTHENTICATED", "The request has no token that this gateway knows.", {
+        hint: "Send the header Authorization: Bearer TOKEN.",
+      }),
+    );
+  }
+
+  #turnAway(reason: "token" | "host" | "origin", why: Failure): Failure {
+    this.#audit.turnAway(reason, why);
+    return why;
   }
 
   /** A web page can point a name of its own at this machine, but not an address. */
@@ -52,13 +63,18 @@ export class Door<Holder> {
     const host = headerOf(request, "host")?.toLowerCase() ?? "";
     const name = host.replace(/:\d+$/, "");
     if (!this.#hosts.has(name) && !isIP(name.replace(/^\[(.*)\]$/, "$1"))) {
-      throw refusal("NOT_ALLOWED", "The host {host} is not among the gateway's hosts.", {
-        values: { host: excerpt(name) },
-      });
+      const values = { host: excerpt(name) };
+      throw this.#turnAway(
+        "host",
+        refusal("NOT_ALLOWED", "The host {host} is not among the gateway's hosts.", { values }),
+      );
     }
     const origin = headerOf(request, "origin")?.toLowerCase();
     if (origin === undefined || origin.replace(/^https?:\/\//, "") === host || this.#origins.has(origin)) return;
     const values = { origin: excerpt(origin) };
-    throw refusal("NOT_ALLOWED", "The origin {origin} is not among the gateway's origins.", { values });
+    throw this.#turnAway(
+      "origin",
+      refusal("NOT_ALLOWED", "The origin {origin} is not among the gateway's origins.", { values }),
+    );
   }
 }

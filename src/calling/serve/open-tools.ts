@@ -1,14 +1,13 @@
 // Starts the tools that a configuration names.
-import { statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
 import { excerpt } from "../client/results.ts";
 import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
 import { takes } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
 import { shellOn } from "../gateway/shell.ts";
-import type { Settings, ToolEntry } from "./config.ts";
+import { folderAt, type Settings, type ToolEntry } from "./config.ts";
 
 /** The first words of the gateway's own routes. */
 const RESERVED = ["mcp", "jobs", "shell"];
@@ -22,14 +21,6 @@ function withOwnSobre(argv: readonly string[]): readonly string[] {
   } catch {
     return argv;
   }
-}
-
-export function folderAt(...parts: string[]): string {
-  const folder = resolve(...parts);
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
-  throw failure("INVALID_ARGUMENTS", "There is no folder {folder}.", {
-    values: { folder: excerpt(parts.at(-1) ?? "") },
-  });
 }
 
 export async function openTools(

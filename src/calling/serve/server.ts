@@ -7,14 +7,14 @@ import type { Stdio } from "../agents/mcp-stdio.ts";
 import { authored } from "../agents/text.ts";
 import { Toolbox } from "../agents/toolbox.ts";
 import { refused } from "../client/results.ts";
-import type { CallerSettings } from "../gateway/desk.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import type { JobStore } from "../gateway/job.ts";
 import { fetchHandler, type Handler, type Listener, listen } from "./adapters.ts";
-import { type GatewayConfig, readConfig, type Settings, type TokenEntry } from "./config.ts";
+import { callerOf } from "./callers.ts";
+import { type GatewayConfig, readConfig, type TokenEntry } from "./config.ts";
 import { Door } from "./door.ts";
 import { respond } from "./http.ts";
-import { folderAt, openTools } from "./open-tools.ts";
+import { openTools } from "./open-tools.ts";
 import { Routes } from "./routes.ts";
 
 const NAME = "sobre";
@@ -39,18 +39,6 @@ export interface GatewayServer {
   /** Takes no more calls, and gives the running ones `drain` to end, or until `cutOff` aborts if that is given. */
   close(cutOff?: AbortSignal): Promise<void>;
   readonly drainMs: number;
-}
-
-/** A token's own `allow` and `roots` replace the gateway's. Whatever either of them forbids stays forbidden. */
-function callerOf(name: string, settings: Settings, own?: TokenEntry): CallerSettings {
-  return {
-    name,
-    ownKeys: own !== undefined,
-    allow: own?.allow ?? settings.allow,
-    deny: [...(settings.deny ?? []), ...(own?.deny ?? [])],
-    readOnly: settings.readOnly || own?.readOnly,
-    roots: (own?.roots ?? settings.roots ?? ["."]).map((root) => folderAt(settings.cwd, root)),
-  };
 }
 
 function addressOf(address: string): { host: string; port: number } {
@@ -93,7 +81,7 @@ export async function openGateway(
   gateway.watchJobs();
 
   function handlerFor(names: readonly string[]): Handler {
-    const door = new Door(remote, names, origins);
+    const door = new Door(remote, names, origins, gateway.audit);
     return async (request) => {
       try {
         return await door.admit(request).answer(request);

@@ -60,11 +60,11 @@ function decision(verdict: "approved" | "denied", summary: string): Command {
     summary,
     input,
     positional: ["id"],
-    output: brief,
+    output: v.object({ decision: v.literal(verdict), ...brief.entries }),
     errors,
     async step({ id }, ctx) {
       const { caller, operation, effect, askedAt } = await inQueue(ctx, (queue) => queue.show(id));
-      return { id, caller, operation, effect, askedAt };
+      return { decision: verdict, id, caller, operation, effect, askedAt };
     },
     apply: ({ id }, ctx) => inQueue(ctx, (queue) => queue.decide(id, verdict, userName())),
     async check({ id }, ctx) {

@@ -1,0 +1,29 @@
+// What each caller may do and see, from the gateway's settings and its token's own.
+import { realpathSync } from "node:fs";
+import { isWithin } from "../../foundations/disk/paths.ts";
+import type { CallerSettings } from "../gateway/desk.ts";
+import { folderAt, type Settings, type TokenEntry } from "./config.ts";
+
+const realFolder = ({ cwd }: Settings, path: string): string => realpathSync.native(folderAt(cwd, path));
+
+const rootsOf = (settings: Settings, own?: TokenEntry): string[] =>
+  (own?.roots ?? settings.roots ?? ["."]).map((root) => realFolder(settings, root));
+
+const holds = (roots: readonly string[], folder: string): boolean => roots.some((root) => isWithin(folder, root));
+
+function isShellOutside(settings: Settings, own?: TokenEntry): boolean {
+  if (!settings.shell || !own?.roots) return false;
+  return !holds(rootsOf(settings, own), realFolder(settings, settings.shell.root));
+}
+
+/** A token's own `allow` and `roots` replace the gateway's. Whatever either of them forbids stays forbidden. */
+export function callerOf(name: string, settings: Settings, own?: TokenEntry): CallerSettings {
+  return {
+    name,
+    ownKeys: own !== undefined,
+    allow: own?.allow ?? settings.allow,
+    deny: [...(settings.deny ?? []), ...(own?.deny ?? []), ...(isShellOutside(settings, own) ? ["shell.run"] : [])],
+    readOnly: settings.readOnly || own?.readOnly,
+    roots: rootsOf(settings, own),
+  };
+}
