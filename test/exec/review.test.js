@@ -111,3 +111,9 @@ test("a cache folder that cannot be used is named as the cause", { skip }, async
   assert.equal(error.code, "STAGE_FAILED");
   assert.match(error.hint, /XDG_CACHE_HOME/);
 });
+
+test("a file that is only touched, and a command line in one word, are explained", { skip }, async (t) => {
+  const { exec, sobre } = world(t, `echo 1 > a; ${AGE}`);
+  assert.deepEqual((await exec("touch a", ["--dry-run"])).data.previews, [{ path: "a", note: "same content" }]);
+  assert.match((await sobre(["exec", "--dry-run", "--", "rm *"])).error.hint, /sh -c/);
+});

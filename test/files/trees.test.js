@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import {
   chmodSync,
+  existsSync,
   linkSync,
   mkdirSync,
   readdirSync,
@@ -161,4 +162,58 @@ test("one plan cannot use both a folder and what is inside it", async (t) => {
     ["delete", join(folder, "d/a")],
   ];
   for (const order of [steps, steps.toReversed()]) assert.equal((await change(t, order)).error.code, "FILE_EXISTS");
+});
+
+/** Crashes a merge that replaces a, b and c and renames r to s, at each boundary inside it. */
+async function* interruptedMerges(t) {
+  for (let at = 0; ; at++) {
+    const [folder, state] = [scratch(t, { a: "old", b: "old", c: "old", r: "moved" }), scratch(t)];
+    const source = join(scratch(t, { "new/0": "new", "new/1": "new", "new/2": "new" }), "new");
+    const names = ["a", "b", "c"];
+    const merge = { source, add: names, remove: names, rename: [{ from: "r", to: "s" }], adjust: [] };
+    const argv = ["change", JSON.stringify([["merge", folder, merge]]), "--operation-id", "key"];
+    const before = filesOf(folder);
+    const { crashedAt } = await runToolAndCrash(shelf(), argv, { at, state });
+    if (!crashedAt) return;
+    if (!["taken", "put", "relocated"].includes(crashedAt)) continue;
+    const run = async (...args) => (await runTool(shelf(), ["--json", ...args], { state })).envelope;
+    yield {
+      folder,
+      before,
+      resume: () => run(...argv),
+      undo: (...flags) => run("operations", "undo", "key", ...flags),
+    };
+  }
+}
+
+test("a crash in a merge leaves at most one replaced name absent, and it can be finished", async (t) => {
+  for await (const { folder, resume } of interruptedMerges(t)) {
+    assert.ok(readdirSync(folder).filter((name) => /^[abc]$/.test(name)).length >= 2);
+    assert.equal((await resume()).error, null);
+    const texts = readdirSync(folder).map((name) => `${name} ${readFileSync(join(folder, name))}`);
+    assert.deepEqual(texts, ["a new", "b new", "c new", "s moved"]);
+  }
+});
+
+test("the undo of an interrupted merge is whole, or refuses because of later work", async (t) => {
+  for await (const { folder, before, undo } of interruptedMerges(t)) {
+    assert.deepEqual([(await undo()).error, filesOf(folder)], [null, before]);
+  }
+  for (const name of ["a", "r"]) {
+    let refusals = 0;
+    for await (const { folder, undo } of interruptedMerges(t)) {
+      const path = join(folder, name);
+      if (existsSync(path) && readFileSync(path, "utf8") !== "new") continue;
+      writeFileSync(path, "later work");
+      const edited = filesOf(folder);
+      for (const flags of [["--dry-run"], []]) {
+        const { error } = await undo(...flags);
+        assert.deepEqual([error.code, error.message.includes(path), filesOf(folder)], ["STEP_CONFLICT", true, edited]);
+      }
+      refusals++;
+      assert.equal((await undo("--skip-conflicts")).error.code, "PARTIAL_RESULT");
+      assert.deepEqual([readFileSync(path, "utf8"), readFileSync(join(folder, "b"), "utf8")], ["later work", "old"]);
+    }
+    assert.ok(refusals > 4);
+  }
 });

@@ -46,6 +46,7 @@ export const fileSteps = {
   touches,
   stash: (step, ctx) => ("tree" in step ? stashContent(step, ctx.vault) : undefined),
   abandon: (step, ctx) => handlerOf(step).abandon?.(step, ctx),
+  checkAbandon: (step, ctx) => handlerOf(step).checkAbandon?.(step, ctx),
   undo: (step, outcome) => handlerOf(step).undo?.(step, outcome) ?? [],
   label(step) {
     if (step.kind !== "move") return `${step.kind} ${step.path}`;

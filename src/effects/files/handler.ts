@@ -6,6 +6,7 @@ import type { FileContext } from "./stage.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 
 export type FileState = StepState<FileOutcome>;
+type Conflict = { state: "conflict"; message: string };
 
 /** How one kind of file step is carried out. */
 export interface Handler<Step> {
@@ -14,16 +15,18 @@ export interface Handler<Step> {
   apply(step: Step, ctx: FileContext): Promise<FileOutcome>;
   /** Clears what an attempt that will not be finished left behind. */
   abandon?(step: Step, ctx: FileContext): void | Promise<void>;
+  /** Says why `abandon` could not put everything back, if that is so. */
+  checkAbandon?(step: Step, ctx: FileContext): string | undefined;
   /** Absent from the steps that only undo makes. */
   undo?(step: Step, outcome: FileOutcome): FileStep;
 }
 
-export const taken = (path: string, ctx: FileContext): FileState => ({
+export const taken = (path: string, ctx: FileContext): Conflict => ({
   state: "conflict",
   message: ctx.t("{path} already exists.", about(path).values),
 });
 
-export const changed = (path: string, ctx: FileContext): FileState => ({
+export const changed = (path: string, ctx: FileContext): Conflict => ({
   state: "conflict",
   message: ctx.t("{path} has been changed or removed.", about(path).values),
 });

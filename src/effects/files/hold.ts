@@ -1,8 +1,10 @@
 // A rearrangement works from a hidden folder in the tree, its hold, so that each piece moves by one rename:
 //
 // 1. The new pieces arrive in the hold.
-// 2. The old pieces are taken into it. A piece has been taken if its slot is filled.
-// 3. A mark is made, and the new pieces are put. A piece has been put if its slot is empty.
+// 2. Each piece that is simply replaced is taken into it, and its replacement is put at once. A piece has been taken
+//    if its slot is filled, and put if its slot is empty.
+// 3. The other old pieces are taken, a mark is made, and the other new pieces are put. The mark tells a renamed piece
+//    that has been put from one that is yet to be taken.
 // 4. The hold moves to the vault, the folders are adjusted, and a last mark is made.
 //
 // So the disk always tells how far a step has come, and every piece is always under one name or another.
@@ -35,6 +37,24 @@ export function isSameFile(a: string, b: string): boolean {
   const [first, second] = [exactEntry(a), exactEntry(b)];
   return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
 }
+
+/** Pairs of an old piece and the new one that takes its name, where neither is renamed. */
+export function replacementsOf({ takes, puts }: Rearrangement): Map<Piece, Piece> {
+  if (takes.length === 0 || puts.length === 0) return new Map();
+  const slotsOf = (pieces: Piece[]): Set<string> => new Set(pieces.map(({ slot }) => slot));
+  const [oldSlots, newSlots] = [slotsOf(takes), slotsOf(puts)];
+  const fresh = new Map(puts.filter(({ slot }) => !oldSlots.has(slot)).map((piece) => [pathOf("path", piece), piece]));
+  const pairs = new Map<Piece, Piece>();
+  for (const old of takes) {
+    const replacement = fresh.get(pathOf("path", old));
+    if (replacement && !newSlots.has(old.slot)) pairs.set(old, replacement);
+  }
+  return pairs;
+}
+
+/** The new pieces whose turn has come: each of them is in the tree, unless its slot is filled. */
+export const duePieces = (tree: Rearrangement, hold: string, ctx: FileContext): Piece[] =>
+  exactEntry(markIn(hold, "taken", ctx)) ? tree.puts : [...replacementsOf(tree).values()];
 
 export function take(piece: Piece, hold: string): void {
   renameEntry(pathOf("path", piece), `${hold}/${piece.slot}`, piece.readOnlyMode);

@@ -3,8 +3,9 @@ import { pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp, kindOfStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
 import { changed, type FileState, taken } from "./handler.ts";
-import { holdOf, isSameFile, markIn } from "./hold.ts";
+import { duePieces, holdOf, isSameFile, keptOf, markIn } from "./hold.ts";
 import { realFolder } from "./places.ts";
+import { stampOfMade } from "./recipe.ts";
 import type { FileContext } from "./stage.ts";
 import type { Adjustment, Piece, Rearrangement } from "./steps.ts";
 
@@ -43,6 +44,35 @@ function lostPiece({ source, recipe, takes, puts }: Rearrangement): string | und
   return lost && `${source}/${lost.slot}`;
 }
 
+export function isReachable(piece: Piece): boolean {
+  const folder = dirname(placeOf(piece));
+  return exactEntry(folder)?.isDirectory() === true && realFolder(folder) === folder;
+}
+
+/** The later work that keeps an interrupted rearrangement from being taken back whole. */
+export function obstacleToReturn(tree: Rearrangement, ctx: FileContext): string | undefined {
+  const hold = [holdOf(tree, ctx), keptOf(ctx)].find(exactEntry);
+  if (hold === undefined) return undefined;
+  const slotOf = ({ slot }: Piece): string => `${hold}/${slot}`;
+  const isHeld = (piece: Piece): boolean => exactEntry(slotOf(piece)) !== undefined;
+  const due = duePieces(tree, hold, ctx);
+  const placed = due.filter((piece) => !isHeld(piece));
+  const altered = placed.find(
+    (piece) => !isReachable(piece) || !hasStamp(placeOf(piece), piece.stamp ?? stampOfMade(hold)),
+  );
+  if (altered) return changed(placeOf(altered), ctx).message;
+
+  const halfPut = due.filter((piece) => isSameFile(slotOf(piece), placeOf(piece)));
+  const vacated = new Set([...placed, ...halfPut].map(placeOf));
+  const placedSlots = new Set(placed.map(({ slot }) => slot));
+  for (const piece of tree.takes.filter((one) => isHeld(one) || placedSlots.has(one.slot))) {
+    const path = placeOf(piece);
+    if (!isReachable(piece)) return changed(dirname(path), ctx).message;
+    if (!vacated.has(path) && exactEntry(path) && !isSameFile(slotOf(piece), path)) return taken(path, ctx).message;
+  }
+  return undefined;
+}
+
 export function obstacleTo(tree: Rearrangement, ctx: FileContext): FileState | undefined {
   const hold = holdOf(tree, ctx);
   const stray = strayFolder(tree);
@@ -58,9 +88,10 @@ export function obstacleTo(tree: Rearrangement, ctx: FileContext): FileState | u
   if (altered) return changed(placeOf(altered), ctx);
 
   const vacated = new Set(takes.map(placeOf));
-  const blocked = (putting ? tree.puts.filter(isHeld) : tree.puts).find((piece) => {
+  const placed = new Set(begun ? duePieces(tree, hold, ctx).filter((piece) => !isHeld(piece)) : []);
+  const blocked = tree.puts.find((piece) => {
     const path = placeOf(piece);
-    return !vacated.has(path) && exactEntry(path) && !isSameFile(`${hold}/${piece.slot}`, path);
+    return !placed.has(piece) && !vacated.has(path) && exactEntry(path) && !isSameFile(`${hold}/${piece.slot}`, path);
   });
   if (blocked) return taken(placeOf(blocked), ctx);
   const lost = begun ? undefined : lostPiece(tree);

@@ -5,16 +5,27 @@ import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
 import { about, codeOf, explain } from "./errors.ts";
 import { makeFoldersAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import type { Handler } from "./handler.ts";
-import { adjust, holdOf, isSameFile, keptOf, makeMark, markIn, openFolders, put, syncPieces, take } from "./hold.ts";
-import { obstacleTo } from "./obstacles.ts";
-import { realFolder } from "./places.ts";
+import {
+  adjust,
+  duePieces,
+  holdOf,
+  isSameFile,
+  keptOf,
+  makeMark,
+  markIn,
+  openFolders,
+  put,
+  replacementsOf,
+  syncPieces,
+  take,
+} from "./hold.ts";
+import { isReachable, obstacleTo, obstacleToReturn } from "./obstacles.ts";
 import { follow, stampOfMade } from "./recipe.ts";
 import { buildFolder, discardFolder, relocate, syncTree } from "./relocate.ts";
 import type { FileContext } from "./stage.ts";
 import type { FileOutcome, Piece, Rearrangement, TreeStep } from "./steps.ts";
 
 const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 function outcomeOf({ recipe }: Rearrangement, ctx: FileContext): FileOutcome {
   return { kept: keptOf(ctx), ...(recipe && { made: stampOfMade(keptOf(ctx)) }) };
@@ -38,11 +49,17 @@ function fillHold({ tree, ...step }: TreeStep, hold: string, ctx: FileContext): 
 
 function exchangePieces(tree: Rearrangement, hold: string, ctx: FileContext): void {
   const mark = markIn(hold, "taken", ctx);
+  function takeOnce(piece: Piece): void {
+    if (!exactEntry(`${hold}/${piece.slot}`)) take(piece, hold);
+    ctx.boundary("taken");
+  }
   if (!exactEntry(mark)) {
-    for (const piece of tree.takes) {
-      if (!exactEntry(`${hold}/${piece.slot}`)) take(piece, hold);
-      ctx.boundary("taken");
+    const replacements = replacementsOf(tree);
+    for (const [old, replacement] of replacements) {
+      takeOnce(old);
+      put(replacement, hold);
     }
+    for (const piece of tree.takes) if (!replacements.has(piece)) takeOnce(piece);
     syncPieces(tree.takes, hold);
     makeMark(mark);
   }
@@ -70,22 +87,19 @@ function carryOut(step: TreeStep, ctx: FileContext): void {
 /** Reverses the pieces that have moved, and gives those that later work keeps from going back. */
 function returnPieces(tree: Rearrangement, hold: string, ctx: FileContext): Piece[] {
   const isHeld = ({ slot }: Piece): boolean => exactEntry(`${hold}/${slot}`) !== undefined;
-  function isReachable(piece: Piece): boolean {
-    const folder = dirname(pathOf("path", piece));
-    return exactEntry(folder)?.isDirectory() === true && realFolder(folder) === folder;
-  }
   const mark = markIn(hold, "taken", ctx);
   const stuck: Piece[] = [];
+  const due = duePieces(tree, hold, ctx);
+  for (const piece of due.filter(isReachable)) {
+    const path = pathOf("path", piece);
+    if (isSameFile(`${hold}/${piece.slot}`, path)) fs.unlinkSync(encodePath(path));
+    else if (isHeld(piece)) continue;
+    else if (hasStamp(path, piece.stamp ?? stampOfMade(hold))) take(piece, hold);
+    else stuck.push(piece);
+    ctx.boundary("taken back");
+  }
+  syncPieces(due, hold);
   if (exactEntry(mark)) {
-    for (const piece of tree.puts.filter(isReachable)) {
-      const path = pathOf("path", piece);
-      if (isSameFile(`${hold}/${piece.slot}`, path)) fs.unlinkSync(encodePath(path));
-      else if (isHeld(piece)) continue;
-      else if (hasStamp(path, piece.stamp ?? stampOfMade(hold))) take(piece, hold);
-      else stuck.push(piece);
-      ctx.boundary("taken back");
-    }
-    syncPieces(tree.puts, hold);
     fs.unlinkSync(encodePath(mark));
     syncFolderOf(mark);
   }
@@ -141,6 +155,7 @@ export const rearrange: Required<Handler<TreeStep>> = {
   },
 
   abandon,
+  checkAbandon: ({ tree }, ctx) => obstacleToReturn(tree, ctx),
 
   undo({ tree, ...step }, outcome) {
     const reversed: Rearrangement = {

@@ -152,6 +152,7 @@ export class Binding {
       },
       check: declaration.check && ((step, turn) => declaration.check?.(whole(step), this.#stepContext(turn)) as never),
       abandon: (step, turn) => declaration.abandon?.(step, this.#stepContext(turn)),
+      checkAbandon: (step, turn) => declaration.checkAbandon?.(step, this.#stepContext(turn)),
       touches: declaration.touches && ((step) => declaration.touches?.(step) ?? {}),
       stash: async (steps, uid) => {
         const vault = vaultOf(this.#state.folder, uid);

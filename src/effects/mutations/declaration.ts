@@ -49,6 +49,8 @@ export interface StepHandlers<
   undo?(step: Step, outcome: NoInfer<Outcome>, ctx: PlanContext<Code> & Extra): Awaitable<Step | readonly Step[]>;
   /** Clears away what an interrupted `apply` left, when the step will not be finished: on undo, or on a conflict. */
   abandon?(step: Step, ctx: StepContext<Code, Secret> & Extra): unknown;
+  /** Names the later work, if any, that keeps `abandon` from putting everything back. Undo then refuses. */
+  checkAbandon?(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<string | undefined>;
   /** The files and folders that a step changes or relies on. They are locked from the first step to the last. */
   touches?(step: Step): Touched;
   /** Called for each step of an approved plan before it is journalled, to put what is large in the vault. */

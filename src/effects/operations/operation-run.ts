@@ -25,6 +25,7 @@ export interface Handlers {
   apply(step: unknown, turn: Turn, watch: Watch): unknown;
   check: ((step: unknown, turn: Turn) => StepState | Promise<StepState>) | undefined;
   abandon(step: unknown, turn: Turn): unknown;
+  checkAbandon(step: unknown, turn: Turn): string | undefined | Promise<string | undefined>;
   touches: ((step: unknown) => Touched) | undefined;
   /** Lets the steps of an approved plan put what is large in the vault, before the plan is journalled. */
   stash(steps: readonly unknown[], uid: string): Promise<void>;

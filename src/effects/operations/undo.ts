@@ -1,5 +1,5 @@
 import { approve } from "./approval.ts";
-import { inDoubt, recover } from "./checks.ts";
+import { inDoubt, type Phase, recover, turnOf } from "./checks.ts";
 import { replay } from "./ending.ts";
 import { finish, runSteps } from "./execute.ts";
 import { stepFailure } from "./failures.ts";
@@ -25,6 +25,19 @@ function refuseToDestroy(run: OperationRun, foreseen: readonly SavedFailure[], s
   });
 }
 
+/** A step that was cut short has no reverse step, so `foresee` does not see what stands in its way. */
+async function refuseToHalfUndo({ handlers }: OperationRun, forward: Phase): Promise<void> {
+  for (const index of forward.ledger.inFlight) {
+    const reason = await handlers.checkAbandon(forward.ledger.steps[index], turnOf(forward, index, true));
+    if (reason === undefined) continue;
+    throw stepFailure("STEP_CONFLICT", "Nothing was undone, because of a change made since: {reason}", {
+      values: { reason },
+      hint: "Pass --skip-conflicts to undo the rest.",
+      details: { conflicts: 1 },
+    });
+  }
+}
+
 /**
  * Plans and runs the reverse of what an operation did, or goes on with an undo that has begun. With `skipConflicts` it
  * undoes the rest, instead of nothing, when some steps are in conflict.
@@ -39,6 +52,7 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   const recovered = forward.codec.encode(await recover(run, forward), forward.ledger);
   const [unchecked] = forward.ledger.inFlight;
   if (unchecked !== undefined && !run.handlers.check) throw inDoubt(run, forward, unchecked);
+  if (!skipConflicts) await refuseToHalfUndo(run, forward);
 
   // Each step makes room for its reverse, so that the two plans are never in memory together.
   const back = await planReverse(run, forward, (index) => forward.ledger.release(index));

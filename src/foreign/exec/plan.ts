@@ -73,11 +73,18 @@ async function run(
   return [staged, { exitCode: staged.exitCode, ...said, changes: [], ...(network && { network }) }];
 }
 
-function commandFailed(facts: Facts, ctx: ExecContext): Error {
-  const readOnly = /Read-only file system/.test(facts.stderr);
+function hintFor({ exitCode, stderr }: Facts, [program = ""]: readonly string[]): string | undefined {
+  if (exitCode === 127 && /\s/.test(program)) return "No shell reads the command line. To use one, write: sh -c 'LINE'";
+  if (/Read-only file system/.test(stderr))
+    return "The command may write only inside its root. Name another with --root.";
+  return undefined;
+}
+
+function commandFailed(facts: Facts, { command }: CommandRequest, ctx: ExecContext): Error {
+  const hint = hintFor(facts, command);
   return ctx.error("COMMAND_FAILED", "The command exited with {exitCode}, so nothing was changed.", {
     values: { exitCode: facts.exitCode },
-    ...(readOnly && { hint: "The command may write only inside its root. Name another with --root." }),
+    ...(hint && { hint }),
     data: facts,
   });
 }
@@ -87,7 +94,7 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const startedAt = exactEntry(folder)?.ctimeNs ?? 0n;
   const root = realRoot(request.root ?? ".", ctx);
   const [staged, facts] = await run(request, root, folder, ctx);
-  if (!(request.succeeded?.(facts.exitCode) ?? facts.exitCode === 0)) throw commandFailed(facts, ctx);
+  if (!(request.succeeded?.(facts.exitCode) ?? facts.exitCode === 0)) throw commandFailed(facts, request, ctx);
 
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
   const hidden = hiddenPaths(ctx.env, ctx.stateFolders);

@@ -31,7 +31,7 @@ async function diffLines(before: string, after: string): Promise<string[]> {
 
 /** Gives nothing for a file that cannot be shown as text. A script with a stray byte in it still runs, so it is shown. */
 function textOf(found: Found | undefined, whole: boolean): string | undefined {
-  if (!found?.entry.isFile()) return "";
+  if (!found?.entry.isFile() || found.entry.size === 0n) return "";
   if (!whole && found.entry.size > MOST.bytes) return undefined;
   try {
     const bytes = readFileSync(encodePath(found.at));
@@ -67,6 +67,8 @@ async function previewOf(listed: Listed, whole: boolean): Promise<Preview | unde
   let lines: string[] = [];
   if (old === undefined || next === undefined) notes.push(`${(after ?? before)?.entry.size} bytes, not shown`);
   else if (old !== next) lines = await diffLines(old, next);
+  if (change.kind === "modify" && before?.entry.isFile() && after?.entry.isFile() && old !== undefined && old === next)
+    notes.push("same content");
   if (!whole && notes.length === 0 && lines.length === 0) return undefined;
   return {
     path: change.path,

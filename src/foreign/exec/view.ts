@@ -78,7 +78,7 @@ export function commandText(data: CommandData & { dryRun: boolean }, view: View)
     text && `${view.dim(title)}\n${view.indent(view.lines(text).join("\n"))}`;
   return [
     output("Output", stdout),
-    output("Errors", stderr),
+    output("Standard error", stderr),
     changes.length > 0 ? tree(data, view) : "",
     ...shown.map((preview) => diffOf(preview, view)),
     network ? view.yellow("The command ran with the network. Its effects there are neither previewed nor undone.") : "",

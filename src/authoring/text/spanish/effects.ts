@@ -57,6 +57,8 @@ export default {
   "Nothing was undone, because that would destroy changes made since.":
     "No se ha deshecho nada, porque se perderían cambios posteriores.",
   "Pass --skip-conflicts to undo the rest.": "Pasa --skip-conflicts para deshacer el resto.",
+  "Nothing was undone, because of a change made since: {reason}":
+    "No se deshizo nada, debido a un cambio posterior: {reason}",
   "Operation {id} had the same input and was interrupted, so this run finishes it. Run again for anything new.":
     "La operación {id} tenía la misma entrada y se interrumpió, así que esta ejecución la termina. Repite el comando si hay algo nuevo.",
   "Operation {id} has paths that start from {folder}, which this run cannot enter.":
