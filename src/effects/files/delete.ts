@@ -16,7 +16,7 @@ function toVault(step: DeleteStep, to: string): MoveStep {
 
 const keptAt = (ctx: FileContext): string => `${ctx.vault}/${ctx.key}`;
 
-export const remove: Required<Handler<DeleteStep>> = {
+export const remove: Handler<DeleteStep> = {
   async check(step, ctx) {
     const found = await move.check(toVault(step, keptAt(ctx)), ctx);
     if (typeof found === "string" || found.state !== "done" || !found.outcome) return found;

@@ -7,7 +7,7 @@ import type { EraseStep, WriteStep } from "./steps.ts";
 
 const fs = process.getBuiltinModule("node:fs");
 
-export const write: Required<Handler<WriteStep>> = {
+export const write: Handler<WriteStep> = {
   check(step, ctx) {
     const path = pathOf("path", step);
     // A file that another wrote is not this step's to undo, even with the same content.

@@ -1,10 +1,10 @@
 // Joins an author's declaration and context to the engine, which knows neither.
 
-import { rmSync } from "node:fs";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
 import { AROUND_EXEC, type Context, type WrapsExec } from "../../authoring/run/context.ts";
 import { stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
+import { removeTree } from "../../foundations/disk/trees.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
 import type { Handlers, OperationRun, Turn, Watch } from "../operations/operation-run.ts";
 import type { OutputSecrets } from "../operations/pages.ts";
@@ -117,7 +117,7 @@ export class Binding {
         run.sink.applied(undefined);
         run.sink.count(0);
       },
-      dropVault: (uid) => rmSync(vaultOf(this.#state.folder, uid), { recursive: true, force: true }),
+      dropVault: (uid) => removeTree(vaultOf(this.#state.folder, uid)),
       warn: ({ code, message, fields, failed }) => (failed ? ctx.fail : ctx.warn)(code, message, fields),
       warnOf({ code, template, options }) {
         run.sink.warn({ type: "warning", code, message: run.call.translate(template, options.values) }, true);
