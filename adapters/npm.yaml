@@ -32,8 +32,9 @@ commands:
     summary: List the project's own dependencies, as they are installed
     run: [npm, ls, --json, --depth=0]
     parse: json
-    select: "items(dependencies || `{}`)[*].{ name: [0], version: [1].version, problems: [1].problems }"
-    item: { name: string, version: string? Absent if it is not installed, problems: string* }
+    select: >-
+      items(dependencies || `{}`)[*].{ name: [0], version: [1].version, problems: map(&split(@, ':')[0], [1].problems || `[]`) }
+    item: { name: string, version: string? Absent if it is not installed, problems: string* Such as missing }
     exit: { 1: { stderr: code ELSPROBLEMS, error: ok } }
     examples: [{ args: [] }]
 
@@ -61,6 +62,7 @@ commands:
       }
     positional: [packages]
     root: "{project}"
+    omit: ' in \d+(?:ms|[smh])$'
     run: [npm, install, { if: dev, then: --save-dev }, { if: scripts, else: --ignore-scripts }, --, "{packages}"]
     examples: [{ args: [] }]
 
@@ -71,5 +73,6 @@ commands:
     input: { packages: string+ }
     positional: [packages]
     root: "{project}"
+    omit: ' in \d+(?:ms|[smh])$'
     run: [npm, uninstall, --ignore-scripts, --, "{packages}"]
     examples: [{ args: [left-pad] }]

@@ -180,7 +180,7 @@ describe("effects", { skip: needsSandbox, concurrency: 2 }, () => {
         env: { summary: "Env", run: ["sh", "-c", "echo $ONE_A $TWO $SET"], pass: ["ONE_*"], env: { SET: "set" } },
       },
     });
-    assert.match((await call(["write"])).error.message, /Read-only/);
+    assert.match((await call(["write"])).error.hint, /A read can write nothing/);
     assert.deepEqual(readdirSync(root), []);
     assert.equal((await call(["offline"])).error.code, "COMMAND_FAILED");
     assert.equal((await data(["online"])).text, "reached\n");

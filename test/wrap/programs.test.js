@@ -69,11 +69,11 @@ describe("the shipped adapters", { concurrency: 2 }, () => {
     const before = tree();
     const plan = await call(["install", "@demo/pad@1.0.0", "--dry-run"]);
     assert.ok(plan.data.changes.some(({ path }) => path === "node_modules/@demo/pad/package.json"));
-    assert.deepEqual(tree(), before);
+    assert.deepEqual([tree(), plan.data.stdout.trim()], [before, "added 1 package"]);
     await data(["install", "@demo/pad@1.0.0", "--expect-plan", plan.meta.planDigest]);
     assert.deepEqual([...authorizations], ["Bearer example-token"]);
     assert.equal(existsSync(join(root, "node_modules/@demo/pad/script-ran")), false);
-    assert.deepEqual(await items(["ls"]), [{ name: "@demo/pad", version: "1.0.0" }]);
+    assert.deepEqual(await items(["ls"]), [{ name: "@demo/pad", version: "1.0.0", problems: [] }]);
     const [{ name, current, latest }] = await items(["outdated"]);
     assert.deepEqual([name, current, latest], ["@demo/pad", "1.0.0", "2.0.0"]);
     const removal = await call(["uninstall", "@demo/pad"]);

@@ -8,7 +8,7 @@ import { readOf } from "./reads.ts";
 /** The keys that only one kind of command has a use for. */
 const KEYS = {
   read: ["parse", "select", "gather", "item", "output"],
-  previewed: ["root"],
+  previewed: ["root", "omit"],
   planned: ["plan", "writes"],
 } as const;
 

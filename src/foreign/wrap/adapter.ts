@@ -64,6 +64,7 @@ export interface AdapterCommand extends Reading, Surroundings {
   gather?: string;
   output?: Shape;
   root?: string;
+  omit?: string;
   plan?: Reading & { saved?: string };
   writes?: string[];
 }

@@ -36,7 +36,12 @@ async function hasSandbox(ctx: PlanContext<string>): Promise<boolean> {
   }
 }
 
-async function stagedPlan(program: Program, values: Values, root: string | undefined, ctx: PlanContext<string>) {
+async function stagedPlan(
+  program: Program,
+  values: Values,
+  { root, omit }: { root: string | undefined; omit: RegExp | undefined },
+  ctx: PlanContext<string>,
+) {
   const command = program.line.expand(values);
   const isOk = (exitCode: number): boolean =>
     exitCode === 0 || program.rules.some((rule) => rule.exitCode === exitCode && !rule.error);
@@ -47,13 +52,14 @@ async function stagedPlan(program: Program, values: Values, root: string | undef
     const code = error.exit === 5 ? "COMMAND_FAILED" : error.code;
     throw exitFailure(code, command, ending, ctx, { hint, data: { ...ending, changes: [] } });
   }
-  const request = { ...program.settingOf(values, ctx), command, root, succeeded: isOk };
+  const request = { ...program.settingOf(values, ctx), root, command, succeeded: isOk };
   const plan = await planCommand(request, ctx).catch((error) => {
     if (error instanceof Failure && error.code === "COMMAND_FAILED")
       requireSuccess(error.options.data as Ending, error.options.hint);
     throw error;
   });
   requireSuccess(plan.facts as Ending);
+  if (omit && plan.facts) plan.facts.stdout = plan.facts.stdout.replace(omit, "");
   return { ...plan, destructive: plan.destructive && program.command.effect === "destructive" };
 }
 
@@ -73,6 +79,7 @@ function text(data: Data, view: View): string {
 export function previewedOf(program: Program): Command {
   const { command, place } = program;
   const rootTemplate = program.templateOf(command.root ?? ".", place.at("root"));
+  const omit = command.omit ? place.at("omit").attempt(() => new RegExp(command.omit as string, "gm")) : undefined;
   const declaration = program.declaration();
   return place.attempt(() =>
     mutation({
@@ -83,7 +90,8 @@ export function previewedOf(program: Program): Command {
       output,
       async plan(input: Values, ctx: PlanContext<string>) {
         const values = await program.valuesOf(input, ctx);
-        if (await hasSandbox(ctx)) return stagedPlan(program, values, filledEach(rootTemplate, values)[0], ctx);
+        if (await hasSandbox(ctx))
+          return stagedPlan(program, values, { root: filledEach(rootTemplate, values)[0], omit }, ctx);
         ctx.warn("NOT_PREVIEWED", ctx.t(ONLY_A_COMMAND_LINE));
         return [runStepOf(program, values)];
       },

@@ -11,6 +11,10 @@ import { Blocks, spelled } from "./text.ts";
 
 const { isUtf8 } = process.getBuiltinModule("node:buffer");
 
+const TRIED_TO_WRITE = /read-?only|EROFS|unable to open database/i;
+const READS_CANNOT_WRITE =
+  "A read can write nothing, not even a lock file. Use the program's read-only option, or declare effect: write.";
+
 export interface Reader {
   format: Format;
   rules: Rule[];
@@ -107,8 +111,9 @@ export async function read(
   const isPartial = error?.exit === 5 && !strict;
   const rest = blocks.rest();
   if (error && !isPartial) {
+    const hint = TRIED_TO_WRITE.test(ending.stderr) ? READS_CANNOT_WRITE : undefined;
     const stdout = firstUnparsed?.text ?? rest.toString();
-    throw exitFailure(error.exit === 5 ? "COMMAND_FAILED" : error.code, argv, { ...ending, stdout }, ctx);
+    throw exitFailure(error.exit === 5 ? "COMMAND_FAILED" : error.code, argv, { ...ending, stdout }, ctx, { hint });
   }
   await take(rest, true);
   fatal ??= parsedAny ? undefined : firstUnparsed;

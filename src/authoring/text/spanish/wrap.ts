@@ -28,6 +28,8 @@ const wrap: Record<string, string> = {
     "Este plan es solo una línea de comandos. Aquí no hay un entorno aislado para prever ni deshacer lo que hace.",
   "In place of changes, where there is no sandbox to find them":
     "En lugar de los cambios, si no hay un entorno aislado para hallarlos",
+  "A read can write nothing, not even a lock file. Use the program's read-only option, or declare effect: write.":
+    "Una lectura no puede escribir nada, ni siquiera un archivo de bloqueo. Usa la opción de solo lectura del programa, o declara effect: write.",
   "Would run:": "Se ejecutaría:",
   "Ran:": "Se ejecutó:",
   "This ran without a sandbox, so it cannot be undone.":
