@@ -34,12 +34,19 @@ test("the shell keeps to its callers' roots", { skip }, async (t) => {
     guest: { env: "GUEST", roots: ["public"] },
   };
   const content = { "work/own/a.txt": "own\n", "public/b.txt": "public\n", token: "secret\n" };
-  const { serve } = site(t, { tools: [], shell: "work", tokens }, { content, env: { DEV: "dev", GUEST: "guest" } });
+  const { serve, has } = site(
+    t,
+    { tools: [], shell: "work", tokens },
+    { content, env: { DEV: "dev", GUEST: "guest" } },
+  );
   const { post } = await serve();
   const run = (command, token = "dev") => post("/shell/run", { command }, { token });
 
   assert.equal((await run("cat own/a.txt", "guest")).error.code, "NOT_ALLOWED");
-  assert.equal((await run("cat own/a.txt")).data.stdout, "own\n");
+  assert.equal((await run("cat ../token ../public/b.txt own/a.txt; true")).data.stdout, "own\n");
+  // Renaming a folder makes the sandbox work on a copy.
+  assert.equal((await run("mv own moved; cat ../token moved/a.txt; true")).data.stdout, "own\n");
+  assert.equal(has("work/moved/a.txt"), true);
   assert.equal((await run("touch ../new")).error.code, "COMMAND_FAILED");
 });
 

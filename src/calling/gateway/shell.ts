@@ -27,8 +27,8 @@ function summaryOf({ plan, truncated }: ApprovalRequest): PlanSummary | undefine
   return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds, kinds };
 }
 
-/** `sobre` is a backend for the `sobre` command, working in the root. */
-export function shellOn(sobre: Backend): Backend {
+/** `sobre` is a backend for the `sobre` command, working in the root. Commands find the folders in `hide` empty. */
+export function shellOn(sobre: Backend, hide: readonly string[]): Backend {
   const exec = sobre.manifest.commands.find(({ operation }) => operation === "sobre.exec") as CommandManifest;
   const run: CommandManifest = {
     ...exec,
@@ -64,7 +64,12 @@ export function shellOn(sobre: Backend): Backend {
           events.filter(({ type }) => type !== "started"),
           bytes,
         ));
-    const result = await sobre.send(exec.path, { command: ["sh", "-c", command] }, { ...options, approve }, named);
+    const result = await sobre.send(
+      exec.path,
+      { command: ["sh", "-c", command], hide },
+      { ...options, approve },
+      named,
+    );
     result.operation = run.operation;
     if (!harmless) return result;
     // The preview was the whole of its work.

@@ -27,3 +27,15 @@ export function callerOf(name: string, settings: Settings, own?: TokenEntry): Ca
     roots: rootsOf(settings, own),
   };
 }
+
+/** Those of the working folder and the roots that are closed to some caller of the shell on `root`. */
+export function hiddenFromShell(settings: Settings, root: string): string[] {
+  const callers = [undefined, ...Object.values(settings.tokens ?? {})];
+  const served = new Set([realFolder(settings, "."), ...callers.flatMap((own) => rootsOf(settings, own))]);
+  const views = callers.filter((own) => !isShellOutside(settings, own)).map((own) => rootsOf(settings, own));
+  const isOpen = (folder: string): boolean => views.every((roots) => holds(roots, folder));
+  // A host may start the gateway in `/`, without which no program could run.
+  return [...served].filter(
+    (folder) => folder !== "/" && !isWithin(folder, realFolder(settings, root)) && !isOpen(folder),
+  );
+}

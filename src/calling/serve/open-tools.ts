@@ -7,6 +7,7 @@ import { type Backend, openBackend, type ToolSettings } from "../gateway/backend
 import { takes } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
 import { shellOn } from "../gateway/shell.ts";
+import { hiddenFromShell } from "./callers.ts";
 import { folderAt, type Settings, type ToolEntry } from "./config.ts";
 
 /** The first words of the gateway's own routes. */
@@ -29,6 +30,7 @@ export async function openTools(
   signal?: AbortSignal,
 ): Promise<Backend[]> {
   const { tools, shell, tokens = {}, callTimeout: timeoutMs } = settings;
+  const hidden = shell ? hiddenFromShell(settings, shell.root) : [];
   const withheld = ["SOBRE_TOKEN", ...Object.values(tokens).map(({ env }) => env)];
   const describe = ({ run, cwd = ".", env: variables }: ToolEntry): Promise<ToolSettings> =>
     describeCommandLine(withOwnSobre(run), {
@@ -56,5 +58,5 @@ export async function openTools(
     const list = unmarked.map(({ manifest }) => excerpt(manifest.name)).join(", ");
     log(`warning: PATHS_NOT_MARKED: These tools mark no input as a path, so the roots do not confine them: ${list}`);
   }
-  return [...described.map(openBackend), ...(sobre ? [shellOn(openBackend(sobre))] : [])];
+  return [...described.map(openBackend), ...(sobre ? [shellOn(openBackend(sobre), hidden)] : [])];
 }

@@ -28,6 +28,7 @@ const exec: Command = mutation({
       v.metadata({ "x-command": true }),
     ),
     root: v.optional(described(v.string(), "The folder in which the command may write"), "."),
+    hide: v.optional(described(v.array(v.string()), "A folder that the command finds empty, but for the root"), []),
     network: v.optional(
       described(v.boolean(), "Let it use the network. Those effects are not previewed or undone"),
       false,
@@ -36,18 +37,18 @@ const exec: Command = mutation({
     maxStaged: v.optional(described(v.string(), "The most that the command may write"), "4GiB"),
   }),
   positional: ["command"],
-  flags: { root: { path: true } },
+  flags: { root: { path: true }, hide: { path: true } },
   output: commandOutput,
   timeout: "30m",
   examples: [
     { args: ["--dry-run", "--", "sh", "-c", "echo hello > greeting.txt"], summary: "See what a command would change" },
   ],
   lock: ({ root }) => ({ path: root }),
-  plan({ command, root, network, env, maxStaged }, ctx) {
+  plan({ command, root, hide, network, env, maxStaged }, ctx) {
     const maxStagedBytes = parseSize(maxStaged);
     if (maxStagedBytes === undefined)
       throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
-    return planCommand({ command, root, network, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
+    return planCommand({ command, root, hide, network, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
   },
   result: commandResult,
   text: commandText,

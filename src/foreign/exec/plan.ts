@@ -18,6 +18,8 @@ export interface CommandRequest extends Pick<Confinement, "shown" | "sockets"> {
   command: readonly string[];
   /** The folder in which the command may write. The default is the working folder. */
   root?: string | undefined;
+  /** Folders that the command finds empty, but for the root. */
+  hide?: readonly string[] | undefined;
   network?: boolean | undefined;
   /** Variables to add to the minimal environment. */
   env?: Readonly<Record<string, string | undefined>> | undefined;
@@ -49,6 +51,17 @@ function realRoot(given: string, ctx: ExecContext): string {
   );
 }
 
+function foldersToHide({ hide = [] }: CommandRequest, root: string, ctx: ExecContext): string[] {
+  return hide.map((folder) => {
+    const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+    const real = isFolder ? realpathSync.native(folder) : undefined;
+    if (real && real !== "/" && !isWithin(real, root)) return real;
+    throw ctx.error("INVALID_ARGUMENTS", "{folder} cannot be hidden: name a folder outside the root, other than /.", {
+      values: { folder },
+    });
+  });
+}
+
 async function run(
   request: CommandRequest,
   root: string,
@@ -60,6 +73,7 @@ async function run(
   const staged = await runStaged(command, {
     ...{ root, folder, network, shown, sockets, env, input, maxBytes: maxStagedBytes },
     ...{ hostEnv: ctx.env, hidden: ctx.stateFolders, signal: ctx.signal },
+    emptied: foldersToHide(request, root, ctx),
     onOutput(chunk, channel) {
       output[channel].push(chunk);
       if (output[channel].total <= MOST_OUTPUT) return;

@@ -19,6 +19,8 @@ export interface Confinement {
   writable?: readonly string[] | undefined;
   /** Files and folders to hide, besides the usual credential stores and Sobre's state. */
   hidden?: readonly string[] | undefined;
+  /** Real paths of folders that look empty, but for a staged root or a writable folder inside them. */
+  emptied?: readonly string[] | undefined;
   /** Credential stores that the command needs, and that are therefore not hidden. */
   shown?: readonly string[] | undefined;
   /** Lets the command use Unix sockets, and so reach the services that listen on them. */
@@ -64,6 +66,8 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
   const hidden = hiddenPaths(hostEnv, options.hidden, options.shown).filter((path) => !writable.includes(path));
   const bind = (folder: string): string[] => ["--bind", folder, folder];
   const underHidden = (folder: string): boolean => hidden.some((path) => isWithin(folder, path));
+  // A folder sorts before those inside it, so no mount covers another.
+  const emptied = (options.emptied ?? []).toSorted().filter((folder) => !underHidden(folder));
   const capabilities = process.getuid?.() === 0 ? FILE_CAPABILITIES : [];
   return [
     ["bwrap", "--die-with-parent", "--new-session", "--seccomp", "6", ...NAMESPACES],
@@ -73,11 +77,12 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
     // Root owns the files there, and a mode that it gave one would hold for the whole machine.
     capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
     discardingMounts(hostEnv, overlays, cwd),
+    hidingMounts(emptied),
     mounts,
     writable.filter((folder) => !underHidden(folder)).flatMap(bind),
     hidingMounts(hidden),
     writable.filter(underHidden).flatMap(bind),
-    hidden.filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
+    [...hidden, ...emptied].filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
     ["--chdir", cwd, "--"],
   ].flat();
 }
