@@ -5,6 +5,7 @@ import { isWithin } from "../disk/paths.ts";
 import { follow } from "../process/follow.ts";
 import { unavailable } from "./errors.ts";
 import { seccompFilter } from "./seccomp.ts";
+import { deviceGuard, pipeCovers } from "./special-files.ts";
 import { discardingMounts, type Environment, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
 
 export interface Confinement {
@@ -76,6 +77,7 @@ function bubblewrap(options: Confinement, mounts: readonly string[], overlays: b
     ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
     // Root owns the files there, and a mode that it gave one would hold for the whole machine.
     capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
+    pipeCovers(),
     discardingMounts(hostEnv, overlays, cwd),
     hidingMounts(emptied),
     mounts,
@@ -123,7 +125,7 @@ export function confinedCommand(
     });
   const env = { PATH: hostEnv.PATH, ...Object.fromEntries(variables) };
   const escapedFilter = Array.from(filter, (byte) => `\\${byte.toString(8)}`).join("");
-  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...tracer];
+  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...deviceGuard(), ...tracer];
   const inner = [...entrance(variables.map(([carrier]) => carrier)), ...argv];
   return { argv: [...outer, ...bubblewrap(options, mounts, overlays), ...inner], env };
 }

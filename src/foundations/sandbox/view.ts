@@ -58,15 +58,17 @@ export function hidingMounts(paths: readonly string[]): string[] {
   );
 }
 
-/** An overlay shows nothing of what is mounted inside its folder. */
-export function holdsMounts(folder: string): boolean {
+export function mountPoints(): string[] {
   const unescaped = (field: string): string =>
     field.replace(/\\(\d{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
-  const points = readFileSync("/proc/self/mountinfo", "utf8")
+  return readFileSync("/proc/self/mountinfo", "utf8")
     .split("\n")
     .map((line) => unescaped(line.split(" ")[4] ?? ""));
-  return points.some((point) => point !== folder && isWithin(point, folder));
 }
+
+/** An overlay shows nothing of what is mounted inside its folder. */
+export const holdsMounts = (folder: string): boolean =>
+  mountPoints().some((point) => point !== folder && isWithin(point, folder));
 
 const cachesOf = (env: Environment): Record<string, string> => ({
   XDG_CACHE_HOME: userFolder(env, "XDG_CACHE_HOME", ".cache"),

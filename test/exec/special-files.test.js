@@ -1,0 +1,50 @@
+// Each test puts a /dev or a /run of its own in a private mount namespace, so the machine's are never touched.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { bin } from "../support/process.js";
+import { needsSandbox, world } from "./world.js";
+
+const skip = needsSandbox || (process.getuid?.() !== 0 && "needs root, to make devices and mounts");
+
+/** Runs `script` in a new mount namespace. There, `confined LINE` prints what the line prints in the sandbox. */
+function inNamespace(t, script) {
+  const { root, home, env } = world(t);
+  const confined = `confined() { "${process.execPath}" "${bin("sobre")}" exec --dry-run --json -- sh -c "$1" |
+    "${process.execPath}" -e 'const { data, error } = JSON.parse(fs.readFileSync(0)); process.stdout.write(data?.stdout ?? error.message)'; }`;
+  writeFileSync(join(home, "script"), `${confined}\n${script}`);
+  const args = ["--mount", "--propagation", "private", "sh", "-e", join(home, "script")];
+  const { status, stdout, stderr } = spawnSync("unshare", args, { cwd: root, env, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
+
+test("root can use a device but not change it, by its own name or as a hidden file", { skip }, (t) => {
+  const said = inNamespace(
+    t,
+    `mount -t tmpfs none /dev
+    for node in "null c 1 3" "zero c 1 5" "full c 1 7" "random c 1 8" "urandom c 1 9" "tty c 5 0"; do mknod -m 666 /dev/$node; done
+    # Some containers mount each device by itself.
+    mknod -m 666 /dev/other c 1 5; mount --bind /dev/other /dev/zero
+    echo secret > ~/.netrc
+    confined 'for path in /dev/null /dev/zero ~/.netrc; do
+        [ $(stat -c %d $path) = '$(stat -c %d /dev)' ] || exit 1
+        chmod 600 $path; chown 1 $path; echo x > $path && echo written
+      done'
+    stat -c "%a %u" /dev/null /dev/zero
+    touch /dev/still-writable`,
+  );
+  assert.equal(said, `${"written\n".repeat(3)}${"666 0\n".repeat(2)}`);
+});
+
+test("a service's named pipe takes nothing from the sandbox, and the command's own pipes work", { skip }, (t) => {
+  const said = inNamespace(
+    t,
+    `mount -t tmpfs none /run; mkdir /run/service; mkfifo /run/service/orders; exec 8<> /run/service/orders
+    confined 'echo stop > /run/service/orders || echo refused; mkfifo own; echo heard > own & cat own'
+    echo nothing >&8; head -n 1 <&8`,
+  );
+  assert.equal(said, "refused\nheard\nnothing\n");
+});
