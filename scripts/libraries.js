@@ -26,7 +26,9 @@ const contentsOf = (chunk) =>
 const lengthOf = (modules) => modules.reduce((sum, { length }) => sum + length, 0);
 
 function noticeOf(folder) {
-  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const { name, version, license, author, homepage, repository } = JSON.parse(
+    readFileSync(join(folder, "package.json"), "utf8"),
+  );
   const texts = readdirSync(folder)
     .filter((file) => /^(?:licen[cs]e|copying|notice)/i.test(file))
     .map((file) => readFileSync(join(folder, file), "utf8").trim());
@@ -35,7 +37,9 @@ function noticeOf(folder) {
     // The package has no licence file, so this is all that its author has published with it.
     texts.push(`By ${author.name ?? author}, under the licence at https://spdx.org/licenses/${license}.html`);
   }
-  return `${name} ${version} (${license})\n\n${texts.join("\n\n")}\n`;
+  // Some licences ask that users be told where the source is.
+  const source = repository?.url ?? repository ?? homepage;
+  return `${name} ${version} (${license})\n${source ? `Source: ${source}\n` : ""}\n${texts.join("\n\n")}\n`;
 }
 
 const MINIFY = { keepNames: { function: true, class: true } };

@@ -26,6 +26,8 @@ export interface CommandRequest extends Pick<Confinement, "shown" | "sockets"> {
   /** The command's stdin, which is otherwise empty. */
   input?: string | Uint8Array | undefined;
   maxStagedBytes?: number | undefined;
+  /** Text to leave out of stdout, such as a duration, so that equal runs give equal plans. */
+  omit?: RegExp | undefined;
   /** The exit codes that mean success. The default is 0 alone. */
   succeeded?(exitCode: number): boolean;
 }
@@ -83,7 +85,8 @@ async function run(
       output = { stdout: new Excerpt(), stderr: new Excerpt() };
     },
   });
-  const said = { stdout: output.stdout.text(), stderr: output.stderr.text() };
+  const stdout = output.stdout.text();
+  const said = { stdout: request.omit ? stdout.replace(request.omit, "") : stdout, stderr: output.stderr.text() };
   return [staged, { exitCode: staged.exitCode, ...said, changes: [], ...(network && { network }) }];
 }
 

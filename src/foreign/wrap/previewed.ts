@@ -52,14 +52,13 @@ async function stagedPlan(
     const code = error.exit === 5 ? "COMMAND_FAILED" : error.code;
     throw exitFailure(code, command, ending, ctx, { hint, data: { ...ending, changes: [] } });
   }
-  const request = { ...program.settingOf(values, ctx), root, command, succeeded: isOk };
+  const request = { ...program.settingOf(values, ctx), root, command, omit, succeeded: isOk };
   const plan = await planCommand(request, ctx).catch((error) => {
     if (error instanceof Failure && error.code === "COMMAND_FAILED")
       requireSuccess(error.options.data as Ending, error.options.hint);
     throw error;
   });
   requireSuccess(plan.facts as Ending);
-  if (omit && plan.facts) plan.facts.stdout = plan.facts.stdout.replace(omit, "");
   return { ...plan, destructive: plan.destructive && program.command.effect === "destructive" };
 }
 

@@ -2,8 +2,8 @@ import { createReadStream } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { parseDocument } from "yaml";
 import type { GatewayConfig } from "../../composition/serve.ts";
+import { parseYaml } from "../../foreign/description/yaml.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 
@@ -14,13 +14,6 @@ const LIKELY_CAUSES: [sign: RegExp, hint: string][] = [
   [/[[,-] *\*/, 'Put a glob that starts with * in quotes: "*.apply".'],
 ];
 
-function parse(text: string): unknown {
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"));
-  const [problem] = [...document.errors, ...document.warnings];
-  if (problem) throw problem;
-  return document.toJS();
-}
-
 /** Reads a gateway's YAML or JSON. Only `cwd` is relative to the file, since a host may start the gateway anywhere. */
 export async function readGatewayFile(file: string): Promise<GatewayConfig> {
   const bytes = await buffer(createReadStream(file, { end: MOST_BYTES })).catch(({ code }) => {
@@ -28,16 +21,14 @@ export async function readGatewayFile(file: string): Promise<GatewayConfig> {
   });
   if (bytes.length > MOST_BYTES) throw failure("INPUT_TOO_LARGE", "{file} is larger than 1 MiB.", { values: { file } });
   const text = legacyHookDecode(bytes);
-  let config: unknown;
-  try {
-    config = parse(text);
-  } catch (error) {
-    const problem = (error as Error).message.split(/:?\n/)[0] as string;
-    throw failure("INVALID_ARGUMENTS", "{file} is not YAML: {problem}.", {
-      values: { file, problem },
+  const parsed = parseYaml(text);
+  if (!("value" in parsed)) {
+    throw failure("INVALID_ARGUMENTS", "{file} is not YAML: {reason} at line {line}.", {
+      values: { file, ...parsed },
       hint: LIKELY_CAUSES.find(([sign]) => sign.test(text))?.[1],
     });
   }
+  const config = parsed.value;
   if (isObject(config) && typeof config.cwd === "string") config.cwd = resolve(dirname(file), config.cwd);
   return config as GatewayConfig;
 }

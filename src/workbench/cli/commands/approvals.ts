@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
+import { dump } from "js-yaml";
 import * as v from "valibot";
-import { stringify } from "yaml";
 import { APPROVAL_NOT_FOUND } from "../../../calling/gateway/queue.ts";
 import { type Approval, type ApprovalQueue, openApprovals } from "../../../composition/serve.ts";
 import { commandText } from "../../../foreign/exec/index.ts";
@@ -50,7 +50,7 @@ function userName(): string {
 
 /** Nothing is cut to fit the terminal, because what is left out would be approved unseen. */
 function planText({ plan, warnings, ...facts }: v.InferOutput<typeof whole>, view: View): string {
-  const uncut = (value: unknown): string => stringify(value, { lineWidth: 0 }).trimEnd();
+  const uncut = (value: unknown): string => dump(value, { lineWidth: -1 }).trimEnd();
   const shown = facts.operation === "shell.run" ? commandText(plan as never, view) : uncut(plan);
   return `${uncut({ ...facts, ...(warnings.length > 0 && { warnings }) })}\n\n${view.bold("plan")}\n${view.indent(shown)}`;
 }
