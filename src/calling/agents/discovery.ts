@@ -147,10 +147,14 @@ export class Discovery {
       const matches = (word: string): boolean => alike(word, term);
       const weights = this.#index.map(({ title, others }) => (title.some(matches) ? 2 : Number(others.some(matches))));
       const rarity = Math.log(1 + scored.length / Math.max(1, weights.filter(Boolean).length));
-      for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity * one.closeness;
+      for (const [index, one] of scored.entries()) one.score += (weights[index] as number) * rarity;
     }
-    scored.sort((a, b) => b.score - a.score);
-    return scored.filter(({ score }) => score > (scored[0]?.score ?? 0) / 2).map(({ listing }) => listing);
+    // Closeness only orders the matches, or one terse summary would make every other match look weak.
+    const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
+    return scored
+      .filter(({ score }) => score > best / 2)
+      .sort((a, b) => b.score * b.closeness - a.score * a.closeness)
+      .map(({ listing }) => listing);
   }
 }
 
