@@ -50,7 +50,7 @@ function userName(): string {
 
 /** Nothing is cut to fit the terminal, because what is left out would be approved unseen. */
 function planText({ plan, warnings, ...facts }: v.InferOutput<typeof whole>, view: View): string {
-  const uncut = (value: unknown): string => dump(value, { lineWidth: -1 }).trimEnd();
+  const uncut = (value: unknown): string => dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true }).trimEnd();
   const shown = facts.operation === "shell.run" ? commandText(plan as never, view) : uncut(plan);
   return `${uncut({ ...facts, ...(warnings.length > 0 && { warnings }) })}\n\n${view.bold("plan")}\n${view.indent(shown)}`;
 }
