@@ -55,6 +55,8 @@ async function bundle() {
     platform: "node",
     plugins: [libraries(), yamlData, asciiOnly],
     external: isInstalled,
+    // The reader of references has a second copy, for a downloader that Sobre turns off.
+    resolve: { alias: { undici: join(root, "node_modules/undici") } },
     output: {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",

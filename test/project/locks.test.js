@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { bin, root, runJson } from "../support/process.js";
 
-for (const name of ["sobre", "inventory", "photo-organizer", "invoice", "backup"]) {
+for (const name of ["sobre", "inventory", "photo-organizer", "invoice", "backup", "gitea-client"]) {
   test(`${name} has the contract in its lock file`, async () => {
     const lock = join(name === "sobre" ? "." : `examples/${name}`, `${name}.lock.json`);
     const { data, error } = await runJson(bin("sobre"), ["diff", lock, "--", process.execPath, bin(name)], {
