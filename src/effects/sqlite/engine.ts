@@ -81,12 +81,19 @@ export function openEngine(): Engine {
 /** SQLite's primary result codes, by number. */
 const RESULT_CODES = `OK ERROR INTERNAL PERM ABORT BUSY LOCKED NOMEM READONLY INTERRUPT IOERR CORRUPT NOTFOUND FULL
   CANTOPEN PROTOCOL EMPTY SCHEMA TOOBIG CONSTRAINT MISMATCH MISUSE NOLFS AUTH FORMAT RANGE NOTADB`.split(/\s+/);
-const READONLY_ROLLBACK = 776;
+/** The extended codes that callers tell apart: a journal that cannot be rolled back, and the ways to meet a full disk. */
+const EXTENDED_CODES: Record<number, string> = {
+  776: "READONLY_ROLLBACK",
+  778: "IOERR_WRITE",
+  1034: "IOERR_FSYNC",
+  1290: "IOERR_DIR_FSYNC",
+  1546: "IOERR_TRUNCATE",
+};
 
 /** Node's module gives a number where libsql gives a name such as `SQLITE_BUSY`. */
 export function withCodeName(error: unknown): unknown {
   const { errcode } = error as { errcode?: number };
   if (errcode === undefined) return error;
-  const name = errcode === READONLY_ROLLBACK ? "READONLY_ROLLBACK" : RESULT_CODES[errcode & 0xff];
+  const name = EXTENDED_CODES[errcode] ?? RESULT_CODES[errcode & 0xff];
   return Object.assign(error as Error, { code: `SQLITE_${name}` });
 }
