@@ -2,21 +2,21 @@ import { Failure, failure } from "../../foundations/contract/failure.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
 import { adapterFor } from "./adapter.ts";
 import { canStart, resolveCommandLine } from "./command-line.ts";
-import { baseEnvironment, type Environment, passedVariables, SECRET_CANARY } from "./environment.ts";
+import { baseEnvironment, type Environment, passedVariables } from "./environment.ts";
 import { Fixture } from "./fixture.ts";
 import { Lab } from "./lab.ts";
 import { isWithinLevel, type Level, levelReached } from "./levels.ts";
 import type { Rule } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
 import { findSandbox } from "./sandbox.ts";
-import { shellLine } from "./shell.ts";
 import type { Setting } from "./subject.ts";
 import { discover, type Target } from "./target.ts";
-import { skip, Verdict } from "./verdict.ts";
+import { exitMeanings } from "./exits.ts";
+import { type Finding, judgeAll, type Reporting, withoutSecrets } from "./findings.ts";
 
 export const CONTRACT_JSON_FLAG = "--format json";
 
-interface CheckOptions {
+interface CheckOptions extends Reporting {
   command: string[];
   fixture?: string | undefined;
   manifest?: Manifest | undefined;
@@ -32,22 +32,8 @@ interface CheckOptions {
   runLimitMs: number;
   callerEnv: Environment;
   signal: AbortSignal;
-  /** The command line that checks one rule again. */
-  reproduce(rule: string): string[];
   /** This machine has no sandbox, for the reason in the error. */
   onNoSandbox(error: Failure): void;
-  onProgress(completed: number, total: number): void;
-}
-
-export interface Finding {
-  rule: string;
-  operation: string;
-  status: "passed" | "failed" | "skipped";
-  message: string;
-  /** The run that showed a failure, as it would be typed in a copy of the fixture. */
-  run?: string;
-  reproduce: string;
-  fix: string;
 }
 
 export interface Report {
@@ -64,21 +50,6 @@ export interface Report {
 
 export class NotStarted extends Error {}
 
-function exitMeanings(settings: readonly string[]): Map<number, string> {
-  return new Map(
-    settings
-      .flatMap((list) => list.split(","))
-      .map((setting) => {
-        const [, code, meaning] = /^(\d{1,3})=(ok|retryable|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)$/.exec(setting) ?? [];
-        if (meaning && Number(code) > 0 && Number(code) < 256) return [Number(code), meaning];
-        throw failure("INVALID_ARGUMENTS", "--exit cannot read {setting}.", {
-          values: { setting },
-          hint: "Give a code from 1 to 255 and its meaning, as in 1=ok, 75=retryable or 3=NOT_FOUND.",
-        });
-      }),
-  );
-}
-
 function rulesNamed(ids: readonly string[]): Rule[] {
   return ids
     .flatMap((list) => list.split(","))
@@ -88,61 +59,6 @@ function rulesNamed(ids: readonly string[]): Rule[] {
       const values = { id, ids: RULES.map((known) => known.id).join(", ") };
       throw failure("INVALID_ARGUMENTS", "There is no rule {id}.", { values, hint: "The rules are {ids}." });
     });
-}
-
-/** What a rule is judged on: the tool, or each command that it concerns. */
-function casesOf(rule: Rule, target: Target): [operation: string, judge: () => Promise<unknown>][] {
-  if (target.setting.foreign && !rule.anyTool) {
-    return [
-      [target.name, async () => skip("The rule is part of the contract, which the tool does not claim to keep.")],
-    ];
-  }
-  if ("tool" in rule) return [[target.name, () => rule.tool(target)]];
-  const judge = "command" in rule ? rule.command : rule.effect;
-  const subjects = target.subjects.filter((subject) => "command" in rule || subject.hasEffects);
-  if (subjects.length > 0) return subjects.map((subject) => [subject.operation, () => judge(subject, target)]);
-  return [[target.name, async () => skip("command" in rule ? "The tool has no command." : "No command has effects.")]];
-}
-
-/** The canary stays, because a reproduction needs it. */
-function withoutSecrets(text: string, { setting }: Target): string {
-  const given = setting.lab.secrets.filter((secret) => secret !== SECRET_CANARY);
-  return given.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
-}
-
-async function judgeAll(target: Target, rules: Rule[], waived: Rule[], options: CheckOptions): Promise<Finding[]> {
-  const { passedSecrets } = target.setting.lab;
-  const withoutSecret = (word: string): string =>
-    passedSecrets.reduce((rest, [name, value]) => (rest === `--env=${name}=${value}` ? `--env=${name}` : rest), word);
-  const redact = (text: string): string => withoutSecrets(text, target);
-  const cases = rules.flatMap((rule) =>
-    casesOf(rule, target).map(([operation, judge]) => ({ rule, operation, judge })),
-  );
-  let completed = 0;
-
-  // Settled, not raced, so that no run is still using its workspace when the folder is removed.
-  const results = await Promise.allSettled(
-    cases.map(async ({ rule, operation, judge }): Promise<Finding> => {
-      const advice = { reproduce: redact(shellLine(options.reproduce(rule.id).map(withoutSecret))), fix: rule.fix };
-      try {
-        if (waived.includes(rule)) skip("Left out by --skip.");
-        await judge();
-        return { rule: rule.id, operation, status: "passed", message: `${rule.summary}.`, ...advice };
-      } catch (error) {
-        if (!(error instanceof Verdict)) throw error;
-        const { status, run } = error;
-        const shown = run && { run: redact(run.line) };
-        const where = "tool" in rule && run?.operation.startsWith(`${operation}.`) ? run.operation : operation;
-        return { rule: rule.id, operation: where, status, message: redact(error.message), ...shown, ...advice };
-      } finally {
-        options.onProgress(++completed, cases.length);
-      }
-    }),
-  );
-  return results.map((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
-  });
 }
 
 async function labFor(options: CheckOptions): Promise<Lab> {

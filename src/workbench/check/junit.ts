@@ -1,4 +1,5 @@
-import type { Finding, Report } from "./check.ts";
+import type { Report } from "./check.ts";
+import type { Finding } from "./findings.ts";
 
 /** XML 1.0 has no way to write most controls, even as references, so those are spelled out. */
 const xml = (text: string): string =>

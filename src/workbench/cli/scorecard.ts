@@ -1,5 +1,6 @@
 import type { View } from "../../index.ts";
-import type { Finding, Report } from "../check/check.ts";
+import type { Report } from "../check/check.ts";
+import type { Finding } from "../check/findings.ts";
 
 type Shown = Omit<Finding, "run"> & { run?: string | undefined };
 type ShownReport = Pick<Report, "tool"> & {
