@@ -69,6 +69,6 @@ describe("each rule", { concurrency: 4, skip: noPython || noSandbox }, () => {
 
   test("is in the guide", () => {
     const guide = readFileSync(join(root, "docs/checking-rules.md"), "utf8");
-    assert.deepEqual([...guide.matchAll(/^\| `([a-z-]+)` +\|/gm)].map(([, id]) => id).sort(), ruleIds.toSorted());
+    assert.deepEqual([...guide.matchAll(/^\| `([a-z\d-]+)` +\|/gm)].map(([, id]) => id).sort(), ruleIds.toSorted());
   });
 });

@@ -3,6 +3,8 @@ import type { Manifest } from "../../foundations/contract/manifest.ts";
 import { adapterFor } from "./adapter.ts";
 import { canStart, resolveCommandLine } from "./command-line.ts";
 import { baseEnvironment, type Environment, passedVariables } from "./environment.ts";
+import { exitMeanings } from "./exits.ts";
+import { type Finding, judgeAll, type Reporting, withoutSecrets } from "./findings.ts";
 import { Fixture } from "./fixture.ts";
 import { Lab } from "./lab.ts";
 import { isWithinLevel, type Level, levelReached } from "./levels.ts";
@@ -11,8 +13,6 @@ import { RULES } from "./rules/index.ts";
 import { findSandbox } from "./sandbox.ts";
 import type { Setting } from "./subject.ts";
 import { discover, type Target } from "./target.ts";
-import { exitMeanings } from "./exits.ts";
-import { type Finding, judgeAll, type Reporting, withoutSecrets } from "./findings.ts";
 
 export const CONTRACT_JSON_FLAG = "--format json";
 
