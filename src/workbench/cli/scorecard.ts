@@ -55,7 +55,9 @@ export function scorecard(report: ShownReport, view: View): string {
     skippedLines.length > 0 ? `${view.yellow(view.t("Skipped"))}\n${skippedLines.join("\n")}` : "",
     ...failures,
     view.bold(report.level ? `${totals}\n${view.t("Level reached: {level}", { level: report.level })}` : totals),
-    report.adapter ? `# ${view.t("The start of an adapter for sobre wrap")}\n${report.adapter.trimEnd()}` : "",
+    report.adapter
+      ? `# ${view.t("The start of an adapter for sobre wrap")}\n${view.lines(report.adapter).join("\n").trimEnd()}`
+      : "",
   ]
     .filter(Boolean)
     .join("\n\n");
