@@ -15,7 +15,7 @@ import type { AnyDeclaration, Schema } from "./declaration.ts";
 /** A command's manifest before it has a place in a tool. */
 export type CommandShape = Omit<CommandManifest, "path" | "operation">;
 
-/** What one kind of command adds to the common way through. */
+/** The parts of a run that differ with the kind of command. */
 export interface Behaviour {
   effect: Effect;
   describe?(shape: CommandShape): CommandShape;
@@ -91,7 +91,7 @@ export interface ServedTool {
   run(call: WorkerCall, to: Omit<Stdio, "stdin">): Promise<number>;
 }
 
-/** What every tool has that this wing cannot make. `src/composition` supplies it. */
+/** Features of every tool that `src/authoring` may not import. `src/composition` supplies them. */
 export interface Extensions {
   /** The `operations` commands, for a tool with effects. */
   operations: Branch;

@@ -98,12 +98,12 @@ export async function follow(place: Placed, word: string): Promise<Placed | unde
   );
 }
 
-export interface Found {
+export interface FoundCommand {
   path: string[];
   command: Command;
 }
 
-export async function findCommand(tool: ToolSettings, path: readonly string[]): Promise<Found> {
+export async function findCommand(tool: ToolSettings, path: readonly string[]): Promise<FoundCommand> {
   let place: Placed | undefined = rootOf(tool);
   for (const word of path) place = place && (await follow(place, word));
   if (place?.node.kind === "command") return { path: place.path, command: place.node };

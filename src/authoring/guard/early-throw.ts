@@ -20,7 +20,7 @@ function likelySecrets(): Secrets {
 export function answerEarlyThrow(thrown: unknown, { format, quiet, debug }: RunOptions): never {
   const { redact } = likelySecrets();
   const say = (text: string): void => writeFully(2, redact(text));
-  // The tool has not told its name, so its file's stands in.
+  // The tool's name is not known yet, so the name of its file is used.
   const operation = /([^\\/.\s]+)[^\\/]*$/.exec(process.argv[1] ?? "")?.[1] ?? "tool";
   const head = { schemaVersion: "1", operation };
   const error = { code: "INTERNAL", message: redact(toFailure(thrown, redact).message), retryable: false };

@@ -1,6 +1,6 @@
 import { afterExitListeners, ON_NODE } from "./node-internals.ts";
 
-/** Well above what a small run uses, so that it pays nothing. */
+/** Well above the memory that a small run uses, so small runs skip the work below. */
 const GROWN_BYTES = 16 * 1024 * 1024;
 
 /**

@@ -13,7 +13,7 @@ import { currentCall, startIsolating } from "./isolation.ts";
 import { shared } from "./shared-state.ts";
 import { emptyDescriptorZero, withholdStdin } from "./stdin.ts";
 import { StrayOutput } from "./stray-output.ts";
-import { type Lines, REPEAT_MS, type Report, type Stance } from "./supervision.ts";
+import { type Lines, REPEAT_MS, type Stance, type SupervisorReport } from "./supervision.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export interface OverseerSettings {
@@ -64,7 +64,7 @@ export class ProcessOverseer implements Overseer {
     }
   };
 
-  #report(report: () => Report): void {
+  #report(report: () => SupervisorReport): void {
     const { lines } = this.#settings;
     try {
       if (lines) writeFully(lines.reportFd, `${JSON.stringify(report())}\n`);
@@ -73,7 +73,7 @@ export class ProcessOverseer implements Overseer {
     }
   }
 
-  /** Tells those who may have to end the run from outside. */
+  /** Tells the watchdog and the supervisor, either of which may have to end the run. */
   #declare(stance: Stance, value: number): void {
     this.#watchdog.set(stance, value);
     this.#report(() => ({ [stance]: value }));

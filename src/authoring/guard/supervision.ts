@@ -29,7 +29,7 @@ export const REPEAT_MS = 50;
 export type Stance = "writing" | "wroteStdout" | "ending" | "sparesFirstSignal" | "handedOver";
 
 /** What a supervised run tells its supervisor, a line of JSON at a time. */
-export interface Report extends Partial<Record<Stance, number>> {
+export interface SupervisorReport extends Partial<Record<Stance, number>> {
   lastWords?: LastWords;
   deadline?: number | undefined;
   exitCode?: number;

@@ -7,13 +7,13 @@ import { SIGNALS } from "../../foundations/process/signals.ts";
 import { signalEach } from "../../foundations/process/table.ts";
 import type { Cause } from "../run/host.ts";
 import { writeFully } from "./descriptors.ts";
-import { PATIENCE_MS, REPEAT_MS, type Report, type Restart, SUPERVISOR_VARIABLE } from "./supervision.ts";
+import { PATIENCE_MS, REPEAT_MS, type Restart, SUPERVISOR_VARIABLE, type SupervisorReport } from "./supervision.ts";
 
 const POLL_MS = 50;
 
 /** Gives an object that always holds the latest of each thing that the child has reported. */
-function follow(reports: Readable): Report {
-  const latest: Report = {};
+function follow(reports: Readable): SupervisorReport {
+  const latest: SupervisorReport = {};
   let rest = "";
   reports.setEncoding("utf8").on("data", (text: string) => {
     const lines = (rest + text).split("\n");
@@ -23,7 +23,7 @@ function follow(reports: Readable): Report {
   return latest;
 }
 
-function speakFor({ lastWords, wroteStdout, writing }: Report, cause: Cause): void {
+function speakFor({ lastWords, wroteStdout, writing }: SupervisorReport, cause: Cause): void {
   // After half a line, or behind a reader that has stalled, more words would help nobody.
   if (!lastWords || writing) return;
   writeFully(lastWords.machine ? 1 : 2, (wroteStdout ? "" : lastWords.opening) + lastWords[cause]);

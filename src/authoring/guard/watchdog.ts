@@ -89,7 +89,7 @@ export class Watchdog {
     deaf();
   }
 
-  /** Whoever sees output may answer it with a signal, which would be lost if the thread were not yet listening. */
+  /** A caller may send a signal as soon as it sees output. The signal is lost unless the thread is listening. */
   waitUntilListening(): void {
     if (!this.#starting) return;
     this.#starting = false;

@@ -7,7 +7,7 @@ import { usageError } from "./usage.ts";
 
 export interface ConfigFile {
   path: string;
-  /** Nobody named it: it is read only because of where the user stands. */
+  /** The file was found from the working folder. The user did not name it. */
   isFound: boolean;
 }
 

@@ -53,7 +53,7 @@ async function isInheritedByAny(place: Placed, key: string): Promise<boolean> {
   });
 }
 
-/** A relative path starts at its file's folder, so that it means the same wherever the user stands. */
+/** A relative path starts at its file's folder, so that it means the same from any working folder. */
 function readSetting(value: Json, flag: Flag, file: string): unknown {
   const whole = flag.repeated && value !== null && !Array.isArray(value) ? [value] : value;
   const folder = dirname(file);

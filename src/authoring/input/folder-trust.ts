@@ -1,4 +1,4 @@
-// Anyone can leave a config file in a folder that the user later stands in, such as a cloned repository.
+// Anyone can leave a config file in a folder where the user later runs a tool, such as a cloned repository.
 import { type Flag, flagName } from "../../foundations/contract/flags.ts";
 import { type Place, placeOf } from "../../foundations/schema/place.ts";
 import type { Invocation } from "../declaration/model.ts";

@@ -72,7 +72,7 @@ export class Given {
     slot.values.push(value);
   }
 
-  /** Gives what a word says. A `literal` word stood after `--`, and is never taken apart. */
+  /** Sets `target` from a word of the command line. A `literal` word came after `--`, and is never split. */
   async read(target: Target, text: string, label: string, literal = false): Promise<void> {
     const { owner, flag, keys } = target;
     if (flag.repeatable && !literal && !flag.types.includes("array") && structureIn(text) === "array") {

@@ -11,7 +11,7 @@ export type Values = Record<string, unknown>;
 export interface Layer {
   values: Values;
   source: InputSource;
-  /** What a message calls a value of this layer, unless its flag says it. */
+  /** How messages name the source of a value in this layer. Undefined when the flag's name is enough. */
   origin(flag: Flag): string | undefined;
   /** The layer is a config file that was found from the working folder, which anyone may have written. */
   foundFile?: string | undefined;

@@ -22,7 +22,7 @@ export interface Input extends Validated, Pick<Gathered, "warnings" | "dryRun"> 
   sourceOf(property: string): InputSource;
 }
 
-export interface Request {
+export interface InputRequest {
   command: Command;
   manifest: CommandManifest;
   given: Values;
@@ -37,7 +37,7 @@ function missing(manifest: CommandManifest, flag: Flag): Error {
   return usageError("{flag} is required.", values, variable ? "Give it, or set {variable}." : "See --help.");
 }
 
-async function answer(call: Invocation, { command, ask }: Request, flag: Flag, known: Values): Promise<unknown> {
+async function answer(call: Invocation, { command, ask }: InputRequest, flag: Flag, known: Values): Promise<unknown> {
   return call.host.interactive ? (await import("./questions.ts")).askFor(call, command, flag, known, ask) : undefined;
 }
 
@@ -53,7 +53,7 @@ function withHomeDefaults(call: Invocation, flags: readonly Flag[], values: Valu
   return filled;
 }
 
-async function parse(call: Invocation, request: Request, gathered: Gathered, values: Values): Promise<Validated> {
+async function parse(call: Invocation, request: InputRequest, gathered: Gathered, values: Values): Promise<Validated> {
   const { command, manifest } = request;
   const flags = flagsOf(manifest.input);
   const label = (flag: Flag): string => gathered.sources.get(flag.property)?.origin(flag) ?? labelOf(manifest, flag);
@@ -68,7 +68,7 @@ async function parse(call: Invocation, request: Request, gathered: Gathered, val
   return validated;
 }
 
-export async function readInput(call: Invocation, request: Request): Promise<Input> {
+export async function readInput(call: Invocation, request: InputRequest): Promise<Input> {
   const { command, manifest, given, onlySecrets } = request;
   const flags = flagsOf(manifest.input);
   const gathered = await gatherInput(call, manifest, given, { onlySecrets });

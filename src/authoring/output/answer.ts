@@ -5,7 +5,7 @@ import type { EarlierVersion } from "../declaration/declaration.ts";
 import type { Call } from "../declaration/model.ts";
 
 /** The schemas that this run answers in, after `--schema-version` and `--fields`. */
-export interface Answer {
+export interface AnswerSchemas {
   schemaVersion: string;
   output: JsonSchema;
   item?: JsonSchema | undefined;
@@ -14,7 +14,7 @@ export interface Answer {
   earlier?: EarlierVersion<never, never> | undefined;
 }
 
-function chooseVersion({ command, manifest, options }: Call): Answer {
+function chooseVersion({ command, manifest, options }: Call): AnswerSchemas {
   const { shape, declaration } = command;
   const wanted = options.schemaVersion ?? shape.schemaVersion;
   if (wanted === shape.schemaVersion) {
@@ -39,7 +39,7 @@ function chooseVersion({ command, manifest, options }: Call): Answer {
 }
 
 /** Settles what the run will answer with, so that a bad version or field is refused before any work. */
-export async function chooseAnswer(call: Call): Promise<Answer> {
+export async function chooseAnswer(call: Call): Promise<AnswerSchemas> {
   const version = chooseVersion(call);
   const whole = Object.assign(version, { wholeItem: version.item });
   const { fields } = call.options;

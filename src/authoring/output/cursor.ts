@@ -3,7 +3,7 @@ import type { Call } from "../declaration/model.ts";
 import type { Position } from "./position.ts";
 
 /** Where a page begins. */
-export interface Place {
+export interface PageStart {
   /** A service's own name for one of its pages. The rest counts from the start of that page. */
   token?: string | undefined;
   /** The key of the item before, for a list that has keys. */
@@ -21,7 +21,7 @@ function sealed({ manifest, plainInput }: Call, text: string): string {
   return digest.slice(0, DIGEST_LENGTH) + Buffer.from(text).toString("base64url");
 }
 
-export function cursorOf(call: Call, { token, after, position }: Place): string {
+export function cursorOf(call: Call, { token, after, position }: PageStart): string {
   // Short, because a model must copy it.
   const numbers = position && [position.count, position.all, position.last, position.next];
   const digits = numbers?.map((number) => number?.toString(36)).join(".") ?? "";
@@ -29,11 +29,11 @@ export function cursorOf(call: Call, { token, after, position }: Place): string 
   return sealed(call, digits + names);
 }
 
-function parse(text: string, call: Call): Place | undefined {
+function parse(text: string, call: Call): PageStart | undefined {
   const [, digits = "", names] = /^([\w.]*)(.*)$/s.exec(text) ?? [];
   const [count, all = 0, last, next] = digits.split(".").map((part) => (part ? Number.parseInt(part, 36) : undefined));
   try {
-    const { token, after } = names ? JSON.parse(call.secrets.restore(names)) : ({} as Place);
+    const { token, after } = names ? JSON.parse(call.secrets.restore(names)) : ({} as PageStart);
     if (![token, after].every((name) => name === undefined || typeof name === "string")) return undefined;
     return { token, after, position: count === undefined ? undefined : { count, all, last, next } };
   } catch {
@@ -41,7 +41,7 @@ function parse(text: string, call: Call): Place | undefined {
   }
 }
 
-export function placeOf(call: Call, cursor: string): Place {
+export function placeOf(call: Call, cursor: string): PageStart {
   const text = Buffer.from(cursor.slice(DIGEST_LENGTH), "base64url").toString();
   const place = cursor === sealed(call, text) && parse(text, call);
   if (place) return place;

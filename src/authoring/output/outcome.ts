@@ -19,7 +19,7 @@ export interface Outcome {
   envelope: ByteSink;
 }
 
-/** What a run has said so far, which is all that its envelope is made from. */
+/** Everything that a run has reported so far. The envelope is built from this alone. */
 export interface Tally {
   subject: Subject;
   /** Absent until the input has been accepted. */

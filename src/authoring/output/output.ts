@@ -9,7 +9,7 @@ import { toFailure } from "../run/failures.ts";
 import type { LastWords, OverseenOutput } from "../run/host.ts";
 import type { Ending, Lifetime } from "../run/lifetime.ts";
 import type { Paging, Sink } from "../run/sink.ts";
-import type { Answer } from "./answer.ts";
+import type { AnswerSchemas } from "./answer.ts";
 import { Batches } from "./batches.ts";
 import { makePublic, sayLastWords } from "./errors.ts";
 import { EventStream, terminalEvent } from "./event-stream.ts";
@@ -65,7 +65,7 @@ export class Output implements Sink, OverseenOutput {
   }
 
   /** From here on, items and data are held to `answer`. It refuses a bad cursor. */
-  expect(call: Call, answer: Answer): void {
+  expect(call: Call, answer: AnswerSchemas): void {
     this.#shown = this.#renderer.rows?.(call);
     this.#result = new Result({ call, sink: this, lifetime: this.#lifetime }, answer, this.#stream ?? this.#shown);
   }

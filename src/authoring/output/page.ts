@@ -2,7 +2,7 @@ import { ByteSink } from "../../foundations/codec/byte-sink.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Run } from "../declaration/model.ts";
 import type { Paging } from "../run/sink.ts";
-import { cursorOf, type Place, placeOf } from "./cursor.ts";
+import { cursorOf, type PageStart, placeOf } from "./cursor.ts";
 import { fingerprint, placeIsLost, Search, Trail } from "./position.ts";
 
 /** Thrown to stop a list's handler once the page is full. */
@@ -87,7 +87,7 @@ export class Page implements Paging {
     this.#run.sink.warn({ type: "warning", code: "LIST_CHANGED", message: this.#run.call.translate(message) });
   }
 
-  #stopAt(place: Place): never {
+  #stopAt(place: PageStart): never {
     this.nextCursor = cursorOf(this.#run.call, { token: this.#token, after: this.#lastKey, ...place });
     this.#run.lifetime.stop({ data: undefined }, PAGE_FULL);
     throw PAGE_FULL;

@@ -1,4 +1,4 @@
-// A list without a key has no names for its places, so a cursor remembers what the items around the place looked like.
+// In a list whose items have no key, a cursor finds its position again by remembering the items around it.
 
 import { failure } from "../../foundations/contract/failure.ts";
 

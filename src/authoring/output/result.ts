@@ -5,7 +5,7 @@ import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import type { Run } from "../declaration/model.ts";
 import { toFailure } from "../run/failures.ts";
 import { MASK } from "../run/secrets.ts";
-import type { Answer } from "./answer.ts";
+import type { AnswerSchemas } from "./answer.ts";
 import type { Destination } from "./batches.ts";
 import { toOutputFailure } from "./errors.ts";
 import { Page } from "./page.ts";
@@ -26,7 +26,7 @@ export class Result {
   readonly page: Page | undefined;
   readonly schemaVersion: string;
   readonly #run: Run;
-  readonly #answer: Answer;
+  readonly #answer: AnswerSchemas;
   readonly #limit: number;
   readonly #destination: Destination;
   /** A page that is not streamed: its items, each followed by a comma. */
@@ -35,7 +35,7 @@ export class Result {
   #writers: { redacting: boolean; item?: Writer; whole?: Writer } = { redacting: false };
 
   /** Without a `destination`, a list's items are kept for the envelope. */
-  constructor(run: Run, answer: Answer, destination: Destination | undefined) {
+  constructor(run: Run, answer: AnswerSchemas, destination: Destination | undefined) {
     const { call } = run;
     this.#run = run;
     this.#answer = answer;

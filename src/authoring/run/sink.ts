@@ -13,7 +13,7 @@ export interface Paging {
   end(): void;
 }
 
-/** Takes all that a run has to say. Whoever calls it need not know the format, or who is listening. */
+/** Receives all of a run's output, so that its callers need not know the format or the destination. */
 export interface Sink {
   /** Sends `started`, unless it has been sent. Any other event sends it first. */
   start(fields?: Record<string, Json>): void;

@@ -3,7 +3,7 @@ import type { Layout } from "../../foundations/display/table.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import { hang, pad, widest, widthOf } from "../../foundations/display/width.ts";
 import { outline, topicAt } from "../../foundations/reference/outline.ts";
-import type { Entry, Section, Translate } from "../../foundations/reference/page.ts";
+import type { Section, TermEntry, Translate } from "../../foundations/reference/page.ts";
 import { pageOf } from "../../foundations/reference/pages.ts";
 
 /** Longer lines are hard to read, however wide the terminal is. */
@@ -11,7 +11,7 @@ const WIDEST = 100;
 const WIDEST_TERM = 30;
 const NARROWEST_TEXT = 24;
 
-function entryLines(entries: Entry[], { width, colors }: Layout): string[] {
+function entryLines(entries: TermEntry[], { width, colors }: Layout): string[] {
   const terms = entries.map(({ term }) => visible(term));
   const longest = Math.min(WIDEST_TERM, width - NARROWEST_TEXT - 4);
   const fitting = terms.filter((term) => widthOf(term) <= longest);

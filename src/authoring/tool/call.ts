@@ -1,6 +1,6 @@
 import { failure } from "../../foundations/contract/failure.ts";
 import type { CallResult, ToolSettings } from "../declaration/model.ts";
-import { type Found, findCommand } from "../declaration/tree.ts";
+import { type FoundCommand, findCommand } from "../declaration/tree.ts";
 import { isolate } from "../guard/isolation.ts";
 import { checkOptions } from "../input/standard-options.ts";
 import { envelopeOf } from "../output/outcome.ts";
@@ -14,7 +14,7 @@ const nowhere = { write(): void {} };
 const AS_A_CALL = { format: "json", quiet: true, debug: false, input: undefined, config: undefined } as const;
 
 /** A server calls the same commands many times, and walking the tree checks each group again. */
-const found = new WeakMap<ToolSettings, Map<string, Found>>();
+const found = new WeakMap<ToolSettings, Map<string, FoundCommand>>();
 
 function noStdin(): never {
   throw failure("INVALID_ARGUMENTS", "A call has no stdin.");
@@ -36,7 +36,7 @@ export async function callCommand(
   };
   // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
   const run = openRun(tool, host, Object.assign({}, options, AS_A_CALL));
-  const known = found.get(tool) ?? new Map<string, Found>();
+  const known = found.get(tool) ?? new Map<string, FoundCommand>();
   found.set(tool, known);
   const key = JSON.stringify(words);
   const outcome = await isolate(run, () =>

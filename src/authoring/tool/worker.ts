@@ -14,7 +14,7 @@ const CLOSING_MS = 5;
 const markOf = (...words: (string | number)[]): Buffer =>
   Buffer.from(`${String.fromCharCode(WORKER.mark)}${words.join(" ")}\n`);
 
-/** What a handler could change for the calls that follow. */
+/** The working folder and the environment. A handler that changes them would affect later calls. */
 function surroundings(): string {
   try {
     return JSON.stringify([process.cwd(), process.env]);

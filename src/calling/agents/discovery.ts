@@ -139,7 +139,7 @@ export class Discovery {
     });
     const isAsked = (word: string): boolean => terms.some((term) => alike(word, term));
     const scored = this.#index.map(({ listing, summary }) => {
-      // Among a thousand commands many have every word, and the one that says little else is the likeliest.
+      // In a large tool many commands match every word, so prefer summaries with few other words.
       const closeness = 1 + summary.filter(isAsked).length / Math.max(1, summary.length);
       return { listing, closeness, score: 0 };
     });

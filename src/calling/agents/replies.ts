@@ -8,7 +8,7 @@ import { createScrubber } from "../evidence/privacy.ts";
 import { type EvidenceOptions, toEvidence } from "../evidence/to-evidence.ts";
 import { boundedEnvelope } from "../gateway/bounded-envelope.ts";
 import { identityOf } from "../gateway/job.ts";
-import type { Answer } from "../gateway/order.ts";
+import type { GatewayAnswer } from "../gateway/order.ts";
 import { type Image, withoutBytes } from "./content.ts";
 import { scrubbedEnvelope } from "./structured.ts";
 
@@ -26,7 +26,7 @@ export interface Reply {
   /** Only with `structured`. */
   envelope?: Envelope | undefined;
   /** What the text was made from. Search and describe have none. */
-  answer?: Answer;
+  answer?: GatewayAnswer;
 }
 
 const LEAST_BYTES = 1024;
@@ -52,7 +52,7 @@ export class Replies {
     this.#scrub = createScrubber(this.#options);
   }
 
-  to(answer: Answer, command?: CommandManifest): Reply & { cuts: Truncation[] } {
+  to(answer: GatewayAnswer, command?: CommandManifest): Reply & { cuts: Truncation[] } {
     const { maxBytes, secrets, keepPaths, structured } = this.#options;
     const schema = command?.output ?? {};
     const { envelope: whole, image } = withoutBytes(withoutRevealed(this.#envelopeOf(answer)), command);
@@ -83,7 +83,7 @@ export class Replies {
   }
 
   /** The contract's keys alone: a result also holds the tool's stderr, which no model should see. */
-  #envelopeOf({ schemaVersion, operation, ok, data, error, warnings, meta }: Answer): Envelope {
+  #envelopeOf({ schemaVersion, operation, ok, data, error, warnings, meta }: GatewayAnswer): Envelope {
     const envelope = { schemaVersion, operation, ok, data, error, warnings } as Envelope;
     if (error?.hint && OUT_OF_REACH.test(error.hint)) {
       const { hint: _, ...rest } = error;

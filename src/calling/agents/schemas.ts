@@ -29,7 +29,7 @@ export function published(schema: JsonSchema): JsonSchema {
 /** OpenAI refuses a tool whose pattern looks around or refers back. */
 const isPortable = (pattern: unknown): boolean => !/\(\?<?[=!]|\\[1-9k]/.test(String(pattern));
 
-/** Loosens what some host would refuse a whole list of tools for. The tool still validates by its own schema. */
+/** Loosens keywords that make some hosts reject the whole tool list. The tool still validates by its own schema. */
 function forEveryHost(schema: JsonSchema): JsonSchema {
   const { prefixItems: _, additionalItems: __, ...kept } = published(schema);
   const { leading, rest } = itemsOf(schema);

@@ -41,7 +41,7 @@ const survivesCuts = (value: unknown): boolean =>
 
 const orRedacted = (schema: JsonSchema): JsonSchema => ({ anyOf: [schema, { const: REDACTED }] });
 
-/** What still holds of a value once it has been scrubbed, and its lists and strings have been cut. */
+/** A looser schema, which a value still matches after it is scrubbed and its lists and strings are cut. */
 function relaxed(schema: JsonSchema, path: readonly string[]): JsonSchema {
   const { oneOf, prefixItems, ...kept } = without(published(schema), BROKEN_BY_A_CUT);
   if (oneOf) kept.anyOf ??= oneOf;

@@ -6,18 +6,18 @@ import { type AuditFacts, audited } from "./audit.ts";
 import { commandRequest, plainInput, type Target } from "./command.ts";
 import { readDocument } from "./document.ts";
 import type { Fetch } from "./read-ahead.ts";
-import type { Request } from "./request.ts";
-import { type Reader, withRetries } from "./retry.ts";
+import type { ToolRequest } from "./request.ts";
+import { type ExchangeReader, withRetries } from "./retry.ts";
 import { routed } from "./route.ts";
 import type { CallOptions, Input, Result } from "./types.ts";
 
-function send(request: Request, flags: Flags, read: Reader): Promise<Result> {
+function send(request: ToolRequest, flags: Flags, read: ExchangeReader): Promise<Result> {
   return withRetries({ ...request, argv: withFlags(request.argv, flags) }, read);
 }
 
-function readPage(target: Target, input: Input, options: CallOptions, read: Reader): Promise<Result> {
+function readPage(target: Target, input: Input, options: CallOptions, read: ExchangeReader): Promise<Result> {
   const fetchWith =
-    (reader: Reader): Fetch =>
+    (reader: ExchangeReader): Fetch =>
     (page) => {
       const paged = Object.assign({}, options, page);
       return send(commandRequest(routed(target, paged), input, paged), {}, reader);
@@ -35,7 +35,7 @@ function readPage(target: Target, input: Input, options: CallOptions, read: Read
 }
 
 /** Calls one command of a connected tool, and reads the answer with `read`. */
-export function callCommand(target: Target, given: Input, options: CallOptions, read: Reader): Promise<Result> {
+export function callCommand(target: Target, given: Input, options: CallOptions, read: ExchangeReader): Promise<Result> {
   const { command, manifest } = target;
   const hasEffects = command.effect !== "read";
   const dryRun = hasEffects && Boolean(options.dryRun);

@@ -8,7 +8,7 @@ import { refusal } from "./errors.ts";
 import type { Cursors } from "./harmless.ts";
 import type { Launcher } from "./launch.ts";
 import type { ReadAhead } from "./read-ahead.ts";
-import { makeRequest, type Request } from "./request.ts";
+import { makeRequest, type ToolRequest } from "./request.ts";
 import { excerpt, printable } from "./results.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
 import type { CallOptions, Input } from "./types.ts";
@@ -98,7 +98,7 @@ export function schemasOf(command: CommandManifest, options: CallOptions): { out
 }
 
 /** The input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
-export function commandRequest(target: Target, input: Input, options: CallOptions): Request {
+export function commandRequest(target: Target, input: Input, options: CallOptions): ToolRequest {
   const { argv, command, variables, launch, start, timeoutMs } = target;
   const stdin = Object.keys(input).length > 0 ? JSON.stringify(input) : undefined;
   const line = withFlags(withWords(argv, command.path), {

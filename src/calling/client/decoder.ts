@@ -11,7 +11,7 @@ import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Exit } from "../../foundations/process/child.ts";
 import { refusal } from "./errors.ts";
-import { operationOf, type Request } from "./request.ts";
+import { operationOf, type ToolRequest } from "./request.ts";
 import { excerpt, printable } from "./results.ts";
 import { eventShape } from "./shapes.ts";
 import type { JobEvent } from "./types.ts";
@@ -34,10 +34,10 @@ export class Decoder {
   readonly #warnings: string[] = [];
   #linesSinceItem = 0;
   readonly #began = performance.now();
-  readonly #request: Request;
+  readonly #request: ToolRequest;
   readonly #reader: ItemReader;
 
-  constructor(request: Request) {
+  constructor(request: ToolRequest) {
     this.#request = request;
     this.#reader = request.item();
   }

@@ -10,10 +10,10 @@ import { judge, tooMuchOutput } from "./verdict.ts";
 const STREAM_BYTES = 1024 ** 3;
 
 /** Takes events that were read from `bytes` of output. A returned promise holds back the reading of more. */
-export type Sink = (events: JobEvent[], bytes: number) => Promise<void> | undefined;
+export type EventSink = (events: JobEvent[], bytes: number) => Promise<void> | undefined;
 
 /** Runs a tool with `--format ndjson`, and hands over its events a chunk at a time. */
-export async function readEvents(exchange: Exchange, sink: Sink): Promise<Result> {
+export async function readEvents(exchange: Exchange, sink: EventSink): Promise<Result> {
   const { maxBytes = STREAM_BYTES, maxLineBytes = LIMITS.outputBytes } = exchange.request.settings;
   const lines = new LineSplitter(maxLineBytes, "stop");
   const decoder = new Decoder(exchange.request);

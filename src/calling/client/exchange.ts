@@ -6,7 +6,7 @@ import { logLines, textLines } from "../../foundations/process/lines.ts";
 import { withFormat } from "./argv.ts";
 import { refusal } from "./errors.ts";
 import type { Launched } from "./launch.ts";
-import type { Request } from "./request.ts";
+import type { ToolRequest } from "./request.ts";
 import { cancellation, excerpt } from "./results.ts";
 
 /** How long a tool may stay after its whole answer. */
@@ -32,12 +32,12 @@ export class Exchange {
   /** Undefined if it never started, lingered, or has no process to exit. */
   exit: Exit | undefined;
   readonly stderr: Tail = new Tail();
-  readonly request: Request;
+  readonly request: ToolRequest;
   readonly #timeLeft: number;
   #child: Launched | undefined;
   #callerError: { error: unknown } | undefined;
 
-  constructor(request: Request, timeLeft: number = request.timeout) {
+  constructor(request: ToolRequest, timeLeft: number = request.timeout) {
     this.request = request;
     this.#timeLeft = timeLeft;
   }
@@ -125,7 +125,7 @@ export class Exchange {
   }
 }
 
-function startFailure({ argv, settings: { cwd } }: Request, error: NodeJS.ErrnoException): Failure {
+function startFailure({ argv, settings: { cwd } }: ToolRequest, error: NodeJS.ErrnoException): Failure {
   const values = { program: excerpt(argv[0] ?? ""), folder: excerpt(cwd ?? ""), reason: error.code ?? "" };
   const options = { values, details: { reason: values.reason }, cause: error };
   // The system gives the same code for a missing program and a missing working folder.

@@ -1,11 +1,11 @@
-import type { Sink } from "./events.ts";
+import type { EventSink } from "./events.ts";
 import type { Job, JobEvent, Result } from "./types.ts";
 
 /** How much unread output may wait before the tool is held back. */
 const WAITING_BYTES = 256 * 1024;
 const DONE = { value: undefined, done: true } as const;
 
-type Work = (sink: Sink, signal: AbortSignal) => Promise<Result>;
+type Work = (sink: EventSink, signal: AbortSignal) => Promise<Result>;
 
 /**
  * Events arrive in batches and leave one at a time. The iterator is written by hand because an async generator costs

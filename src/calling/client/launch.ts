@@ -4,14 +4,14 @@ import { minimalEnvironment } from "./environment.ts";
 import type { Settings } from "./types.ts";
 
 /** What a command line is run with. */
-export interface Surroundings {
+export interface LaunchSettings {
   settings: Settings;
   /** The names and globs of the variables that the tool declares. */
   variables: readonly string[];
   stdin: string | Uint8Array | undefined;
 }
 
-export interface Output {
+export interface OutputListeners {
   onStdout(chunk: Buffer): void;
   onStderr(chunk: Buffer): void;
 }
@@ -24,7 +24,7 @@ export interface Launched extends Pick<Child, "running" | "pause" | "resume"> {
 }
 
 /** Starts `argv`, which names its format. It rejects if it cannot. */
-export type Launcher = (argv: readonly string[], request: Surroundings, output: Output) => Promise<Launched>;
+export type Launcher = (argv: readonly string[], request: LaunchSettings, output: OutputListeners) => Promise<Launched>;
 
 export const startProcess: Launcher = (argv, { settings, variables, stdin }, output) =>
   Child.start(argv, { cwd: settings.cwd, env: minimalEnvironment(variables, settings.env), input: stdin, ...output });

@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { HTTP } from "../../foundations/contract/http.ts";
 import type { Exit } from "../../foundations/process/child.ts";
 import { refusal } from "./errors.ts";
-import type { Launched, Launcher, Surroundings } from "./launch.ts";
+import type { Launched, Launcher, LaunchSettings } from "./launch.ts";
 import { cancellation, excerpt } from "./results.ts";
 
 const CANCEL_MS = 5000;
@@ -15,7 +15,7 @@ const FLAGS = {
   ...{ "schema-version": text, "expect-plan": text, "operation-id": text },
 } as const;
 
-function translate(base: URL, argv: readonly string[], { stdin }: Surroundings, token: string): [URL, RequestInit] {
+function translate(base: URL, argv: readonly string[], { stdin }: LaunchSettings, token: string): [URL, RequestInit] {
   const { values, positionals } = parseArgs({ args: argv.slice(1), options: FLAGS, allowPositionals: true });
   const url = new URL(base);
   url.pathname = [base.pathname.replace(/\/$/, ""), ...positionals.map(encodeURIComponent)].join("/");

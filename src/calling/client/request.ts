@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { EnvelopeReader, ItemReader } from "../../foundations/codec/reader.ts";
 import { flagValue, withFlags } from "./argv.ts";
-import { type Launcher, type Surroundings, startProcess } from "./launch.ts";
+import { type Launcher, type LaunchSettings, startProcess } from "./launch.ts";
 import { checkArgv } from "./options.ts";
 import { envelopeReaderFor, itemReaderFor } from "./schema.ts";
 import type { StreamOptions } from "./types.ts";
@@ -9,7 +9,7 @@ import type { StreamOptions } from "./types.ts";
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 /** One command line with everything that its answer is held to. */
-export interface Request extends Surroundings {
+export interface ToolRequest extends LaunchSettings {
   argv: readonly string[];
   launch: Launcher;
   timeout: number;
@@ -33,7 +33,7 @@ export function makeRequest(
   argv: readonly string[],
   options: RequestOptions,
   declared: readonly string[] = [],
-): Request {
+): ToolRequest {
   checkArgv(argv);
   const asked = flagValue(argv, "schema-version");
   // A schema that cannot be used is reported before anything runs.
@@ -54,5 +54,5 @@ export function makeRequest(
 }
 
 /** The name under which a failure is reported when the tool gave none. */
-export const operationOf = (request: Pick<Request, "argv" | "operation">): string =>
+export const operationOf = (request: Pick<ToolRequest, "argv" | "operation">): string =>
   request.operation ?? basename(request.argv[0] ?? "");

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { flagValue, withFlags } from "./argv.ts";
 import { Exchange } from "./exchange.ts";
-import type { Request } from "./request.ts";
+import type { ToolRequest } from "./request.ts";
 import { cancellation, refusalOf, refused } from "./results.ts";
 import type { Result } from "./types.ts";
 
@@ -10,7 +10,7 @@ const DEFAULT_RETRIES = 2;
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 10_000;
 
-export type Reader = (exchange: Exchange) => Promise<Result>;
+export type ExchangeReader = (exchange: Exchange) => Promise<Result>;
 
 function backoff(failures: number): number {
   // The random part keeps callers that failed together from coming back together.
@@ -18,7 +18,7 @@ function backoff(failures: number): number {
 }
 
 /** Runs a request again while the tool calls its failure retryable, within one deadline and under one operation id. */
-export async function withRetries(request: Request, read: Reader): Promise<Result> {
+export async function withRetries(request: ToolRequest, read: ExchangeReader): Promise<Result> {
   const { retries = DEFAULT_RETRIES, signal } = request.settings;
   const deadline = performance.now() + request.timeout;
   let { argv } = request;

@@ -4,11 +4,11 @@ import { readDocument } from "./document.ts";
 import { readEvents } from "./events.ts";
 import { RunningJob } from "./job.ts";
 import { checkOptions } from "./options.ts";
-import { makeRequest, operationOf, type Request } from "./request.ts";
-import { type Reader, withRetries } from "./retry.ts";
+import { makeRequest, operationOf, type ToolRequest } from "./request.ts";
+import { type ExchangeReader, withRetries } from "./retry.ts";
 import type { Checked, Job, Result, RunOptions, Schema, StreamOptions } from "./types.ts";
 
-function perform(request: Request, read: Reader): Promise<Result> {
+function perform(request: ToolRequest, read: ExchangeReader): Promise<Result> {
   const { argv, schemaVersion, settings } = request;
   const operationId = flagValue(argv, "operation-id");
   // stdin is left out of the digest, because it is where secrets go.
@@ -20,9 +20,9 @@ function perform(request: Request, read: Reader): Promise<Result> {
   });
 }
 
-export const runRequest = (request: Request): Promise<Result> => perform(request, readDocument);
+export const runRequest = (request: ToolRequest): Promise<Result> => perform(request, readDocument);
 
-export function streamRequest(request: Request): Job {
+export function streamRequest(request: ToolRequest): Job {
   return new RunningJob((sink, signal) => {
     const settings = { ...request.settings, signal, retries: 0 };
     return perform({ ...request, settings }, (exchange) => readEvents(exchange, sink));

@@ -6,7 +6,7 @@ import {
 } from "../../foundations/codec/reader.ts";
 import type { Schema } from "./types.ts";
 
-/** A boolean cannot be a weak key, so each has a stand-in, as the absence of a schema does. */
+/** A WeakMap's keys must be objects, so these replace `true`, `false` and a missing schema. */
 const STAND_INS = { undefined: {}, true: {}, false: {} };
 
 function remembered<Reader>(compile: (schema: Schema | undefined) => Reader): (schema: Schema | undefined) => Reader {

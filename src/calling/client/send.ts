@@ -4,14 +4,14 @@ import type { Link } from "./command.ts";
 import { readDocument } from "./document.ts";
 import { declaredVariables } from "./environment.ts";
 import { refusal } from "./errors.ts";
-import { readEvents, type Sink } from "./events.ts";
+import { type EventSink, readEvents } from "./events.ts";
 import { Cursors } from "./harmless.ts";
 import { ReadAhead } from "./read-ahead.ts";
 import { excerpt, refused } from "./results.ts";
 import type { CallOptions, ConnectOptions, Input, Result } from "./types.ts";
 
 /** Calls a command. With a sink, the events go there. Without one, only the result is wanted. */
-export type Send = (path: readonly string[], input: Input, options: CallOptions, sink?: Sink) => Promise<Result>;
+export type Send = (path: readonly string[], input: Input, options: CallOptions, sink?: EventSink) => Promise<Result>;
 
 function merged(defaults: CallOptions, given: CallOptions): CallOptions {
   const options: Record<string, unknown> = Object.assign({}, defaults as object as Input);
@@ -45,7 +45,7 @@ export function sender(link: Link, defaults: ConnectOptions): Send {
     const options = merged(defaults, given);
     options.schemaVersion ??= versions.get(path.join(" "));
     const { onProgress } = options;
-    const watch: Sink = (events, bytes) => {
+    const watch: EventSink = (events, bytes) => {
       if (onProgress)
         for (const event of events) if (event.type === "progress") onProgress(event.completed, event.total);
       return sink?.(events, bytes);

@@ -7,7 +7,7 @@ import { isObject } from "../../foundations/schema/keywords.ts";
 import { unknownIn, withoutUnknown } from "../../foundations/schema/optional.ts";
 import { refusal } from "./errors.ts";
 import type { Exchange } from "./exchange.ts";
-import { operationOf, type Request } from "./request.ts";
+import { operationOf, type ToolRequest } from "./request.ts";
 import { excerpt, printable, refused } from "./results.ts";
 import { envelopeReaderFor } from "./schema.ts";
 import type { Result } from "./types.ts";
@@ -30,7 +30,7 @@ export function tooMuchOutput(limit: number): Failure {
   return refusal("OUTPUT_TOO_LARGE", "The tool wrote more than {limit} bytes.", { values: { limit } });
 }
 
-export function checkVersion(version: string, request: Request): void {
+export function checkVersion(version: string, request: ToolRequest): void {
   if (request.schemaVersion === undefined || version === request.schemaVersion) return;
   // Not the usual exit 3, which promises that nothing changed: the tool has already run.
   throw new Failure(
@@ -45,7 +45,7 @@ export function checkVersion(version: string, request: Request): void {
 }
 
 /** The exit code that goes with an envelope, for a tool that never gave its own. */
-export function impliedExit({ error, data }: Envelope): number {
+function impliedExit({ error, data }: Envelope): number {
   if (!error) return EXIT.ok;
   return BUILT_IN_ERRORS[error.code as BuiltInCode]?.exit ?? (data === null ? EXIT.failed : EXIT.partial);
 }
@@ -59,13 +59,13 @@ function checkExit({ ok, error }: Envelope, exitCode: number): void {
 }
 
 /** A caller's own schema, unlike a manifest's, is applied as it is. */
-function readerOf(envelope: Envelope, { output, outputSchema: schema }: Request): Request["output"] {
+function readerOf(envelope: Envelope, { output, outputSchema: schema }: ToolRequest): ToolRequest["output"] {
   const unknown = unknownIn(envelope);
   if (unknown.length === 0 || !isObject(schema) || "~standard" in schema) return output;
   return envelopeReaderFor(withoutUnknown(schema, unknown));
 }
 
-function checkData(envelope: Envelope, request: Request): unknown {
+function checkData(envelope: Envelope, request: ToolRequest): unknown {
   // The version describes the data, so an error without any can be read in every version.
   if (!envelope.ok && envelope.data === null) return null;
   checkVersion(envelope.schemaVersion, request);

@@ -5,7 +5,7 @@ import { Child, type Exit } from "../../foundations/process/child.ts";
 import { withFlags, withoutFormat } from "./argv.ts";
 import { type Environment, minimalEnvironment } from "./environment.ts";
 import { refusal } from "./errors.ts";
-import type { Launched, Launcher, Output } from "./launch.ts";
+import type { Launched, Launcher, OutputListeners } from "./launch.ts";
 import { cancellation, excerpt } from "./results.ts";
 
 const START_MS = 60_000;
@@ -28,7 +28,7 @@ export class Worker {
   /** It is ready for a call. */
   idle = false;
   #child!: Child;
-  #output: Output | undefined;
+  #output: OutputListeners | undefined;
   #onMark: (words: string[]) => void = () => {};
   #onExit: (exit: Exit) => void = () => {};
   /** The start of a mark whose end has not arrived. */
@@ -83,7 +83,7 @@ export class Worker {
   }
 
   /** Runs the tool's own arguments. Ending the call ends the worker, as it would end a process of its own. */
-  run(args: readonly string[], stdin: string | undefined, output: Output): Launched {
+  run(args: readonly string[], stdin: string | undefined, output: OutputListeners): Launched {
     const child = this.#child;
     let running = true;
     let pauses = 0;

@@ -5,7 +5,7 @@ import { placeOf } from "../../foundations/schema/place.ts";
 import { largestThatFits, TOO_LARGE, type Weighed } from "./fit.ts";
 import { parsePicks } from "./picks.ts";
 import { createScrubber, type PrivacyOptions } from "./privacy.ts";
-import { type Rendering, render, renderVerdict, type Subject } from "./render.ts";
+import { type EvidenceSubject, type Rendering, render, renderVerdict } from "./render.ts";
 import type { Bounds } from "./select.ts";
 import { validated } from "./validate.ts";
 
@@ -90,7 +90,7 @@ function checkOptions(options: EvidenceOptions): void {
   }
 }
 
-function subjectOf(envelope: Envelope, options: EvidenceOptions): Subject {
+function subjectOf(envelope: Envelope, options: EvidenceOptions): EvidenceSubject {
   const { data, meta } = envelope;
   const record = typeof data === "object" && data !== null && !Array.isArray(data) ? data : undefined;
   const isPage = record && "items" in record && Array.isArray(record.items);
@@ -112,7 +112,7 @@ function subjectOf(envelope: Envelope, options: EvidenceOptions): Subject {
   };
 }
 
-function fitted(subject: Subject, options: EvidenceOptions): Rendering {
+function fitted(subject: EvidenceSubject, options: EvidenceOptions): Rendering {
   const { maxTokens, countTokens, maxItems = Infinity, maxCharacters = Infinity, maxDepth = 12 } = options;
   const { maxBytes = maxTokens === undefined ? DEFAULT_BYTES : maxTokens * BYTES_PER_TOKEN } = options;
   const weighed = (rendering: Rendering | undefined): Weighed<Rendering> => {

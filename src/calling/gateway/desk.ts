@@ -14,7 +14,7 @@ import type { Jobs } from "./jobs.ts";
 import type { Limits, Load } from "./load.ts";
 import { LongWork, Shelf } from "./long-work.ts";
 import { isUsersOwn, takes } from "./marks.ts";
-import type { Answer, Logbook, Order, Work } from "./order.ts";
+import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Roots } from "./roots.ts";
@@ -42,7 +42,11 @@ export interface Office {
 const canBeServed = (command: CommandManifest): boolean =>
   !command.hidden && !command.operation.startsWith("sobre.approvals.") && !takes(command, "x-command");
 
-const stillRunning = (operation: string, id: string, { schemaVersion, operationId }: Partial<AuditFacts>): Answer =>
+const stillRunning = (
+  operation: string,
+  id: string,
+  { schemaVersion, operationId }: Partial<AuditFacts>,
+): GatewayAnswer =>
   refused(
     refusal("STILL_RUNNING", "The work is still running, and goes on.", {
       hint: "To wait for its result, make the same call again, with the same arguments.",
@@ -89,7 +93,7 @@ export class Desk {
     return identityOf(this.caller, offer.backend.identity, offer.command.operation, input, operationId, view);
   }
 
-  async call(order: Order): Promise<Answer> {
+  async call(order: Order): Promise<GatewayAnswer> {
     const { command } = order.offer;
     const hasEffects = command.effect !== "read" && !order.controls.dryRun;
     const facts = this.#factsOf(order, hasEffects);
@@ -103,7 +107,7 @@ export class Desk {
     const operationId = isUnnamed ? crypto.randomUUID() : undefined;
     const idOfWork = (): string => this.idOf(isUnnamed ? { ...order, controls: { operationId } } : order);
     const id = hasEffects || !this.#shelf.isEmpty ? idOfWork() : undefined;
-    const attend = async (work: LongWork): Promise<Answer> => {
+    const attend = async (work: LongWork): Promise<GatewayAnswer> => {
       const answer = await work.attend(order, this.#office.patienceMs);
       if (answer) return answer;
       if (this.#shelf.get(id ?? "") !== work) this.#shelf.keep(idOfWork(), work);
@@ -127,13 +131,13 @@ export class Desk {
   }
 
   /** Answers, and records, a call that went wrong before it could be made. */
-  refuse(reason: Failure, operation: string, schemaVersion?: string): Promise<Answer> {
+  refuse(reason: Failure, operation: string, schemaVersion?: string): Promise<GatewayAnswer> {
     const facts = { caller: this.caller, operation, schemaVersion, input: null, approval: "not-asked" } as const;
     return this.#office.audit.record(facts, () => Promise.reject(reason));
   }
 
   /** How some work stands now. It gives nothing for an id that is not this caller's. */
-  async lookUp(id: string): Promise<Answer | undefined> {
+  async lookUp(id: string): Promise<GatewayAnswer | undefined> {
     const work = this.#shelf.get(id);
     const { store } = this.#office.jobs;
     const found = await store.get(id);
@@ -160,7 +164,7 @@ export class Desk {
   }
 
   /** Stops some work, and gives how it stands then. */
-  async cancel(id: string): Promise<Answer | undefined> {
+  async cancel(id: string): Promise<GatewayAnswer | undefined> {
     const { jobs } = this.#office;
     const work = this.#shelf.get(id);
     if ((await jobs.store.get(id))?.caller === this.caller) await jobs.cancel(id);
@@ -177,7 +181,7 @@ export class Desk {
     let started: LongWork | undefined;
     const claimed = await this.#office.jobs.claim(job, () => started?.cancel());
     if (!claimed) return;
-    const perform = (work: Work, logbook: Logbook): Promise<Answer> =>
+    const perform = (work: Work, logbook: Logbook): Promise<GatewayAnswer> =>
       this.#effects.carryOut(claimed, { ...logbook, order, work });
     started = this.#start(order, this.#factsOf(order, true), true, perform);
   }
@@ -220,7 +224,7 @@ export class Desk {
     order: Order,
     facts: AuditFacts,
     hasEffects: boolean,
-    perform: (work: Work, logbook: Logbook) => Promise<Answer>,
+    perform: (work: Work, logbook: Logbook) => Promise<GatewayAnswer>,
   ): LongWork {
     const { audit, load } = this.#office;
     const work = new LongWork(order, hasEffects, (work) =>
@@ -231,13 +235,13 @@ export class Desk {
   }
 }
 
-function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<Answer> {
+function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<GatewayAnswer> {
   const options = Object.assign({ signal, onProgress }, controls);
   return offer.backend.send(offer.command.path, input, options, sink);
 }
 
 /** Without a key, a program's same call would be a second effect. */
-function withoutRepeating(running: Answer): Answer {
+function withoutRepeating(running: GatewayAnswer): GatewayAnswer {
   const hint = "The call had no operation id, so do not repeat it. Look up its job for the result.";
-  return { ...running, error: { ...running.error, hint, retryable: false } } as Answer;
+  return { ...running, error: { ...running.error, hint, retryable: false } } as GatewayAnswer;
 }

@@ -8,7 +8,7 @@ import type { ApprovalRequest, Approve, CallOptions } from "../client/types.ts";
 import { asReplay, Intents } from "./intents.ts";
 import { type Job, newTicket } from "./job.ts";
 import { type Jobs, storable } from "./jobs.ts";
-import type { Answer, Logbook, Order, Verdict, Work } from "./order.ts";
+import type { GatewayAnswer, Logbook, Order, PersonVerdict, Work } from "./order.ts";
 import { isAboutOperations } from "./own-keys.ts";
 import type { Policy } from "./policy.ts";
 import { asking, declined, denialOf, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
@@ -39,7 +39,7 @@ type Decision =
   | { is: "not-reached" }
   | { is: "replay" }
   | { is: "claimed"; job: Job }
-  | { is: "unapproved"; request: ApprovalRequest; verdict: Exclude<Verdict, true> | undefined };
+  | { is: "unapproved"; request: ApprovalRequest; verdict: Exclude<PersonVerdict, true> | undefined };
 
 export class Effects {
   readonly #settings: EffectSettings;
@@ -49,13 +49,13 @@ export class Effects {
     this.#settings = settings;
   }
 
-  async call(call: EffectCall): Promise<Answer> {
+  async call(call: EffectCall): Promise<GatewayAnswer> {
     const answer = await this.#follow(call);
     return call.order.fromModel && answer.meta?.replayed ? asReplay(answer) : answer;
   }
 
   /** Applies a job that has been approved and claimed. */
-  async carryOut(job: Job, call: Omit<EffectCall, "id">): Promise<Answer> {
+  async carryOut(job: Job, call: Omit<EffectCall, "id">): Promise<GatewayAnswer> {
     const { facts, announce, work } = call;
     const { operationId, planDigest, review } = job;
     Object.assign(facts, { approval: review ? "approved" : "allowed", approver: review?.decidedBy, planDigest });
@@ -72,7 +72,7 @@ export class Effects {
     }
   }
 
-  async #follow(call: EffectCall): Promise<Answer> {
+  async #follow(call: EffectCall): Promise<GatewayAnswer> {
     const { jobs } = this.#settings;
     const { id, order, work } = call;
     let followedKey: string | undefined;
@@ -99,11 +99,11 @@ export class Effects {
     }
   }
 
-  async #begin(call: EffectCall, earlier: Job | undefined, followedKey: string | undefined): Promise<Answer> {
+  async #begin(call: EffectCall, earlier: Job | undefined, followedKey: string | undefined): Promise<GatewayAnswer> {
     // A call that waited for a job must not start again the work that was cancelled under it.
     if (followedKey !== undefined && earlier?.result) return earlier.result;
     const key = call.order.controls.operationId ?? followedKey ?? call.own?.operationId;
-    const attempt = async (operationId: string): Promise<{ answer: Answer; wasApproved: boolean }> => {
+    const attempt = async (operationId: string): Promise<{ answer: GatewayAnswer; wasApproved: boolean }> => {
       const outcome: { decision: Decision } = { decision: { is: "not-reached" } };
       const approve: Approve = async (request) => {
         outcome.decision = await this.#decide(call, request, operationId, earlier);
@@ -125,7 +125,7 @@ export class Effects {
     if (key !== undefined) return (await attempt(key)).answer;
     const { offer, input } = call.order;
     const { signal } = call.work;
-    const rehearse = (operationId?: string): Promise<Answer> =>
+    const rehearse = (operationId?: string): Promise<GatewayAnswer> =>
       offer.backend.send(offer.command.path, input, { operationId, dryRun: true, signal });
     return this.#intents.call(call.id, { rehearse, attempt, signal });
   }
@@ -163,7 +163,7 @@ export class Effects {
     { request, verdict }: Extract<Decision, { is: "unapproved" }>,
     key: string,
     earlier: Job | undefined,
-  ): Promise<Answer> {
+  ): Promise<GatewayAnswer> {
     const { order, facts } = call;
     const { schemaVersion } = order.offer.command;
     const hasQueue = this.#settings.queueLength > 0;
@@ -205,14 +205,14 @@ export class Effects {
     return { id, state: "waiting", caller, backend: offer.backend.identity, operation, input, operationId, planDigest };
   }
 
-  #send({ order, work }: Omit<EffectCall, "id">, more: CallOptions): Promise<Answer> {
+  #send({ order, work }: Omit<EffectCall, "id">, more: CallOptions): Promise<GatewayAnswer> {
     const { offer, input, controls, sink } = order;
     const { fields, schemaVersion } = controls;
     const options = { fields, schemaVersion, signal: work.signal, onProgress: work.onProgress, ...more };
     return offer.backend.send(offer.command.path, input, options, sink);
   }
 
-  async #finish(job: Job, answer: Answer, { order, work }: Omit<EffectCall, "id">): Promise<Answer> {
+  async #finish(job: Job, answer: GatewayAnswer, { order, work }: Omit<EffectCall, "id">): Promise<GatewayAnswer> {
     if (!answer.meta?.replayed && answer.exitCode !== EXIT.precondition) this.#intents.noteEffect();
     const isStored = await this.#settings.jobs.finish(job, answer, order.offer.command.output, work.isAttended());
     return isStored ? { ...answer, isStored } : answer;

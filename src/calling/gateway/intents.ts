@@ -1,5 +1,5 @@
 // Tells a model's retry from its new request. Models seldom name their requests, so recent ones are remembered.
-import { type Answer, warned } from "./order.ts";
+import { type GatewayAnswer, warned } from "./order.ts";
 
 const REMEMBERED_MS = 10 * 60_000;
 /** The tool's way of saying that a call only looked like a retry: its files have changed, or it was undone. */
@@ -29,23 +29,23 @@ type Meaning =
   /** It finishes the earlier operation, or fetches its result. */
   | { is: "retry"; of: Intent }
   /** Nothing shows whether it is meant again. Running could repeat work and replaying could claim work, so it gets the plan. */
-  | { is: "doubtful"; of: Intent; plan: Answer };
+  | { is: "doubtful"; of: Intent; plan: GatewayAnswer };
 
 export interface EffectSteps {
   /** A dry run. Under an operation's id, it shows how that operation stands. */
-  rehearse(operationId?: string): Promise<Answer>;
-  attempt(operationId: string): Promise<{ answer: Answer; wasApproved: boolean }>;
+  rehearse(operationId?: string): Promise<GatewayAnswer>;
+  attempt(operationId: string): Promise<{ answer: GatewayAnswer; wasApproved: boolean }>;
   signal: AbortSignal;
 }
 
 /** A plan's digest, or the lasting reason why there is no plan. */
-const markOf = ({ meta, error }: Answer): string | undefined =>
+const markOf = ({ meta, error }: GatewayAnswer): string | undefined =>
   meta?.planDigest ?? (error?.retryable ? undefined : error?.code);
 
-export const onlyPlan = (plan: Answer, reason: string): Answer =>
+export const onlyPlan = (plan: GatewayAnswer, reason: string): GatewayAnswer =>
   plan.data === null && !plan.ok ? plan : warned(plan, `NOT_APPLIED: This is only the plan. ${reason}`);
 
-export const asReplay = (answer: Answer): Answer =>
+export const asReplay = (answer: GatewayAnswer): GatewayAnswer =>
   warned(answer, "REPLAYED: This is the result of an earlier call. For anything new, give a new operationId.");
 
 export class Intents {
@@ -58,7 +58,7 @@ export class Intents {
   }
 
   /** Carries out a call that has no operation id, at most once for each time that it is meant. */
-  async call(identity: string, steps: EffectSteps): Promise<Answer> {
+  async call(identity: string, steps: EffectSteps): Promise<GatewayAnswer> {
     const meaning = await this.#meaningOf(identity, steps);
     if (meaning.is === "doubtful") {
       const choices = `For its result, give operationId ${meaning.of.operationId}. To run it again, give a new one.`;
@@ -97,7 +97,7 @@ export class Intents {
   }
 }
 
-async function stageAfter(answer: Answer, { rehearse, signal }: EffectSteps): Promise<Stage> {
+async function stageAfter(answer: GatewayAnswer, { rehearse, signal }: EffectSteps): Promise<Stage> {
   if (signal.aborted) return { is: "unheard" };
   if (!answer.ok && answer.meta?.planDigest === undefined) return { is: "unsure" };
   const planAfter = markOf(await rehearse());

@@ -1,5 +1,5 @@
 // An effect that waits for a person or is being applied, in the form in which it outlives a gateway.
-import { createHash } from "node:crypto";
+import { digestJson } from "../../foundations/codec/digest.ts";
 import type { ApprovalRequest, Input, Result } from "../client/types.ts";
 
 /**
@@ -59,14 +59,8 @@ export interface JobStore {
   close(): Promise<void>;
 }
 
-const sortedKeys = (_: string, value: unknown): unknown =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
 /** The same for the same values, whatever the order of their keys. */
-export const identityOf = (...values: unknown[]): string =>
-  createHash("sha256").update(JSON.stringify(values, sortedKeys)).digest("hex").slice(0, 24);
+export const identityOf = (...values: unknown[]): string => digestJson(values).slice(0, 24);
 
 export const newTicket = (jobId: string): string => `${jobId}-${crypto.randomUUID().slice(0, 8)}`;
 export const jobIdOf = (ticket: string): string => ticket.split("-")[0] as string;

@@ -1,5 +1,5 @@
 // Lets work outlast the caller's patience or connection, and lets the same call find it again.
-import type { Answer, Attendance, Order, Work } from "./order.ts";
+import type { Attendance, GatewayAnswer, Order, Work } from "./order.ts";
 
 /** How long an answer waits for a caller who is away. */
 const KEPT_MS = 10 * 60_000;
@@ -9,15 +9,15 @@ type Presence = "attended" | "unattended" | "collected";
 
 export class LongWork implements Work {
   presence: Presence = "unattended";
-  answer: Answer | undefined;
-  readonly done: Promise<Answer>;
+  answer: GatewayAnswer | undefined;
+  readonly done: Promise<GatewayAnswer>;
   readonly operation: string;
   readonly hasEffects: boolean;
   readonly onProgress: Work["onProgress"];
   readonly #stop = new AbortController();
   #attendance: Attendance | undefined;
 
-  constructor(order: Order, hasEffects: boolean, perform: (work: Work) => Promise<Answer>) {
+  constructor(order: Order, hasEffects: boolean, perform: (work: Work) => Promise<GatewayAnswer>) {
     this.hasEffects = hasEffects;
     this.operation = order.offer.command.operation;
     this.onProgress = order.onProgress && ((completed, total) => this.#attendance?.onProgress?.(completed, total));
@@ -40,7 +40,7 @@ export class LongWork implements Work {
   }
 
   /** Gives the answer, or nothing if the caller has left or run out of patience first. */
-  attend(attendance: Attendance, usualPatienceMs: number): Promise<Answer | undefined> {
+  attend(attendance: Attendance, usualPatienceMs: number): Promise<GatewayAnswer | undefined> {
     const { signal, gone, patienceMs = usualPatienceMs } = attendance;
     this.presence = "attended";
     this.#attendance = attendance;

@@ -1,16 +1,16 @@
-// What every interface hands to a desk, and what it gets back.
+// The calls that each of a gateway's interfaces passes to a desk (desk.ts), and the answers to them.
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { Announce, AuditFacts } from "../client/audit.ts";
-import type { Sink } from "../client/events.ts";
+import type { EventSink } from "../client/events.ts";
 import type { ApprovalRequest, CallOptions, Input, Result } from "../client/types.ts";
 import type { Offer } from "./backend.ts";
 
 /** A question is a message for the interface to send. The reply comes with a later call. */
-export type Verdict = boolean | { question: unknown };
+export type PersonVerdict = boolean | { question: unknown };
 
 /** A way to reach the person behind a caller. */
 export interface Person {
-  ask(request: ApprovalRequest): Verdict | Promise<Verdict>;
+  ask(request: ApprovalRequest): PersonVerdict | Promise<PersonVerdict>;
   /** The digest of the plan that this call brings a reply about. */
   repliesTo?: string | undefined;
   /** Set when a refusal may come from a host that asked nobody. It is given the advice on how to allow the plan. */
@@ -42,10 +42,10 @@ export interface Order extends Attendance {
   /** A model repeats a call to retry it, where a program would give a key. */
   fromModel?: boolean | undefined;
   person?: Person | undefined;
-  sink?: Sink | undefined;
+  sink?: EventSink | undefined;
 }
 
-export type Answer = Result & {
+export type GatewayAnswer = Result & {
   question?: unknown;
   /** The store keeps this answer for a caller who is away. */
   isStored?: boolean;
@@ -64,7 +64,7 @@ export interface Logbook {
   announce: Announce;
 }
 
-export const warned = (answer: Answer, warning: string): Answer => ({
+export const warned = (answer: GatewayAnswer, warning: string): GatewayAnswer => ({
   ...answer,
   warnings: [warning, ...answer.warnings].slice(0, LIMITS.warnings + 1),
 });

@@ -2,7 +2,7 @@
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { refusal } from "../client/errors.ts";
-import type { Sink } from "../client/events.ts";
+import type { EventSink } from "../client/events.ts";
 import type { JobEvent } from "../client/types.ts";
 import type { Backend } from "./backend.ts";
 
@@ -30,7 +30,7 @@ export function withOwnKeys(backend: Backend, caller: string): Backend {
       if (event.type !== "item" || !isList) return [bare(event, "operationId")];
       return ownItems([event.data]).map((data) => ({ ...event, data }));
     };
-    const ownSink: Sink | undefined = sink && ((events, bytes) => sink(events.flatMap(ownEvents), bytes));
+    const ownSink: EventSink | undefined = sink && ((events, bytes) => sink(events.flatMap(ownEvents), bytes));
     const result = await backend.send(path, input, Object.assign({}, options, { operationId }), ownSink);
     if (result.meta) result.meta = bare(result.meta, "operationId");
     if (!isAbout || !isObject(result.data)) return result;

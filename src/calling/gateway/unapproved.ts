@@ -7,27 +7,27 @@ import { refused } from "../client/results.ts";
 import type { ApprovalRequest } from "../client/types.ts";
 import { onlyPlan } from "./intents.ts";
 import type { Job, Review } from "./job.ts";
-import type { Answer } from "./order.ts";
+import type { GatewayAnswer } from "./order.ts";
 
 const RETRY_MS = 5000;
 
-function planOf(request: ApprovalRequest, schemaVersion: string): Answer {
+function planOf(request: ApprovalRequest, schemaVersion: string): GatewayAnswer {
   const { operation, plan: data, warnings, planDigest, truncated } = request;
   const meta = { planDigest, ...(truncated && { truncated }) };
   return { schemaVersion, operation, ok: true, data, error: null, warnings, meta, exitCode: EXIT.ok, stderr: "" };
 }
 
-const withPlan = (failure: Failure, plan: Answer): Answer =>
+const withPlan = (failure: Failure, plan: GatewayAnswer): GatewayAnswer =>
   onlyPlan(refused(failure, plan.operation, { ...plan, exitCode: undefined }), "Nothing has been done.");
 
 /** With nobody to ask and no queue. */
-export const nobodyToAsk = (request: ApprovalRequest, version: string): Answer =>
+export const nobodyToAsk = (request: ApprovalRequest, version: string): GatewayAnswer =>
   onlyPlan(planOf(request, version), `A person must approve it, or allow ${request.operation}.`);
 
-export const declined = (request: ApprovalRequest, version: string, hint?: string): Answer =>
+export const declined = (request: ApprovalRequest, version: string, hint?: string): GatewayAnswer =>
   withPlan(refusal("APPROVAL_DENIED", "The plan was not approved.", { hint }), planOf(request, version));
 
-export const asking = (request: ApprovalRequest, version: string, question: unknown): Answer => ({
+export const asking = (request: ApprovalRequest, version: string, question: unknown): GatewayAnswer => ({
   ...withPlan(refusal("APPROVAL_PENDING", "A person must approve this plan."), planOf(request, version)),
   question,
 });
@@ -35,7 +35,7 @@ export const asking = (request: ApprovalRequest, version: string, question: unkn
 export const howToApprove = ({ ticket }: Review): string =>
   `A person can read it with: sobre approvals show ${ticket}, and approve it with: sobre approvals approve ${ticket}`;
 
-export function queued({ id, operation, planDigest, review }: Job, version: string): Answer {
+export function queued({ id, operation, planDigest, review }: Job, version: string): GatewayAnswer {
   const shown = review as Review;
   const failure = refusal(
     "APPROVAL_PENDING",
@@ -56,5 +56,5 @@ export const denialOf = ({ review, planDigest, operationId }: Job): Partial<Audi
   operationId,
 });
 
-export const denied = ({ operation }: Job, schemaVersion?: string): Answer =>
+export const denied = ({ operation }: Job, schemaVersion?: string): GatewayAnswer =>
   refused(refusal("APPROVAL_DENIED", "A person denied the plan."), operation, { schemaVersion });

@@ -4,7 +4,7 @@ import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
-import type { Answer } from "../gateway/order.ts";
+import type { GatewayAnswer } from "../gateway/order.ts";
 
 export interface Incoming {
   method: string;
@@ -51,7 +51,7 @@ const STATUSES: Record<string, number> = {
 };
 
 /** A partial result is a 500 too: a client that looks only at the status must not take it for a success. */
-export function statusOf({ error, exitCode }: Answer): number {
+export function statusOf({ error, exitCode }: GatewayAnswer): number {
   if (!error) return 200;
   if (Object.hasOwn(STATUSES, error.code)) return STATUSES[error.code] as number;
   if (exitCode === EXIT.invalidArguments) return 400;
@@ -60,14 +60,14 @@ export function statusOf({ error, exitCode }: Answer): number {
 }
 
 /** The contract's keys alone: an answer also holds the tool's stderr. */
-export function envelopeOf({ schemaVersion, operation, ok, data, error, warnings, meta }: Answer): Envelope {
+export function envelopeOf({ schemaVersion, operation, ok, data, error, warnings, meta }: GatewayAnswer): Envelope {
   const envelope = { schemaVersion, operation, ok, data, error, warnings } as Envelope;
   if (meta) envelope.meta = meta;
   return envelope;
 }
 
 /** `base` is the path under which the gateway is mounted. */
-export function headersOf({ exitCode, error }: Answer, type: string, base = ""): Record<string, string> {
+export function headersOf({ exitCode, error }: GatewayAnswer, type: string, base = ""): Record<string, string> {
   const headers: Record<string, string> = { "content-type": type, "cache-control": "no-store" };
   headers[HTTP.exitCode] = `${exitCode}`;
   if (!error) return headers;
@@ -78,7 +78,7 @@ export function headersOf({ exitCode, error }: Answer, type: string, base = ""):
   return headers;
 }
 
-export const respond = (answer: Answer, base?: string): Outgoing => ({
+export const respond = (answer: GatewayAnswer, base?: string): Outgoing => ({
   status: statusOf(answer),
   headers: headersOf(answer, "application/json", base),
   body: `${encodeJson(envelopeOf(answer))}\n`,

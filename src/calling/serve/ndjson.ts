@@ -3,8 +3,8 @@ import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
-import type { Sink } from "../client/events.ts";
-import type { Answer } from "../gateway/order.ts";
+import type { EventSink } from "../client/events.ts";
+import type { GatewayAnswer } from "../gateway/order.ts";
 import { envelopeOf, headersOf, type Outgoing, statusOf } from "./http.ts";
 
 /** The status is sent this long after the first event, so that a call that fails at once has its own. */
@@ -14,7 +14,7 @@ const WAITING_BYTES = 256 * 1024;
 export function streamed(
   command: CommandManifest,
   gone: AbortSignal,
-  call: (sink: Sink) => Promise<Answer>,
+  call: (sink: EventSink) => Promise<GatewayAnswer>,
 ): Promise<Outgoing> {
   let queue!: ReadableStreamDefaultController<Uint8Array>;
   let isOpen = true;
@@ -48,7 +48,7 @@ export function streamed(
 
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
-    const sink: Sink = (events) => {
+    const sink: EventSink = (events) => {
       const last = events.at(-1);
       if (last?.type === "completed") counts = { completed: last.completed, failed: last.failed };
       const own = events.filter(({ type }) => type !== "stderr" && type !== "completed" && type !== "failed");

@@ -9,7 +9,7 @@ import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
 import type { Offer } from "../gateway/backend.ts";
 import type { Desk } from "../gateway/desk.ts";
-import type { Answer, Order } from "../gateway/order.ts";
+import type { GatewayAnswer, Order } from "../gateway/order.ts";
 import { headerOf, type Incoming, type Outgoing, respond } from "./http.ts";
 import type { McpEndpoint } from "./mcp-http.ts";
 import { streamed } from "./ndjson.ts";
@@ -28,9 +28,9 @@ export interface RouteSettings {
   log(line: string): void;
 }
 
-const described = (data: Manifest): Answer => {
+const described = (data: Manifest): GatewayAnswer => {
   const frame = { schemaVersion: "1", operation: data.name, ok: true, data, error: null, warnings: [] };
-  return { ...frame, exitCode: EXIT.ok, stderr: "" } as Answer;
+  return { ...frame, exitCode: EXIT.ok, stderr: "" } as GatewayAnswer;
 };
 
 export class Routes {

@@ -85,7 +85,7 @@ export function syncPieces(pieces: readonly Piece[], hold: string): void {
   if (pieces.length > 0) syncAll([hold, ...new Set(pieces.map((piece) => dirname(pathOf("path", piece))))]);
 }
 
-/** What is there, unless the way to it now goes through a link. */
+/** The entry at `path`. Undefined if it, or a folder above it, is now a symbolic link. */
 function entryInPlace(path: string): BigIntStats | undefined {
   const entry = realFolder(dirname(path)) === dirname(path) ? exactEntry(path) : undefined;
   return entry?.isSymbolicLink() ? undefined : entry;

@@ -1,4 +1,4 @@
-// What stands in the way of a rearrangement, or of the rest of one.
+// Finds the conflicts that keep a rearrangement from starting or from being finished.
 import { pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp, kindOfStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";

@@ -80,5 +80,5 @@ export type TreeStep = PathFields<"path"> & {
 
 export type FileStep = MoveStep | WriteStep | DeleteStep | TwinStep | EraseStep | TreeStep;
 
-/** A moved file's time as its new filesystem keeps it, where what was displaced is kept, and the stamp of what was made. */
+/** `mtimeMs` is a moved file's time on its new filesystem, `kept` locates the displaced file, `made` stamps the new one. */
 export type FileOutcome = { mtimeMs?: number; kept?: string; made?: string } | undefined;

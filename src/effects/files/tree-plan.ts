@@ -21,7 +21,7 @@ export interface WriteOptions {
 
 /** Many changes to one folder. Paths are relative to it, and none is inside another. */
 export interface Merge {
-  /** A folder that the step uses up. What is to become `add[n]` has the name `n` in it. */
+  /** A folder that the step consumes. Its entry named `n` becomes `add[n]`. */
   source: string;
   add: readonly string[];
   /** What is deleted, or replaced by an addition. */

@@ -1,8 +1,9 @@
 import { isAbsolute } from "node:path";
 import { demandProperty } from "../../authoring/declaration/declaration-checks.ts";
 import type { Command } from "../../authoring/declaration/model.ts";
-import type { Request } from "../operations/header.ts";
-import { digestContent, digestIdentity, realPath } from "../operations/identity.ts";
+import { digestJson } from "../../foundations/codec/digest.ts";
+import type { OperationRequest } from "../operations/header.ts";
+import { digestContent, realPath } from "../operations/identity.ts";
 import type { Binding } from "./binding.ts";
 import { computedDefaults, withoutComputed } from "./computed.ts";
 
@@ -20,7 +21,7 @@ export async function identify(
   binding: Binding,
   stateFolder: string,
   signal: AbortSignal,
-): Promise<{ request: Request; folder: string | undefined }> {
+): Promise<{ request: OperationRequest; folder: string | undefined }> {
   const { declaration, values } = binding;
   const { paths, contents = [] } = declaration;
   const declared = (typeof paths === "function" ? paths(input, binding.planContext([])) : paths) as
@@ -55,7 +56,7 @@ export async function identify(
   const before = { ...same };
   for (const name of Object.keys(computed))
     before[name] ??= names.includes(name) ? pathsIn(name).map(realPath) : values[name];
-  const identities = [digestIdentity(parts), digestIdentity({ path, input: before, digests, folder })] as const;
+  const identities = [digestJson(parts), digestJson({ path, input: before, digests, folder })] as const;
   const request = {
     parts,
     identities: binding.target === undefined ? identities : ([identities[0]] as const),

@@ -1,4 +1,4 @@
-// What a step is shown of the journal, which has no secrets. It must fail rather than act on a blank in their place.
+// The journalled values that a step can read. The journal omits secrets, so a step that needs one must fail.
 import { MASK } from "../../authoring/run/secrets.ts";
 import type { Failure } from "../../foundations/contract/failure.ts";
 import { stepFailure } from "../operations/failures.ts";

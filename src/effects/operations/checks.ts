@@ -18,7 +18,7 @@ export interface Phase {
   undoing: boolean;
 }
 
-export interface Finding {
+export interface StepFinding {
   state: "pending" | "done" | "conflict";
   outcome?: unknown;
   message?: string;
@@ -35,8 +35,8 @@ export function turnOf({ ledger, uid, undoing }: Phase, index: number, attempted
   };
 }
 
-export function findingOf(answer: StepState): Finding {
-  const finding: Finding = typeof answer === "string" ? { state: answer } : answer;
+export function findingOf(answer: StepState): StepFinding {
+  const finding: StepFinding = typeof answer === "string" ? { state: answer } : answer;
   if (finding?.state !== "pending" && finding?.state !== "done" && finding?.state !== "conflict") {
     throw failure("INTERNAL", 'A check must answer "pending", "done" or "conflict".');
   }
@@ -44,7 +44,7 @@ export function findingOf(answer: StepState): Finding {
   return finding;
 }
 
-export function conflict({ handlers }: OperationRun, step: unknown, { message }: Finding): Failure {
+export function conflict({ handlers }: OperationRun, step: unknown, { message }: StepFinding): Failure {
   const values = { step: handlers.label(step), reason: message ?? "" };
   return message
     ? stepFailure("STEP_CONFLICT", "Did not run {step}: {reason}", { values })

@@ -11,7 +11,7 @@ export function repeatNotices(run: OperationRun, ledger: Ledger, due: Due): void
     for (const notice of records.flatMap(({ notices }) => notices ?? [])) run.warn(notice);
     if (!run.handlers.independent) continue;
     const failures = records.flatMap(({ done, failure }) => (done ? [] : (failure ?? [])));
-    // As when they happened: the cause, and then what it held back.
+    // Report failures before the steps that were skipped because of them.
     for (const failure of failures.sort((a, b) => Number(isSkip(a)) - Number(isSkip(b)))) run.warnOf(failure);
   }
 }

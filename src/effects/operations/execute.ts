@@ -12,7 +12,7 @@ import type { OperationState } from "./store.ts";
 export const onlyRefused = (ledger: Ledger, failures: readonly SavedFailure[]): boolean =>
   ledger.doneCount === 0 && failures.length > 0 && failures.every(({ exit }) => exit <= 3);
 
-/** The steps that a run would try. A key retries what failed retryably or was only refused; a person, everything. */
+/** The steps that a run would try. Unless `everything` is set, a failed step is due only if retryable or refused. */
 export function dueSteps(ledger: Ledger, everything: boolean): Due {
   const due = ledger.records.map((record, index) => {
     if (!record || everything || ledger.inFlight.has(index)) return !record?.done;

@@ -7,7 +7,7 @@ import type { PageCodec } from "./pages.ts";
 import type { Operation, OperationHeader } from "./store.ts";
 
 /** What a call asks for. Two calls with one key must ask for the same. */
-export interface Request {
+export interface OperationRequest {
   /** All that counts, secrets inside inputs included. */
   parts: Record<string, unknown>;
   /** The digest of `parts`, and then any other that an earlier release may have stored for the same call. */
@@ -22,7 +22,7 @@ const slowDigest = (identity: string, salt: string): string => scryptSync(identi
 /** The salt of the tags that stand for secrets in the journal. */
 export const saltOf = (header: OperationHeader): string => header.salt ?? header.identity;
 
-export function concealHeader(header: OperationHeader, request: Request, codec: PageCodec): OperationHeader {
+export function concealHeader(header: OperationHeader, request: OperationRequest, codec: PageCodec): OperationHeader {
   const differ = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
   const values = Object.entries(header.input).map(([name, value]) => {
     const tagged = mapStrings(value, codec.tagSecrets);
@@ -40,13 +40,13 @@ export function concealHeader(header: OperationHeader, request: Request, codec: 
   };
 }
 
-export function asksTheSame({ header }: Operation, { identities }: Request): boolean {
+export function asksTheSame({ header }: Operation, { identities }: OperationRequest): boolean {
   return header.slowIdentity
     ? header.identity === slowDigest(identities[0], saltOf(header))
     : identities.includes(header.identity);
 }
 
-export function assertSameRequest(operation: Operation, request: Request): void {
+export function assertSameRequest(operation: Operation, request: OperationRequest): void {
   if (asksTheSame(operation, request)) return;
   throw failure("OPERATION_ID_REUSED", "Operation {id} was given other input, or its input files have changed.", {
     values: { id: operation.id },

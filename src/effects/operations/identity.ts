@@ -15,15 +15,6 @@ export function realPath(path: string): string {
   }
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-export function digestIdentity(parts: Record<string, unknown>): string {
-  return createHash("sha256").update(JSON.stringify(parts, sortKeys)).digest("hex");
-}
-
 /**
  * The digest of a file, or of the names and files in a folder. `outputs` are left out of a folder, with the files
  * that SQLite keeps beside them, since the operation itself changes them.

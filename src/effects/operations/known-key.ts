@@ -1,7 +1,7 @@
 // What a call does when its key, or its input, already has an operation.
 import { replay } from "./ending.ts";
 import { wasUndone } from "./failures.ts";
-import { asksTheSame, type Request } from "./header.ts";
+import { asksTheSame, type OperationRequest } from "./header.ts";
 import { reviveFailure } from "./ledger.ts";
 import type { OperationRun } from "./operation-run.ts";
 import { rolledBack } from "./rollback.ts";
@@ -31,7 +31,7 @@ export async function courseFor(run: OperationRun, operation: Operation): Promis
   throw rolledBack(run, back);
 }
 
-/** Planning afresh would part the rest of such a group from what is done. */
+/** Whether a group is partly done. A new plan would separate its remaining steps from the finished ones. */
 async function hasSplitGroup(run: OperationRun, operation: Operation): Promise<boolean> {
   const { ledger } = (await loadPhases(run, operation, "result")).forward;
   for (const group of ledger.groups()) {
@@ -43,7 +43,7 @@ async function hasSplitGroup(run: OperationRun, operation: Operation): Promise<b
 }
 
 /** The latest operation with the same input whose run died, or stopped half-way through a group for now. */
-export async function findInterrupted(run: OperationRun, request: Request): Promise<Operation | undefined> {
+export async function findInterrupted(run: OperationRun, request: OperationRequest): Promise<Operation | undefined> {
   for (const operation of (await run.store.unfinished()).toReversed()) {
     if (!asksTheSame(operation, request)) continue;
     if (await run.store.isAlive(operation.holder)) return undefined;

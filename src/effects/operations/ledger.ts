@@ -162,7 +162,7 @@ export class Ledger {
     return this.records.find((record) => record?.failure && !record.done && !isSkip(record.failure))?.failure;
   }
 
-  /** What the first step that is done only in part lacks. */
+  /** The failure of the first step that is only partly done. */
   shortfall(): SavedFailure | undefined {
     return this.records.find((record) => record?.done && record.failure)?.failure;
   }

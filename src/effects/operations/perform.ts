@@ -1,12 +1,12 @@
 // A command with effects, from its plan or its saved operation to its result.
 import { randomUUID } from "node:crypto";
+import { digestJson } from "../../foundations/codec/digest.ts";
 import { approve } from "./approval.ts";
 import { type Phase, recover } from "./checks.ts";
 import { conclude, repeatNotices } from "./ending.ts";
 import { dueSteps, finish, onlyRefused, runSteps } from "./execute.ts";
 import { inProgress } from "./failures.ts";
-import { concealHeader, type Request } from "./header.ts";
-import { digestIdentity } from "./identity.ts";
+import { concealHeader, type OperationRequest } from "./header.ts";
 import { ALL, type Due, type Ledger } from "./ledger.ts";
 import { Lookout } from "./lookout.ts";
 import type { OperationRun } from "./operation-run.ts";
@@ -21,7 +21,7 @@ import type { Operation, OperationHeader } from "./store.ts";
 /** What a new operation is made from. */
 export interface Proposal {
   header: Pick<OperationHeader, "command" | "input" | "folder" | "target" | "resources" | "owner">;
-  request: Request;
+  request: OperationRequest;
   plan(): Promise<Draft>;
 }
 
@@ -42,7 +42,7 @@ async function planAndApprove(
   lookout.need(ledger.steps);
   // Only now, since planning may have named more secrets.
   codec.learnSecrets(ledger);
-  seal(ledger, digestIdentity(codec.redacted(request.parts)), codec, request.steady);
+  seal(ledger, digestJson(codec.redacted(request.parts)), codec, request.steady);
   await approve(run, ledger, ALL);
   if (run.options.dryRun) await draft.previewed?.(ledger.head.digest);
   return ledger;
@@ -65,7 +65,7 @@ export async function begin(run: OperationRun, proposal: Proposal, replaced?: Op
   };
 
   const ledger = await planAndApprove(run, proposal, codec, lookout).catch(async (error: unknown) => {
-    // What went wrong may be only the other run's work, seen half done.
+    // The error may come only from seeing another run's unfinished work.
     if (!run.signal.aborted) await giveWay();
     throw error;
   });

@@ -10,14 +10,14 @@ import type { Operation } from "./store.ts";
 
 export const NOT_IN_DOUBT = { exit: 3, retryable: false, summary: "That step is not in doubt" } as const;
 
-export interface Verdict {
+export interface StepVerdict {
   index: number;
   done: boolean;
   outcome: unknown;
 }
 
 /** Records a person's word on a step in flight, and gives that step. It runs none. */
-export async function settle(run: OperationRun, operation: Operation, verdict: Verdict): Promise<unknown> {
+export async function settle(run: OperationRun, operation: Operation, verdict: StepVerdict): Promise<unknown> {
   const { index, done, outcome } = verdict;
   const lookout = await Lookout.postAt(run, operation);
   const { forward, back } = await loadPhases(run, operation);

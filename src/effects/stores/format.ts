@@ -4,7 +4,7 @@ import { damaged, type Query, type Row } from "./driver.ts";
 
 export const FORMAT = 2;
 
-/** What differs between the databases' words: the prefix of a new table's name, and the type of a serial key. */
+/** The SQL that differs between databases: the prefix of a new table's name, and the type of a serial key. */
 export interface Dialect {
   schema: string;
   serial: string;

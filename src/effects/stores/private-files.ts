@@ -3,7 +3,7 @@ import { existsSync, fchownSync, lchownSync, openSync, statSync } from "node:fs"
 import { dirname } from "node:path";
 import { makeFolder } from "../operations/durable-folders.ts";
 
-/** Who must be given what this process makes in a folder, if that is somebody else. */
+/** When root writes in another user's folder, the user who should own the new files. */
 export function otherOwnerOf(folder: string): { uid: number; gid: number } | undefined {
   if (process.geteuid?.() !== 0) return undefined;
   const { uid, gid } = statSync(folder);

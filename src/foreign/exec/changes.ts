@@ -9,15 +9,15 @@ import { areAlike, isRealChange } from "./merge.ts";
 import type { Change } from "./result.ts";
 
 /** An entry, and where it can be read. */
-export interface Found {
+export interface FoundEntry {
   at: string;
   entry: BigIntStats;
 }
 
 export interface Listed {
   change: Change;
-  before?: Found | undefined;
-  after?: Found | undefined;
+  before?: FoundEntry | undefined;
+  after?: FoundEntry | undefined;
   /** The mode that a folder gets. */
   mode?: number | undefined;
   /** It moves with a renamed folder. */
@@ -32,7 +32,7 @@ interface Folders {
 
 const SET_ID = 0o6000n;
 
-function changeOf(kind: Change["kind"], path: string, { entry }: Found, from?: string): Change {
+function changeOf(kind: Change["kind"], path: string, { entry }: FoundEntry, from?: string): Change {
   const type = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : entry.isFIFO() ? "pipe" : undefined;
   return {
     ...pathFields("path", path),
@@ -43,8 +43,8 @@ function changeOf(kind: Change["kind"], path: string, { entry }: Found, from?: s
 }
 
 /** The entries at and under these paths of the staged tree, even in folders that the command closed. */
-function stagedEntries(tree: string, paths: readonly string[]): Map<string, Found> {
-  const found = new Map<string, Found>();
+function stagedEntries(tree: string, paths: readonly string[]): Map<string, FoundEntry> {
+  const found = new Map<string, FoundEntry>();
   function visit(path: string): void {
     const at = `${tree}/${path}`;
     const entry = exactEntry(at) as BigIntStats;
@@ -58,8 +58,8 @@ function stagedEntries(tree: string, paths: readonly string[]): Map<string, Foun
   return found;
 }
 
-function realEntries(root: string, paths: readonly string[]): Map<string, Found> {
-  const found = new Map<string, Found>();
+function realEntries(root: string, paths: readonly string[]): Map<string, FoundEntry> {
+  const found = new Map<string, FoundEntry>();
   const add = (at: string, entry: BigIntStats): unknown => found.set(at.slice(root.length + 1), { at, entry });
   for (const at of paths.map((path) => `${root}/${path}`)) {
     const entry = exactEntry(at);
@@ -69,7 +69,7 @@ function realEntries(root: string, paths: readonly string[]): Map<string, Found>
   return found;
 }
 
-function refuseUnsafe(merge: Merge, added: Map<string, Found>, { root, hidden }: Folders, ctx: ExecContext): void {
+function refuseUnsafe(merge: Merge, added: Map<string, FoundEntry>, { root, hidden }: Folders, ctx: ExecContext): void {
   for (const [path, { entry }] of added) {
     const isPlain =
       entry.isDirectory() || entry.isSymbolicLink() || entry.isFIFO() || (entry.isFile() && !(entry.mode & SET_ID));
@@ -86,13 +86,13 @@ function refuseUnsafe(merge: Merge, added: Map<string, Found>, { root, hidden }:
 }
 
 /** Pairs each new file with a deleted one that had its size, time and bytes. */
-function movedFiles(gone: Map<string, Found>, added: Map<string, Found>): Map<string, string> {
-  const lookOf = ({ entry }: Found): string => `${entry.size} ${entry.mtimeNs}`;
-  const filesOf = (own: Map<string, Found>, other: Map<string, Found>): [string, Found][] =>
+function movedFiles(gone: Map<string, FoundEntry>, added: Map<string, FoundEntry>): Map<string, string> {
+  const lookOf = ({ entry }: FoundEntry): string => `${entry.size} ${entry.mtimeNs}`;
+  const filesOf = (own: Map<string, FoundEntry>, other: Map<string, FoundEntry>): [string, FoundEntry][] =>
     [...own].filter(([path, { entry }]) => entry.isFile() && !other.has(path));
   const [deleted, created] = [filesOf(gone, added), gone.size > 0 ? filesOf(added, gone) : []];
   const [oldLooks, newLooks] = [deleted, created].map((files) => new Set(files.map(([, found]) => lookOf(found))));
-  const keyOf = (found: Found): string => `${lookOf(found)} ${stampOf(found.at, "bytes")}`;
+  const keyOf = (found: FoundEntry): string => `${lookOf(found)} ${stampOf(found.at, "bytes")}`;
   const sources = new Map(
     deleted.filter(([, found]) => newLooks?.has(lookOf(found))).map(([path, found]) => [keyOf(found), path]),
   );

@@ -1,4 +1,4 @@
-// From the sandbox's differences to the least that makes the root equal to what the command left.
+// Turns the sandbox's differences into the fewest changes that make the root match the command's result.
 import { type BigIntStats, lchownSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Merge } from "../../effects/files/index.ts";

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, readlinkSync } from "node:fs";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { bulkFolderOf, runsLater } from "./attention.ts";
-import type { Found, Listed } from "./changes.ts";
+import type { FoundEntry, Listed } from "./changes.ts";
 import type { Preview } from "./result.ts";
 
 /** None of these limits applies to a change that makes code run later. */
@@ -30,7 +30,7 @@ async function diffLines(before: string, after: string): Promise<string[]> {
 }
 
 /** Gives nothing for a file that cannot be shown as text. A script with a stray byte in it still runs, so it is shown. */
-function textOf(found: Found | undefined, whole: boolean): string | undefined {
+function textOf(found: FoundEntry | undefined, whole: boolean): string | undefined {
   if (!found?.entry.isFile() || found.entry.size === 0n) return "";
   if (!whole && found.entry.size > MOST.bytes) return undefined;
   try {

@@ -36,7 +36,7 @@ export function workFolder(ctx: ExecContext): string {
   return folder;
 }
 
-/** Names the staged files after what they are, so that equal runs have equal plans. */
+/** Names the staged folder by a hash of the changes and the facts, so that equal runs have equal plans. */
 export function fileStage(step: TreeStep, facts: Facts, ctx: ExecContext): TreeStep {
   const { source = "", ...changes } = step.tree;
   const name = createHash("sha256")

@@ -7,7 +7,7 @@ import type { Credential, HttpContext } from "./types.ts";
 const MOST_REDIRECTS = 10;
 const ERROR_BODY_BYTES = 1024 * 1024;
 
-/** What may go only to one origin: the credential, and any header that could be another. */
+/** The credential, and any header that could hold one. They are sent only to `origin`. */
 export interface Private extends Credential {
   origin: string;
 }

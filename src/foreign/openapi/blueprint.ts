@@ -2,8 +2,8 @@
 import type { JsonSchema } from "../../index.ts";
 import { proseOf } from "./description.ts";
 import { declareInputs, type Input, type InputDeclaration, inputsOf } from "./inputs.ts";
-import { type Entry, isJson, type Operation, open } from "./operation.ts";
-import { type Paging, pagingOf } from "./paging.ts";
+import { isJson, type Operation, type OperationEntry, open } from "./operation.ts";
+import { type ApiPaging, pagingOf } from "./paging.ts";
 import { outlineOf } from "./schemas.ts";
 import { securityOf, suppliesParameter } from "./security.ts";
 import type { ApiScope, Services } from "./services.ts";
@@ -14,14 +14,14 @@ export interface Blueprint {
   inputs: Input[];
   /** The outline of a successful answer. */
   answer: JsonSchema;
-  paging: Paging | undefined;
+  paging: ApiPaging | undefined;
   declaration: InputDeclaration & { summary: string; description: string; deprecated?: string };
 }
 
-export const routeOf = ({ method, path }: Entry): string => proseOf(`${method} ${path}`, 300);
+export const routeOf = ({ method, path }: OperationEntry): string => proseOf(`${method} ${path}`, 300);
 
 /** `command` is the tool's name and the command's path. */
-export function blueprintOf(entry: Entry, services: Services, command: string): Blueprint {
+export function blueprintOf(entry: OperationEntry, services: Services, command: string): Blueprint {
   const operation = open(entry);
   const { root, method, declared, response } = operation;
   const answer = outlineOf(root, response.media?.schema);

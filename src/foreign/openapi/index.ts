@@ -4,7 +4,7 @@ import { type Description, mistakeIn } from "../description/read.ts";
 import { blueprintOf, routeOf } from "./blueprint.ts";
 import { listOf, type Part, partOf, proseOf, textOf, Unsupported } from "./description.ts";
 import { groupNameOf, groupsOf, namesIn, toolNameOf } from "./names.ts";
-import { type Entry, entriesOf } from "./operation.ts";
+import { entriesOf, type OperationEntry } from "./operation.ts";
 import { readCommand } from "./reads.ts";
 import { joined } from "./references.ts";
 import { Services } from "./services.ts";
@@ -14,7 +14,7 @@ import { writeCommand } from "./writes.ts";
 const READS = ["GET", "HEAD", "OPTIONS"];
 
 /** Keeps the operation's place in help and in the manifest, and gives the reason. */
-function unavailable(entry: Entry, cause: string): Command {
+function unavailable(entry: OperationEntry, cause: string): Command {
   const values = { route: routeOf(entry), reason: proseOf(cause, 400) };
   return query({
     summary: `Unavailable: ${values.reason}`,
@@ -27,7 +27,7 @@ function unavailable(entry: Entry, cause: string): Command {
   });
 }
 
-function commandOf(entry: Entry, services: Services, name: string): Command {
+function commandOf(entry: OperationEntry, services: Services, name: string): Command {
   try {
     const blueprint = blueprintOf(entry, services, name);
     return READS.includes(entry.method) ? readCommand(blueprint) : writeCommand(blueprint);

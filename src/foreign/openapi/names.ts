@@ -1,7 +1,7 @@
 // A command's name comes from its own operation alone, so it stays as the description grows, unless two would share it.
 import { flagName } from "../../foundations/contract/flags.ts";
 import { listOf, textOf } from "./description.ts";
-import type { Entry } from "./operation.ts";
+import type { OperationEntry } from "./operation.ts";
 
 const LONGEST = 100;
 /** Groups that every such tool has of its own. */
@@ -32,13 +32,13 @@ export function groupNameOf(tag: string): string {
   return RESERVED.includes(name) ? `${name}-api` : name;
 }
 
-function groupOf({ declared, path }: Entry): string {
+function groupOf({ declared, path }: OperationEntry): string {
   const isTelling = (segment: string): boolean => !/[{}]|^(?:api|v\d.*)$/.test(segment) && groupNameOf(segment) !== "";
   return groupNameOf(textOf(listOf(declared.tags)[0])) || groupNameOf(path.split("/").find(isTelling) ?? "root");
 }
 
 /** `GET /pets/{id}` is `get-pets-by-id`. */
-const routeWords = ({ method, path }: Entry): string[] => wordsOf(`${method} ${path.replaceAll("{", " by ")}`);
+const routeWords = ({ method, path }: OperationEntry): string[] => wordsOf(`${method} ${path.replaceAll("{", " by ")}`);
 
 /** In the group `repository`, `repoGet` is `get`. */
 function withoutGroup(words: string[], group: string): string[] {
@@ -50,18 +50,18 @@ function withoutGroup(words: string[], group: string): string[] {
 }
 
 /** The names that an operation could have, best first. */
-function candidatesOf(entry: Entry, group: string): string[] {
+function candidatesOf(entry: OperationEntry, group: string): string[] {
   const id = wordsOf(textOf(entry.declared.operationId));
   const route = routeWords(entry);
   const choices = id.length > 0 ? [withoutGroup(id, group), id, route] : [route];
   return choices.map((words) => words.join("-"));
 }
 
-export function namesIn(group: string, entries: Entry[]): Map<string, Entry> {
+export function namesIn(group: string, entries: OperationEntry[]): Map<string, OperationEntry> {
   const candidates = entries.map((entry) => candidatesOf(entry, group));
   const claims = new Map<string, number>();
   for (const name of candidates.flatMap((names) => [...new Set(names)])) claims.set(name, (claims.get(name) ?? 0) + 1);
-  const named = new Map<string, Entry>();
+  const named = new Map<string, OperationEntry>();
   for (const [index, entry] of entries.entries()) {
     const names = candidates[index] as string[];
     // A name that two could have goes to neither, so that it never passes from one operation to another.
@@ -71,7 +71,7 @@ export function namesIn(group: string, entries: Entry[]): Map<string, Entry> {
   return named;
 }
 
-function fingerprintOf({ method, path }: Entry): string {
+function fingerprintOf({ method, path }: OperationEntry): string {
   return process
     .getBuiltinModule("node:crypto")
     .createHash("sha256")
@@ -80,8 +80,8 @@ function fingerprintOf({ method, path }: Entry): string {
     .slice(0, 8);
 }
 
-export function groupsOf(entries: Entry[]): Map<string, Entry[]> {
-  const groups = new Map<string, Entry[]>();
+export function groupsOf(entries: OperationEntry[]): Map<string, OperationEntry[]> {
+  const groups = new Map<string, OperationEntry[]>();
   for (const entry of entries) {
     const group = groupOf(entry);
     if (!groups.get(group)?.push(entry)) groups.set(group, [entry]);

@@ -4,7 +4,7 @@ import { upgradeOperation } from "./swagger.ts";
 
 const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
-export interface Entry {
+export interface OperationEntry {
   root: Part;
   /** In capitals. */
   method: string;
@@ -25,7 +25,7 @@ export interface Media {
   encoding: Part;
 }
 
-export interface Operation extends Entry {
+export interface Operation extends OperationEntry {
   parameters: Parameter[];
   body: (Media & { required: boolean }) | undefined;
   /** The first answer that means success. */
@@ -36,7 +36,7 @@ export const isJson = (mediaType: string): boolean => /[/+]json\s*(?:;|$)/i.test
 export const isForm = (mediaType: string): boolean => /^application\/x-www-form-urlencoded/i.test(mediaType);
 export const isMultipart = (mediaType: string): boolean => /^multipart\/form-data/i.test(mediaType);
 
-export function entriesOf(root: Part): Entry[] {
+export function entriesOf(root: Part): OperationEntry[] {
   return Object.entries(partOf(root.paths)).flatMap(([path, given]) => {
     if (path.startsWith("x-")) return [];
     const pathItem = { ...resolve(root, given), ...partOf(given) };
@@ -63,7 +63,7 @@ function mediaOf(root: Part, content: unknown, preferred: ((type: string) => boo
   return { type: /^[\w.+-]+\/[\w.+-]+(?:;[ -~]*)?$/.test(type) ? type : concrete, schema, encoding: partOf(encoding) };
 }
 
-function parametersOf({ root, pathItem, declared }: Entry): Part[] {
+function parametersOf({ root, pathItem, declared }: OperationEntry): Part[] {
   const all = [...listOf(pathItem.parameters), ...listOf(declared.parameters)].map((one) => resolveNeeded(root, one));
   // An operation's own parameter takes the place of its path's.
   return [...new Map(all.map((parameter) => [`${parameter.in} ${parameter.name}`, parameter])).values()];
@@ -91,7 +91,7 @@ function responseOf(root: Part, responses: Part): Operation["response"] {
   return { status, headers: names, media: mediaOf(root, content, []) };
 }
 
-export function open(entry: Entry): Operation {
+export function open(entry: OperationEntry): Operation {
   const { root, method, path } = entry;
   const given = { ...resolveNeeded(root, entry.declared), parameters: parametersOf(entry) };
   const declared: Part = root.swagger ? upgradeOperation(root, given, given.parameters) : given;

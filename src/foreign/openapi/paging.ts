@@ -14,7 +14,7 @@ const NEXT_TOKEN = /^(?:next(?:page)?(?:token|cursor|marker)|continuationtoken|e
 const WRAPPING =
   /^(?:total|count|next|prev|page|perpage|pagination|paging|cursor|continuation|meta|responsemeta|links|has|limit|offset|incomplete|truncated)|^(?:ok|kind|etag|object|url|size|success|repositoryselection)$/;
 
-export interface Paging {
+export interface ApiPaging {
   style: Pick<PagingOptions, "size" | "token" | "offset" | "page" | "firstPage">;
   /** The field that holds the items, unless the answer is their array. */
   field: string | undefined;
@@ -43,7 +43,7 @@ function firstPageOf({ root }: Operation, page: Parameter): PagingOptions["first
 }
 
 /** Nothing, for an operation that does not page or whose way of paging is not known. */
-export function pagingOf(operation: Operation, answer: JsonSchema): Paging | undefined {
+export function pagingOf(operation: Operation, answer: JsonSchema): ApiPaging | undefined {
   const fields = Object.entries(answer.properties ?? {}).filter(
     ([name, field]) => !WRAPPING.test(plain(name)) || (hasType(field, "array") && plain(name) !== "links"),
   );
@@ -55,7 +55,7 @@ export function pagingOf(operation: Operation, answer: JsonSchema): Paging | und
   const [size, page, offset, token] = [SIZE, PAGE, OFFSET, TOKEN].map(named);
   const { maximum } = resolve(operation.root, size?.schema);
   const max = typeof maximum === "number" && maximum >= 1 ? Math.min(maximum, 100) : undefined;
-  const paging = (style: Paging["style"], own: Parameter | undefined): Paging | undefined => {
+  const paging = (style: ApiPaging["style"], own: Parameter | undefined): ApiPaging | undefined => {
     if (own?.required) return undefined;
     const supplied = [size, own].flatMap((parameter) => parameter?.name ?? []);
     return { field, supplied, style: { ...style, size: size && { param: size.name, max } } };

@@ -6,7 +6,7 @@ import { contentOf, departureWarner, publishedAs, type WarningContext } from "./
 import type { Blueprint } from "./blueprint.ts";
 import { textOf } from "./description.ts";
 import { isJson, type Operation } from "./operation.ts";
-import type { Paging } from "./paging.ts";
+import type { ApiPaging } from "./paging.ts";
 import { requestOf } from "./request.ts";
 
 const CUT_MARKS = ["incomplete_results", "truncated"];
@@ -48,7 +48,7 @@ function itemsIn(body: unknown, field: string | undefined): unknown[] {
   return field !== undefined && arrays.length === 0 ? [] : [body];
 }
 
-function listing({ scope, operation, inputs, declaration, answer }: Blueprint, { field, style }: Paging): Command {
+function listing({ scope, operation, inputs, declaration, answer }: Blueprint, { field, style }: ApiPaging): Command {
   const list = field === undefined ? answer : answer.properties?.[field];
   return scope.list({
     ...declaration,

@@ -9,7 +9,7 @@ import { type Input, missingIn, type Values } from "./inputs.ts";
 import { isForm, isJson, isMultipart, type Operation } from "./operation.ts";
 import { pairsOf, spelled, textFor } from "./styles.ts";
 
-export interface Request {
+export interface ApiRequest {
   method: string;
   /** With a `{name}` place for each of `params`. */
   path: string;
@@ -22,7 +22,7 @@ export interface Request {
   body?: string | Upload;
 }
 
-type Body = Pick<Request, "json" | "form" | "multipart" | "body">;
+type Body = Pick<ApiRequest, "json" | "form" | "multipart" | "body">;
 
 function grouped(pairs: [string, string][]): Record<string, string[]> {
   const groups = new Map<string, string[]>();
@@ -33,7 +33,7 @@ function grouped(pairs: [string, string][]): Record<string, string[]> {
 function pathOf(
   { path, parameters }: Operation,
   valueFor: (name: string) => unknown,
-): Pick<Request, "path" | "params"> {
+): Pick<ApiRequest, "path" | "params"> {
   const texts: [string, string][] = [];
   const placeFor = (name: string, text: string): string => {
     texts.push([name, text]);
@@ -66,7 +66,7 @@ export function bodyValueOf(inputs: Input[], values: Values): unknown {
     .reduce<unknown>((body, { place, property }) => withValueAt(body, place, values[property]), empty);
 }
 
-function multipartOf(fields: Part, encoding: Part, inputs: Input[]): Request["multipart"] {
+function multipartOf(fields: Part, encoding: Part, inputs: Input[]): ApiRequest["multipart"] {
   const parts = Object.entries(fields).map(([name, value]) => {
     const isFile = inputs.some(({ file, place }) => file && place[0] === name);
     const [type] = /^[\w.+-]+\/[\w.+-]+$/.exec(textOf(partOf(encoding[name]).contentType)) ?? [];
@@ -111,7 +111,7 @@ function checkValues(inputs: Input[], values: Values, ctx: RequestContext): void
   }
 }
 
-export function requestOf(operation: Operation, inputs: Input[], values: Values, ctx: RequestContext): Request {
+export function requestOf(operation: Operation, inputs: Input[], values: Values, ctx: RequestContext): ApiRequest {
   checkValues(inputs, values, ctx);
   const given = (place: string): [string, unknown, Part][] =>
     inputs.flatMap(({ name, property, parameter }) =>

@@ -9,18 +9,19 @@ import { type Part, resolve, textOf, Unsupported } from "./description.ts";
 import { isJson, type Operation, open } from "./operation.ts";
 import { pagingOf } from "./paging.ts";
 import { isDownload } from "./reads.ts";
-import type { Request } from "./request.ts";
+import type { ApiRequest } from "./request.ts";
 import { outlineOf } from "./schemas.ts";
 
 export type ApiContext = HttpContext & { server: Server };
 
-export interface Reader {
-  request: Request;
+export interface ResourceReader {
+  request: ApiRequest;
   /** The fields that the description says it shows. */
   fields: string[];
 }
 
-export type Reading = { state: "present"; value: Json } | { state: "absent" } | { state: "unreadable"; status: number };
+export type ResourceState =
+  { state: "present"; value: Json } | { state: "absent" } | { state: "unreadable"; status: number };
 
 const ABSENT = [404, 410];
 /** A credential may be allowed to write what it may not read. */
@@ -47,14 +48,14 @@ function getterOf(write: Operation): Operation | undefined {
 }
 
 /** Nothing, if there is no GET that shows the whole resource with the parameters that the write has. */
-export function readerOf(write: Operation, { path, params, query, headers }: Request): Reader | undefined {
+export function readerOf(write: Operation, { path, params, query, headers }: ApiRequest): ResourceReader | undefined {
   const getter = getterOf(write);
   if (!getter) return undefined;
   const { media } = getter.response;
   const answer = outlineOf(getter.root, media?.schema);
   if (isDownload(getter, answer) || pagingOf(getter, answer)) return undefined;
   const accept = media && isJson(media.type) ? media.type : "application/json";
-  const request: Request = { method: "GET", path, params, query: {}, headers: { accept } };
+  const request: ApiRequest = { method: "GET", path, params, query: {}, headers: { accept } };
   for (const { name, in: place, required } of getter.parameters) {
     const header = name.toLowerCase();
     if (place === "query" && query[name]) request.query[name] = query[name];
@@ -66,7 +67,7 @@ export function readerOf(write: Operation, { path, params, query, headers }: Req
   return { request, fields: Object.keys(answer.properties ?? {}) };
 }
 
-export async function read(request: Request, ctx: ApiContext): Promise<Reading> {
+export async function read(request: ApiRequest, ctx: ApiContext): Promise<ResourceState> {
   const answer = await http(ctx).send("GET", request.path, { ...request, alsoOk: [...ABSENT, ...UNREADABLE] });
   if (ABSENT.includes(answer.status)) return { state: "absent" };
   if (UNREADABLE.includes(answer.status)) return { state: "unreadable", status: answer.status };
@@ -74,7 +75,7 @@ export async function read(request: Request, ctx: ApiContext): Promise<Reading> 
 }
 
 /** The same for two readings of a resource that has not changed. */
-export function digestOf(reading: Reading): string {
+export function digestOf(reading: ResourceState): string {
   const inOrder = (_: string, value: unknown): unknown => {
     if (!isObject(value)) return value;
     const lasting = Object.entries(value).filter(([name]) => !PASSING.test(name));

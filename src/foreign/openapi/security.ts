@@ -2,7 +2,7 @@
 import { isObject } from "../../foundations/schema/keywords.ts";
 import type { Credential } from "../http/index.ts";
 import { listOf, type Part, partOf, resolve, textOf } from "./description.ts";
-import type { Entry, Parameter } from "./operation.ts";
+import type { OperationEntry, Parameter } from "./operation.ts";
 
 /** In the order of preference: a query is the likeliest to end up in a server's log. */
 const KINDS = ["bearer", "authorization", "header", "cookie", "query", "basic"] as const;
@@ -38,7 +38,7 @@ function schemeOf(id: string, declared: Part): Scheme | undefined {
   return { id, kind: "authorization", name: "authorization", prefix };
 }
 
-export function securityOf({ root, declared }: Pick<Entry, "root" | "declared">): Security {
+export function securityOf({ root, declared }: Pick<OperationEntry, "root" | "declared">): Security {
   const schemes = partOf(partOf(root.components).securitySchemes);
   const stated = declared.security ?? root.security;
   if (Array.isArray(declared.security) && declared.security.length === 0) return [];

@@ -2,7 +2,7 @@
 import type { Scope } from "../../index.ts";
 import { type HttpErrorCode, type Server, type Service, service } from "../http/index.ts";
 import { listOf, type Part, partOf, textOf } from "./description.ts";
-import type { Entry } from "./operation.ts";
+import type { OperationEntry } from "./operation.ts";
 import { credentialOf, type Security, securityOf, valuesIn } from "./security.ts";
 
 export type ApiScope = Scope<{ server: Server }, HttpErrorCode>;
@@ -54,7 +54,7 @@ export class Services {
     return this.#serviceFor(securityOf({ root: this.#root, declared: {} })).auth;
   }
 
-  scopeFor({ declared, pathItem }: Entry, security: Security): ApiScope {
+  scopeFor({ declared, pathItem }: OperationEntry, security: Security): ApiScope {
     const ownServers = listOf(declared.servers ?? pathItem.servers);
     return this.#serviceFor(security).use((ctx, next) => {
       const { token = "" } = ctx.options;

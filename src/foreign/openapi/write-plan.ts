@@ -6,14 +6,14 @@ import type { Blueprint } from "./blueprint.ts";
 import { partOf } from "./description.ts";
 import type { Input, Values } from "./inputs.ts";
 import { placeholdersIn } from "./operation.ts";
-import { bodyOf, bodyValueOf, type Request } from "./request.ts";
-import { digestOf, holds, PASSING, type Reader, type Reading } from "./resource.ts";
+import { type ApiRequest, bodyOf, bodyValueOf } from "./request.ts";
+import { digestOf, holds, PASSING, type ResourceReader, type ResourceState } from "./resource.ts";
 
 export type Fields = Record<string, Json>;
 
-export interface Watch {
+export interface ResourceWatch {
   /** Reads the resource. */
-  request: Request;
+  request: ApiRequest;
   existed: boolean;
   /** Of the whole state that was read. */
   digest?: string;
@@ -28,10 +28,10 @@ export interface Watch {
 /** The one step of a write, as it is journalled. */
 export interface Write {
   format: 1;
-  request: Request;
-  watch?: Watch;
+  request: ApiRequest;
+  watch?: ResourceWatch;
   /** The request that restores the state, and the one that then reads it. */
-  reverse?: { request: Request; read: Request };
+  reverse?: { request: ApiRequest; read: ApiRequest };
   /** This step is such a reverse. */
   restores?: true;
 }
@@ -67,13 +67,18 @@ function reversePatch(before: Json | undefined, patch: Json | undefined): Json {
 }
 
 /** A write that changes the name in the last place of its path moves the resource. */
-function paramsAfter({ path, params }: Request, { from, to }: Watch): Request["params"] {
+function paramsAfter({ path, params }: ApiRequest, { from, to }: ResourceWatch): ApiRequest["params"] {
   const last = path.endsWith("}") ? (placeholdersIn(path).at(-1) as string) : "";
   const renamed = [last, "name", "slug"].find((name) => typeof to[name] === "string" && from[name] === params[last]);
   return renamed ? { ...params, [last]: to[renamed] as string } : params;
 }
 
-function reverseOf({ operation, inputs }: Blueprint, request: Request, sent: Fields, watch: Watch): Write["reverse"] {
+function reverseOf(
+  { operation, inputs }: Blueprint,
+  request: ApiRequest,
+  sent: Fields,
+  watch: ResourceWatch,
+): Write["reverse"] {
   const { from, to, unseen, existed } = watch;
   if (!existed || unseen.length > 0 || request.method === "DELETE") return undefined;
   const replaces = request.method === "PUT";
@@ -94,9 +99,9 @@ function reverseOf({ operation, inputs }: Blueprint, request: Request, sent: Fie
 export function planWrite(
   blueprint: Blueprint,
   values: Values,
-  request: Request,
-  reader: Reader,
-  reading: Reading,
+  request: ApiRequest,
+  reader: ResourceReader,
+  reading: ResourceState,
 ): Write {
   const { inputs } = blueprint;
   const state = withoutSecrets(reading.state === "present" && reading.value, inputs);
@@ -115,7 +120,7 @@ export function planWrite(
     (name) => replaces && (writable.includes(name) || (isFreeForm && !PASSING.test(name))),
   );
   const isSame = replaces ? isDeepStrictEqual : holds;
-  const watch: Watch = {
+  const watch: ResourceWatch = {
     request: reader.request,
     existed: reading.state === "present",
     digest: digestOf(reading),

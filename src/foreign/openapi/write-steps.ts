@@ -4,9 +4,9 @@ import type { Json, PlanContext, StepContext, StepState } from "../../index.ts";
 import { type HttpErrorCode, http } from "../http/index.ts";
 import { contentOf, departureWarner } from "./answers.ts";
 import type { Operation } from "./operation.ts";
-import type { Request } from "./request.ts";
-import { type ApiContext, digestOf, holds, type Reading, read } from "./resource.ts";
-import { type Fields, pick, type Watch, type Write } from "./write-plan.ts";
+import type { ApiRequest } from "./request.ts";
+import { type ApiContext, digestOf, holds, type ResourceState, read } from "./resource.ts";
+import { type Fields, pick, type ResourceWatch, type Write } from "./write-plan.ts";
 
 export const WRITE_ERRORS = {
   NOT_UNDOABLE: { exit: 3, retryable: false, summary: "No state was read that could be sent back" },
@@ -15,24 +15,29 @@ export const WRITE_ERRORS = {
 type Code = HttpErrorCode | keyof typeof WRITE_ERRORS;
 type Context = StepContext<Code> & ApiContext;
 
-export interface Outcome {
+export interface WriteOutcome {
   status?: number;
   response?: Json;
   /** The watched fields once the write was made, which the service may have tidied. */
   after?: Fields;
 }
 
-export const labelOf = ({ method, path, params }: Request): string =>
+export const labelOf = ({ method, path, params }: ApiRequest): string =>
   `${method} ${path.replace(/\{([^{}]+)\}/g, (_, name: string) => encodeURIComponent(params[name] ?? ""))}`;
 
-function hasArrived({ method }: Request, { existed, to, unseen }: Watch, now: Reading): boolean {
+function hasArrived({ method }: ApiRequest, { existed, to, unseen }: ResourceWatch, now: ResourceState): boolean {
   if (method === "DELETE") return existed && now.state === "absent";
   // A write that changes nothing that can be seen leaves no proof.
   const leavesProof = unseen.length === 0 && (!existed || Object.keys(to).length > 0);
   return leavesProof && now.state === "present" && holds(now.value, to);
 }
 
-async function hasChanged({ method }: Request, watch: Watch, now: Reading, ctx: Context): Promise<boolean> {
+async function hasChanged(
+  { method }: ApiRequest,
+  watch: ResourceWatch,
+  now: ResourceState,
+  ctx: Context,
+): Promise<boolean> {
   if (now.state === "unreadable") return false;
   if (watch.existed !== (now.state === "present")) return true;
   if (method !== "DELETE") {
@@ -42,7 +47,7 @@ async function hasChanged({ method }: Request, watch: Watch, now: Reading, ctx: 
   return digestOf(now) !== watch.digest && digestOf(now) === digestOf(await read(watch.request, ctx));
 }
 
-export async function check({ request, watch }: Write, ctx: Context): Promise<StepState<Outcome>> {
+export async function check({ request, watch }: Write, ctx: Context): Promise<StepState<WriteOutcome>> {
   if (!watch) return "pending";
   const now = await read(watch.request, ctx);
   if (ctx.attempted && hasArrived(request, watch, now)) {
@@ -59,7 +64,7 @@ async function fieldsAfter({ watch, reverse, restores }: Write, ctx: Context): P
   return now?.state === "present" ? pick(now.value, Object.keys(watch.from)) : undefined;
 }
 
-export async function apply(operation: Operation, step: Write, ctx: Context): Promise<Outcome> {
+export async function apply(operation: Operation, step: Write, ctx: Context): Promise<WriteOutcome> {
   const { request, watch, restores } = step;
   const answer = await http(ctx).send(request.method, request.path, request);
   const response = contentOf(answer);
@@ -73,7 +78,11 @@ export async function apply(operation: Operation, step: Write, ctx: Context): Pr
   return { status: answer.status, response, ...(after && { after }) };
 }
 
-export function undo({ request, watch, reverse }: Write, outcome: Outcome | undefined, ctx: PlanContext<Code>): Write {
+export function undo(
+  { request, watch, reverse }: Write,
+  outcome: WriteOutcome | undefined,
+  ctx: PlanContext<Code>,
+): Write {
   if (!watch || !reverse) {
     throw ctx.error("NOT_UNDOABLE", "{request} cannot be undone from the state that was read.", {
       values: { request: labelOf(request) },

@@ -3,11 +3,11 @@ import { type Command, type JsonSchema, jsonSchema, type Report } from "../../in
 import { addressOf } from "../http/address.ts";
 import { publishedAs } from "./answers.ts";
 import type { Blueprint } from "./blueprint.ts";
-import { type Request, requestOf } from "./request.ts";
+import { type ApiRequest, requestOf } from "./request.ts";
 import { changesReadable, read, readerOf } from "./resource.ts";
 import { secretsOfAnswer } from "./secrets.ts";
 import { planWrite, type Write } from "./write-plan.ts";
-import { apply, check, labelOf, type Outcome, undo, WRITE_ERRORS } from "./write-steps.ts";
+import { apply, check, labelOf, undo, WRITE_ERRORS, type WriteOutcome } from "./write-steps.ts";
 
 interface Facts {
   url: string;
@@ -45,12 +45,12 @@ const telling = (fields: object): object =>
     Object.entries(fields).filter(([, value]) => value !== undefined && Object.keys(value).length > 0),
   );
 
-function shownRequest({ method, query, headers, json, form, multipart, body }: Request, url: string): object {
+function shownRequest({ method, query, headers, json, form, multipart, body }: ApiRequest, url: string): object {
   const { accept: _, ...others } = headers;
   return { method, url, ...telling({ query, headers: others }), body: json ?? form ?? multipart ?? body };
 }
 
-function dataOf({ steps, done, facts, preview }: Report<Write, Outcome, Facts>): Record<string, unknown> {
+function dataOf({ steps, done, facts, preview }: Report<Write, WriteOutcome, Facts>): Record<string, unknown> {
   const { request, watch, reverse } = steps[0] as Write;
   const { from = {}, to = {}, unseen } = watch ?? {};
   const sent = request.json ?? request.form ?? request.multipart ?? {};

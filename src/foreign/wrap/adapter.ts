@@ -28,7 +28,7 @@ export type Parse = "json" | "ndjson" | "csv" | "lines" | "text" | ParseOptions;
 export type Shape = string | Shape[] | { [key: string]: unknown };
 
 /** What an adapter may say for all its commands, and a command for itself. */
-export interface Surroundings {
+export interface SharedSettings {
   env?: Record<string, Scalar>;
   pass?: string[];
   network?: boolean;
@@ -51,7 +51,7 @@ export interface Lookup extends Pick<Reading, "run" | "exit"> {
   match?: string;
 }
 
-export interface AdapterCommand extends Reading, Surroundings {
+export interface AdapterCommand extends Reading, SharedSettings {
   summary: string;
   description?: string;
   effect?: "read" | "write" | "destructive";
@@ -69,7 +69,7 @@ export interface AdapterCommand extends Reading, Surroundings {
   writes?: string[];
 }
 
-export interface Adapter extends Surroundings {
+export interface Adapter extends SharedSettings {
   name: string;
   version: string | number;
   summary?: string;

@@ -5,7 +5,7 @@ import type { ExitRule, Exits } from "./adapter.ts";
 import type { ProgramContext } from "./errors.ts";
 import type { Place } from "./place.ts";
 
-export interface Ending {
+export interface ProgramEnding {
   exitCode: number;
   stderr: string;
   /** The true size, where `stderr` may be an excerpt. */
@@ -14,7 +14,7 @@ export interface Ending {
   stdout?: string | undefined;
 }
 
-export interface Rule {
+export interface EndingRule {
   exitCode: number;
   stderr: RegExp | undefined;
   /** Absent for a success. */
@@ -23,7 +23,7 @@ export interface Rule {
 
 const MOST_SAID = 1000;
 
-function ruleOf(exitCode: number, given: string | ExitRule, place: Place): Rule {
+function ruleOf(exitCode: number, given: string | ExitRule, place: Place): EndingRule {
   const rule = given === "retryable" ? { retryable: true } : typeof given === "string" ? { error: given } : given;
   const { retryable = false, error: code = retryable ? "TEMPORARY_FAILURE" : "COMMAND_FAILED", summary } = rule;
   const { stderr: pattern, exit = code === "INVALID_ARGUMENTS" ? 2 : 4 } = rule;
@@ -35,7 +35,7 @@ function ruleOf(exitCode: number, given: string | ExitRule, place: Place): Rule 
   };
 }
 
-export function rulesOf(exits: Exits | undefined, place: Place): Rule[] {
+export function rulesOf(exits: Exits | undefined, place: Place): EndingRule[] {
   return Object.entries(exits ?? {}).flatMap(([code, given]) =>
     Array.isArray(given)
       ? given.map((rule, index) => ruleOf(Number(code), rule, place.at(code, index)))
@@ -43,19 +43,19 @@ export function rulesOf(exits: Exits | undefined, place: Place): Rule[] {
   );
 }
 
-export function errorsOf(rules: readonly Rule[]): Record<string, ErrorDeclaration> {
+export function errorsOf(rules: readonly EndingRule[]): Record<string, ErrorDeclaration> {
   const errors = rules.flatMap(({ error }) => error ?? []).filter(({ code }) => !Object.hasOwn(BUILT_IN_ERRORS, code));
   return Object.fromEntries(errors.reverse().map(({ code, ...declaration }) => [code, declaration]));
 }
 
 /** The error that an ending stands for, if it is not a success. */
-export function errorOf(rules: readonly Rule[], { exitCode, stderr }: Ending): Rule["error"] {
+export function errorOf(rules: readonly EndingRule[], { exitCode, stderr }: ProgramEnding): EndingRule["error"] {
   const rule = rules.find((one) => one.exitCode === exitCode && (one.stderr?.test(stderr) ?? true));
   return rule || exitCode === 0 ? rule?.error : { code: "COMMAND_FAILED", exit: 4, retryable: false };
 }
 
-/** The two ends of what a program said. Programs like to spell out the working folder, which the caller did not. */
-export function saidBy({ stderr, stderrBytes, stdout = "" }: Ending): string {
+/** The start and end of a program's message, with the working folder removed from its paths. */
+export function saidBy({ stderr, stderrBytes, stdout = "" }: ProgramEnding): string {
   const said = stderr.trim() || stdout.trim();
   const text = process.cwd() === "/" ? said : said.replaceAll(`${process.cwd()}/`, "");
   if (text.length <= MOST_SAID) return text;
@@ -66,7 +66,7 @@ export function saidBy({ stderr, stderrBytes, stdout = "" }: Ending): string {
 export function exitFailure(
   code: string,
   [program = ""]: readonly string[],
-  ending: Ending,
+  ending: ProgramEnding,
   ctx: ProgramContext,
   more: Pick<FailureOptions, "data" | "hint" | "uncertain"> = {},
 ): Error {

@@ -3,7 +3,7 @@ import { Failure } from "../../foundations/contract/failure.ts";
 import { Excerpt } from "../../foundations/process/excerpt.ts";
 import { type Confinement, runConfined } from "../../foundations/sandbox/confine.ts";
 import type { ProgramContext } from "./errors.ts";
-import type { Ending } from "./exits.ts";
+import type { ProgramEnding } from "./exits.ts";
 
 /** Where a program runs, what it is given and what it may reach. */
 export type Setting = Omit<Confinement, "hostEnv" | "hidden" | "signal" | "onOutput">;
@@ -13,7 +13,7 @@ export const lacksSandbox = (error: unknown): error is Failure =>
 
 const warned = new WeakSet<ProgramContext>();
 
-export function warnUnconfined({ options }: Failure, ctx: ProgramContext): void {
+function warnUnconfined({ options }: Failure, ctx: ProgramContext): void {
   if (warned.has(ctx)) return;
   warned.add(ctx);
   ctx.warn("UNCONFINED", ctx.t("Nothing holds the program to its declared effect: {reason}", options.values));
@@ -24,7 +24,7 @@ export async function launch(
   setting: Setting,
   ctx: ProgramContext,
   onStdout: (chunk: Buffer) => unknown,
-): Promise<Ending> {
+): Promise<ProgramEnding> {
   const stderr = new Excerpt();
   const options: Confinement = {
     ...setting,

@@ -35,7 +35,7 @@ export class Place {
     return new Mistake(this.#path, message, values);
   }
 
-  /** Blames this place for what a library refuses. */
+  /** Runs `make`, and reports an error that it throws as a mistake at this place in the adapter. */
   attempt<Result>(make: () => Result): Result {
     try {
       return make();

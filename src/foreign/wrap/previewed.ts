@@ -5,7 +5,7 @@ import { Failure } from "../../foundations/contract/failure.ts";
 import { runConfined } from "../../foundations/sandbox/confine.ts";
 import { type Command, mutation, type PlanContext, type Report, type StepHandlers, type View } from "../../index.ts";
 import { commandOutput, commandResult, commandSteps, commandText, planCommand } from "../exec/index.ts";
-import { type Ending, errorOf, exitFailure } from "./exits.ts";
+import { errorOf, exitFailure, type ProgramEnding } from "./exits.ts";
 import { lacksSandbox } from "./launch.ts";
 import type { Program } from "./program.ts";
 import { applyRun, labelOfRun, type RunOutcome, type RunStep, runStepOf, settingOfStep } from "./run-step.ts";
@@ -45,7 +45,7 @@ async function stagedPlan(
   const command = program.line.expand(values);
   const isOk = (exitCode: number): boolean =>
     exitCode === 0 || program.rules.some((rule) => rule.exitCode === exitCode && !rule.error);
-  function requireSuccess(ending: Ending, hint?: string): void {
+  function requireSuccess(ending: ProgramEnding, hint?: string): void {
     const error = errorOf(program.rules, ending);
     if (!error) return;
     // Nothing is applied after a failure, so no result is partial.
@@ -55,10 +55,10 @@ async function stagedPlan(
   const request = { ...program.settingOf(values, ctx), root, command, omit, succeeded: isOk };
   const plan = await planCommand(request, ctx).catch((error) => {
     if (error instanceof Failure && error.code === "COMMAND_FAILED")
-      requireSuccess(error.options.data as Ending, error.options.hint);
+      requireSuccess(error.options.data as ProgramEnding, error.options.hint);
     throw error;
   });
-  requireSuccess(plan.facts as Ending);
+  requireSuccess(plan.facts as ProgramEnding);
   return { ...plan, destructive: plan.destructive && program.command.effect === "destructive" };
 }
 

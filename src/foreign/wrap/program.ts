@@ -6,7 +6,7 @@ import { type JsonSchema, jsonSchema } from "../../index.ts";
 import type { Adapter, AdapterCommand, Exits, Word } from "./adapter.ts";
 import { type CommandLine, commandLineOf } from "./command-line.ts";
 import { PROGRAM_ERRORS, type ProgramContext } from "./errors.ts";
-import { errorsOf, type Rule, rulesOf } from "./exits.ts";
+import { type EndingRule, errorsOf, rulesOf } from "./exits.ts";
 import type { Setting } from "./launch.ts";
 import { formatOf } from "./parsers.ts";
 import type { Place } from "./place.ts";
@@ -27,7 +27,7 @@ export class Program {
   readonly place: Place;
   readonly inputs: Names;
   readonly line: CommandLine;
-  readonly rules: Rule[];
+  readonly rules: EndingRule[];
   readonly #adapter: Adapter;
   readonly #root: Place;
   readonly #input: JsonSchema;
@@ -36,7 +36,7 @@ export class Program {
   readonly #stdin: Template | undefined;
   readonly #lookups = new Map<string, Look>();
   /** Every rule that may end one of its runs. */
-  readonly #allRules: Rule[] = [];
+  readonly #allRules: EndingRule[] = [];
 
   constructor(adapter: Adapter, name: string, root: Place) {
     const command = adapter.commands[name] as AdapterCommand;
@@ -62,7 +62,7 @@ export class Program {
   }
 
   /** The rules of a command line, and then the adapter's. */
-  rulesOf(exits: Exits | undefined, place: Place): Rule[] {
+  rulesOf(exits: Exits | undefined, place: Place): EndingRule[] {
     const rules = [...rulesOf(exits, place.at("exit")), ...rulesOf(this.#adapter.exit, this.#root.at("exit"))];
     this.#allRules.push(...rules);
     return rules;

@@ -2,7 +2,7 @@
 import type { JsonSchema } from "../../index.ts";
 import type { Reading } from "./adapter.ts";
 import { messageOf, type ProgramContext, sample } from "./errors.ts";
-import { errorOf, exitFailure, type Rule, saidBy } from "./exits.ts";
+import { type EndingRule, errorOf, exitFailure, saidBy } from "./exits.ts";
 import { launch, type Setting } from "./launch.ts";
 import { type Format, formatOf, Unparsed } from "./parsers.ts";
 import type { Place } from "./place.ts";
@@ -17,10 +17,10 @@ const READS_CANNOT_WRITE =
 
 export interface Reader {
   format: Format;
-  rules: Rule[];
+  rules: EndingRule[];
   /** What one parsed record stands for: none, one or several. */
   refine(record: unknown): unknown[];
-  /** An effect rests on the result, so what would be a warning about it is a failure. */
+  /** Turns warnings about the result into failures, because an effect depends on it. */
   strict?: boolean;
 }
 
@@ -32,7 +32,7 @@ export async function compiled(expression: string, place: Place): Promise<(value
 export async function readerOf(
   { parse, select }: Required<Pick<Reading, "parse">> & Pick<Reading, "select">,
   item: JsonSchema | undefined,
-  rules: Rule[],
+  rules: EndingRule[],
   place: Place,
 ): Promise<Reader> {
   const format = formatOf(parse, place.at("parse"));
@@ -119,7 +119,7 @@ export async function read(
   fatal ??= parsedAny ? undefined : firstUnparsed;
   if (fatal) throw unparsed(program, fatal.text, ctx);
   if (error) ctx.fail(error.code, messageOf(exitFailure(error.code, argv, ending, ctx), ctx));
-  // What a rule has matched is explained already.
+  // A message that matches a rule is expected, and needs no warning.
   else if (
     saidBy(ending) &&
     !rules.some(({ exitCode, stderr }) => exitCode === ending.exitCode && stderr?.exec(ending.stderr)?.[0])

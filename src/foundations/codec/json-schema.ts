@@ -14,7 +14,7 @@ import { asOutput } from "./output-schema.ts";
 export { SchemaError } from "./errors.ts";
 
 /** What the writer and the reader need to know of an output schema besides its JSON Schema. */
-export interface Facts {
+export interface SchemaFacts {
   /** The JSON Schema says all that the library would check or change. */
   exact: boolean;
   output: JsonSchema;
@@ -24,16 +24,16 @@ export interface Facts {
 
 export const NOT_A_SCHEMA = "A schema must be a Standard Schema (valibot, zod, arktype…) or a JSON Schema.";
 
-const knownFacts = new WeakMap<object, Facts>();
+const knownFacts = new WeakMap<object, SchemaFacts>();
 
 /** Zod hides a `~standard` on the JSON Schemas that it makes, which are plain objects all the same. */
 export function isStandardSchema(schema: StandardSchemaV1 | JsonSchema): schema is StandardSchemaV1 {
   return "~standard" in schema && !Object.hasOwn(schema, "$schema");
 }
 
-export function factsOf(source: StandardSchemaV1): Facts {
+export function factsOf(source: StandardSchemaV1): SchemaFacts {
   if (!knownFacts.has(source)) toJsonSchema(source, "output");
-  return knownFacts.get(source) as Facts;
+  return knownFacts.get(source) as SchemaFacts;
 }
 
 function convert(schema: StandardSchemaV1 | JsonSchema, role: Role): Conversion {

@@ -1,4 +1,4 @@
-// What readers are promised of an output, which is less than what its author's schema demands.
+// The schema that is published for an output. It is looser than the author's own schema.
 import type { JsonSchema } from "../contract/manifest.ts";
 import { isLimiting, listed } from "../schema/keywords.ts";
 import { everythingIn } from "../schema/marks.ts";
@@ -8,7 +8,7 @@ import { mapSchemas } from "../schema/tree.ts";
 const isNote = (key: string): boolean => !isLimiting(key) && !["format", "default", "examples"].includes(key);
 
 /** The output may gain fields, and a secret leaves as "[redacted]" whatever its type and limits. */
-export const isLoosened = (schema: JsonSchema): boolean =>
+const isLoosened = (schema: JsonSchema): boolean =>
   schema.additionalProperties === false || Boolean(schema["x-secret"]);
 
 function loosen(schema: JsonSchema): JsonSchema {

@@ -45,7 +45,7 @@ export function projection(root: JsonSchema, redact: Redact = (text) => text): (
     return some.length > 0 ? some : branches;
   }
 
-  /** Whether a schema says nothing of the value's members, so that all of them leave. */
+  /** Whether a schema says nothing of the value's members, so that all of them are output. */
   function isSilent(schema: Subschema, value: object, way: Subschema[] = []): boolean {
     if (!isObject(schema)) return schema;
     const keywords = Array.isArray(value) ? ["items"] : ["properties", "patternProperties", "additionalProperties"];

@@ -9,7 +9,7 @@ import { type ArrayForm, type Form, formsOfKind, type Literal, type ObjectForm, 
 // a refusal (see fault.ts).
 
 /** Statements that write and advance `p`. */
-export interface Output {
+export interface OutputCode {
   text(constant: string): string;
   literal(value: Literal): string;
   /** A comma, a name and a colon. */
@@ -20,7 +20,7 @@ export interface Output {
   close(brackets: "[]" | "{}"): string;
 }
 
-const NO_OUTPUT: Output = { text: () => "", literal: () => "", key: () => "", value: () => "", close: () => "" };
+const NO_OUTPUT: OutputCode = { text: () => "", literal: () => "", key: () => "", value: () => "", close: () => "" };
 const NAMES = { string: "a string", number: "a number", integer: "an integer", boolean: "true or false" };
 const FEW_LITERALS = 16;
 const ENTER = `if(d++>=${LIMITS.outputDepth})return refuseDepth();const s=p;let x;`;
@@ -50,7 +50,7 @@ const member = (name: string): string =>
 export interface WalkerOptions {
   /** With "none", only types and fixed values are checked, since the schema's own library has judged the value. */
   rules: "exact" | "wary" | "none";
-  output?: Output;
+  output?: OutputCode;
   runtime?: Record<string, unknown>;
 }
 

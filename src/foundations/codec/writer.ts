@@ -8,7 +8,7 @@ import { projection } from "./project.ts";
 import { ANY, type Shape, shapeOf } from "./shape.ts";
 import { compileSourceCheck, isDescribedWhole } from "./source.ts";
 import { compileCheck } from "./validator.ts";
-import { compileWalker, type Output, type WalkerOptions } from "./walker.ts";
+import { compileWalker, type OutputCode, type WalkerOptions } from "./walker.ts";
 
 export { TooLargeError, ValueError } from "./errors.ts";
 
@@ -38,7 +38,7 @@ function text(constant: string): string {
   return `${code}p+=${length};`;
 }
 
-function outputFor(redacts: boolean): Output {
+function outputFor(redacts: boolean): OutputCode {
   return {
     text,
     literal: (value) => text(encodeJson(value)),

@@ -2,7 +2,7 @@ import type { JsonSchema } from "../contract/manifest.ts";
 import { hasMark, isTrusted } from "../schema/marks.ts";
 import { alternatives, partsOf } from "../schema/parts.ts";
 import { valueText } from "./flags.ts";
-import type { Entry, Translate } from "./page.ts";
+import type { TermEntry, Translate } from "./page.ts";
 
 type Schema = JsonSchema | boolean | undefined;
 
@@ -11,8 +11,8 @@ const MOST_FIELDS = 200;
 const DEEPEST = 16;
 
 /** One entry for each field of a result, by its `--fields` path, with its type and whether its text can be trusted. */
-export function fieldEntries(root: JsonSchema, t: Translate): Entry[] {
-  const entries: Entry[] = [];
+export function fieldEntries(root: JsonSchema, t: Translate): TermEntry[] {
+  const entries: TermEntry[] = [];
 
   /** The schemas of a field's values. Arrays take no step in a path, so they are opened, and counted in `lists`. */
   function values(

@@ -10,7 +10,7 @@ import {
   takenBy,
   valueWhenAbsent,
 } from "../flags/spellings.ts";
-import type { Entry, Translate } from "./page.ts";
+import type { TermEntry, Translate } from "./page.ts";
 
 /** A value as it is typed on a command line. */
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
@@ -99,7 +99,7 @@ function rangeNote({ schema: { minimum, maximum } }: Flag, t: Translate): string
   return max === undefined ? t("at least {min}", { min }) : t("from {min} to {max}", { min, max });
 }
 
-export function inputEntry(flag: Flag, positional: boolean, t: Translate): Entry {
+export function inputEntry(flag: Flag, positional: boolean, t: Translate): TermEntry {
   const { schema } = flag;
   const named = (properties: string[]): string =>
     properties.map((property) => `--${longName(property, flag.root.properties?.[property])}`).join(", ");
@@ -130,7 +130,7 @@ export function inputEntry(flag: Flag, positional: boolean, t: Translate): Entry
   };
 }
 
-export function standardEntry({ name, short, value, choices, summary }: StandardFlag, t: Translate): Entry {
+export function standardEntry({ name, short, value, choices, summary }: StandardFlag, t: Translate): TermEntry {
   return {
     term: `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`,
     text: t(summary),

@@ -1,7 +1,7 @@
 import type { Manifest } from "../contract/manifest.ts";
 import { visible } from "../display/visible.ts";
 import { allTopics, outline } from "./outline.ts";
-import { type Entry, GENERATED, type Page, type Section, type Translate } from "./page.ts";
+import { GENERATED, type Page, type Section, type TermEntry, type Translate } from "./page.ts";
 import { pageOf } from "./pages.ts";
 
 /** Text that no Markdown reader takes for markup, a link or HTML. */
@@ -31,8 +31,9 @@ const anchor = (words: readonly string[]): string =>
     .replace(/[^\p{L}\p{N}_ -]/gu, "")
     .replaceAll(" ", "-");
 
-function table(entries: Entry[], tool: string, t: Translate): string {
-  const term = ({ term, link }: Entry): string => (link ? `[${code(term)}](#${anchor([tool, ...link])})` : code(term));
+function table(entries: TermEntry[], tool: string, t: Translate): string {
+  const term = ({ term, link }: TermEntry): string =>
+    link ? `[${code(term)}](#${anchor([tool, ...link])})` : code(term);
   const columns = [
     [t("Name"), ...entries.map(term)],
     [t("Description"), ...entries.map(({ text }) => literal(text))],

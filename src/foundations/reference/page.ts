@@ -3,7 +3,7 @@ import type { MessageValues } from "../contract/failure.ts";
 export type Translate = (message: string, values?: MessageValues) => string;
 
 /** A name that is typed as it stands, and what it means. */
-export interface Entry {
+export interface TermEntry {
   term: string;
   text: string;
   /** Short facts, such as a default. */
@@ -16,7 +16,7 @@ export interface Section {
   heading: string;
   /** Command lines, each with what it does. */
   commands?: { line: string; summary?: string | undefined }[];
-  entries?: Entry[];
+  entries?: TermEntry[];
   remark?: string | undefined;
   /** The tool's own page says this too. */
   repeated?: boolean;

@@ -3,14 +3,14 @@ import type { CommandManifest, Manifest } from "../contract/manifest.ts";
 import { fieldEntries } from "./fields.ts";
 import { flagUsage, inputEntry, inputsOf, isCommandLine, positionalTerm, standardEntry, withMembers } from "./flags.ts";
 import { defaultOf, type Topic } from "./outline.ts";
-import type { Entry, Page, Section, Translate } from "./page.ts";
+import type { Page, Section, TermEntry, Translate } from "./page.ts";
 import { commandLine } from "./shell-words.ts";
 
 /** A command's page repeats these, and leaves the rest of the common flags to the tool's page. */
 const EVERYDAY_FLAGS = ["format", "json", "fields", "help"];
 const EXAMPLES_OF_A_GROUP = 3;
 
-function commandEntry({ path, summary, command, children }: Topic, t: Translate): Entry {
+function commandEntry({ path, summary, command, children }: Topic, t: Translate): TermEntry {
   const notes = [
     command?.default && t("default"),
     command?.effect === "destructive" && t("destructive"),
@@ -24,7 +24,7 @@ function commandEntry({ path, summary, command, children }: Topic, t: Translate)
   };
 }
 
-function exitEntries(t: Translate): Entry[] {
+function exitEntries(t: Translate): TermEntry[] {
   const meanings: [string, string][] = [
     ["0", t("Success")],
     ["2", t("Invalid arguments; nothing changed")],
@@ -36,7 +36,7 @@ function exitEntries(t: Translate): Entry[] {
   return meanings.map(([term, text]) => ({ term, text }));
 }
 
-function errorEntries({ errors = {} }: CommandManifest, t: Translate): Entry[] {
+function errorEntries({ errors = {} }: CommandManifest, t: Translate): TermEntry[] {
   return Object.entries(errors).map(([term, { exit, retryable, summary }]) => ({
     term,
     text: summary ? t(summary) : "",
@@ -44,7 +44,7 @@ function errorEntries({ errors = {} }: CommandManifest, t: Translate): Entry[] {
   }));
 }
 
-function configEntries({ name, config, configSearch = [] }: Manifest, t: Translate): Entry[] {
+function configEntries({ name, config, configSearch = [] }: Manifest, t: Translate): TermEntry[] {
   if (!config) return [];
   const notes = configSearch.includes("parents") ? [t("the nearest, from the working folder up")] : [];
   const here = { term: config, text: t("Defaults. Flags and environment variables come first."), notes };

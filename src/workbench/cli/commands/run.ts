@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { flagValue, withFlags } from "../../../calling/client/argv.ts";
 import { CLIENT_ERRORS } from "../../../calling/client/errors.ts";
-import { makeRequest, operationOf, type Request } from "../../../calling/client/request.ts";
+import { makeRequest, operationOf, type ToolRequest } from "../../../calling/client/request.ts";
 import { refusalOf, refused } from "../../../calling/client/results.ts";
 import { runRequest, streamRequest } from "../../../calling/client/run.ts";
 import type { Result, RunOptions } from "../../../calling/client/types.ts";
@@ -61,7 +61,7 @@ async function clientOptions(
 }
 
 /** Short lines are filled out, since this command writes what the contract asks of any tool. */
-async function relayEvents(request: Request, ctx: RawContext): Promise<Result> {
+async function relayEvents(request: ToolRequest, ctx: RawContext): Promise<Result> {
   const job = streamRequest(request);
   for await (const event of job) {
     if (event.type === "started") {
@@ -75,7 +75,7 @@ async function relayEvents(request: Request, ctx: RawContext): Promise<Result> {
 }
 
 /** `--max-output` goes to the tool, which alone can shorten the report of an effect, and is then enforced. */
-function capped(command: string[], options: RunOptions, { format, maxOutput }: RawContext): Request {
+function capped(command: string[], options: RunOptions, { format, maxOutput }: RawContext): ToolRequest {
   if (maxOutput === undefined) return makeRequest(command, options);
   const argv = withFlags(command, { "max-output": flagValue(command, "max-output") === undefined && `${maxOutput}` });
   const room = maxOutput + "\r\n".length;

@@ -8,19 +8,19 @@ import { type Both, both, type Role } from "./judge.ts";
 import { extrasOf, isConstraining } from "./outline.ts";
 
 /** The schemas that describe one place of an input or an output, in one version. */
-export interface Place {
+export interface PlaceSchemas {
   document: Subschema;
   schemas: readonly Subschema[];
 }
 
-const partsAt = ({ document, schemas }: Place): JsonSchema[] => partsOf(schemas, document);
+const partsAt = ({ document, schemas }: PlaceSchemas): JsonSchema[] => partsOf(schemas, document);
 
-export const defaultsAt = (place: Place): unknown[] =>
+export const defaultsAt = (place: PlaceSchemas): unknown[] =>
   partsAt(place)
     .map((part) => part.default)
     .filter((value) => value !== undefined);
 
-export function compareDefaults(note: Note, path: string, before: Place, after: Place): void {
+export function compareDefaults(note: Note, path: string, before: PlaceSchemas, after: PlaceSchemas): void {
   const [was, is] = [defaultsAt(before), defaultsAt(after)];
   const missingFrom = (values: unknown[], others: unknown[]): unknown =>
     values.find((value) => !others.some((other) => isDeepStrictEqual(value, other)));
@@ -34,14 +34,14 @@ export function compareDefaults(note: Note, path: string, before: Place, after: 
 const holdsOnlyTrustedText = (schema: Subschema, document: Subschema): boolean =>
   isTrusted(schema, document, ["string", "array", "object"]);
 
-export function compareOutputMarks(note: Note, path: string, before: Place, after: Place): void {
-  const has = (place: Place, mark: string): boolean =>
+export function compareOutputMarks(note: Note, path: string, before: PlaceSchemas, after: PlaceSchemas): void {
+  const has = (place: PlaceSchemas, mark: string): boolean =>
     place.schemas.some((schema) => hasMark(schema, place.document, mark));
-  const untrusted = ({ document, schemas }: Place): number =>
+  const untrusted = ({ document, schemas }: PlaceSchemas): number =>
     schemas.filter((schema) => !holdsOnlyTrustedText(schema, document)).length;
   if (has(before, "x-trust") && untrusted(after) > untrusted(before)) note("trust-removed", path);
   if (has(after, "x-trust") && untrusted(after) < untrusted(before)) note("trust-added", path);
-  const isRedacted = (place: Place): boolean => has(place, "x-secret") && !has(place, "x-reveal");
+  const isRedacted = (place: PlaceSchemas): boolean => has(place, "x-secret") && !has(place, "x-reveal");
   compareMark(note, ["output-revealed", "output-redacted"], path, isRedacted(before), isRedacted(after));
 }
 

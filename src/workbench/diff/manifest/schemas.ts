@@ -5,7 +5,7 @@ import { isOverwork, TOO_INTRICATE } from "../schema/subschema.ts";
 import { compareMark, type Note, step } from "./changes.ts";
 import { type Both, both, Judge, type Role, type Side } from "./judge.ts";
 import { malformedPlace } from "./malformed.ts";
-import { compareDefaults, compareExtras, compareOutputMarks, defaultsAt, type Place } from "./marks.ts";
+import { compareDefaults, compareExtras, compareOutputMarks, defaultsAt, type PlaceSchemas } from "./marks.ts";
 import { extrasOf, fieldsOf, isConstraining, requiredOf } from "./outline.ts";
 import { variantsOf } from "./variants.ts";
 
@@ -50,7 +50,7 @@ class Walk {
     return both(schemas, (list) => list.map(id).join()).join(" ");
   }
 
-  #places(schemas: Both<readonly Subschema[]>): Both<Place> {
+  #places(schemas: Both<readonly Subschema[]>): Both<PlaceSchemas> {
     return both(schemas, (list, side) => ({ document: this.#documents[side], schemas: list }));
   }
 

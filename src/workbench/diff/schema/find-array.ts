@@ -1,10 +1,10 @@
 import type { Json } from "../../../foundations/contract/envelope.ts";
 import type { Formula } from "./formula.ts";
-import { type Demand, type Found, firstOf, offer, sizeRange } from "./search.ts";
+import { type Demand, firstOf, offer, type SearchResult, sizeRange } from "./search.ts";
 
 const LONGEST_EXAMPLE = 2 ** 16;
 
-export function findArray(demand: Demand): Found {
+export function findArray(demand: Demand): SearchResult {
   const { logic } = demand;
   const [rules, exceptions] = [demand.affirmed("items"), demand.denied("items")];
   const needsTwins = demand.denied("unique").length > 0;
@@ -19,7 +19,7 @@ export function findArray(demand: Demand): Found {
   };
 
   /** Gives each denied claim, in turn, an item that breaks it. */
-  function place(placed: number, special: ReadonlyMap<number, Formula>): Found {
+  function place(placed: number, special: ReadonlyMap<number, Formula>): SearchResult {
     const exception = exceptions[placed];
     if (!exception) return needsTwins ? twin(special) : fill(special);
     const end = Math.min(exception.to, most, tail + placed + 1);
@@ -29,7 +29,7 @@ export function findArray(demand: Demand): Found {
     });
   }
 
-  function twin(special: ReadonlyMap<number, Formula>): Found {
+  function twin(special: ReadonlyMap<number, Formula>): SearchResult {
     const indexes = range(0, Math.min(most, tail + exceptions.length + 2));
     return firstOf(indexes, (second) =>
       firstOf(range(0, second), (first) => {
@@ -42,7 +42,7 @@ export function findArray(demand: Demand): Found {
     );
   }
 
-  function fill(special: ReadonlyMap<number, Formula>): Found {
+  function fill(special: ReadonlyMap<number, Formula>): SearchResult {
     const length = Math.max(least, ...[...special.keys()].map((index) => index + 1));
     const isUnique = demand.affirmed("unique").length > 0;
     const items: Json[] = [];

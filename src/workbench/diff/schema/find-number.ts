@@ -1,5 +1,5 @@
 import { toCommonScale } from "./decimal.ts";
-import { bestOf, type Demand, type Found } from "./search.ts";
+import { bestOf, type Demand, type SearchResult } from "./search.ts";
 
 /** How many multiples to try, besides one for each excluded value. */
 const TRIES = 64;
@@ -8,7 +8,7 @@ const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? a : gcd(b, a % b));
 const lcm = (a: bigint, b: bigint): bigint => (a * b) / gcd(a, b);
 const floorDivide = (a: bigint, b: bigint): bigint => a / b - (a % b < 0n ? 1n : 0n);
 
-export function findNumber(demand: Demand): Found {
+export function findNumber(demand: Demand): SearchResult {
   // The opposite of an upper limit is a lower one that leaves out the limit itself, which `accepts` sees to.
   const limits = (upper: boolean): number[] =>
     [
@@ -20,7 +20,7 @@ export function findNumber(demand: Demand): Found {
 
   const factors = demand.affirmed("multiple").map((claim) => claim.of);
   const tries = demand.denied("among").reduce((sum, claim) => sum + claim.values.size, TRIES);
-  let found: Found = "none";
+  let found: SearchResult = "none";
   if (factors.length > 0) {
     const { units } = toCommonScale([...factors, ...demand.denied("multiple").map((claim) => claim.of)]);
     const step = units.slice(0, factors.length).reduce(lcm);

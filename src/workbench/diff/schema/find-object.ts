@@ -1,7 +1,7 @@
 import type { Json } from "../../../foundations/contract/envelope.ts";
 import type { Formula } from "./formula.ts";
 import { holds } from "./holds.ts";
-import { type Demand, type Found, firstOf, offer, sizeRange } from "./search.ts";
+import { type Demand, firstOf, offer, type SearchResult, sizeRange } from "./search.ts";
 
 /** A property whose name no claim spells out: what its name and its value must be. */
 interface Unnamed {
@@ -10,7 +10,7 @@ interface Unnamed {
 }
 type Named = ReadonlyMap<string, Formula>;
 
-export function findObject(demand: Demand): Found {
+export function findObject(demand: Demand): SearchResult {
   const { logic } = demand;
   const [least, most] = sizeRange(demand);
   if (least > most) return "none";
@@ -48,7 +48,7 @@ export function findObject(demand: Demand): Found {
   const unspelled = (): Formula => logic.without(logic.type("string"), logic.among(spelled));
 
   /** Gives each denied claim, in turn, a property that breaks it. */
-  function place(placed: number, named: Named, unnamed: readonly Unnamed[]): Found {
+  function place(placed: number, named: Named, unnamed: readonly Unnamed[]): SearchResult {
     if (named.size + unnamed.length > most) return "none";
     const exception = exceptions[placed];
     if (!exception) return fill(named, unnamed);
@@ -56,20 +56,20 @@ export function findObject(demand: Demand): Found {
       name: logic.and([name, exception.names]),
       value: logic.without(value, exception.value),
     });
-    const byName = (): Found =>
+    const byName = (): SearchResult =>
       firstOf(spelled, (name) => {
         if (holds(logic, exception.names, name) === false) return "none";
         const value = logic.without(named.get(name) ?? ruleFor(name), exception.value);
         return isPossible(value) ? place(placed + 1, new Map(named).set(name, value), unnamed) : "none";
       });
-    const byKind = (): Found =>
+    const byKind = (): SearchResult =>
       firstOf([...unnamed, { name: unspelled(), value: logic.anything }].entries(), ([index, slot]) =>
         firstOf(kindsOf(breaking(slot)), (kind) => place(placed + 1, named, unnamed.toSpliced(index, 1, kind))),
       );
     return firstOf([byName, byKind], (way) => way());
   }
 
-  function fill(named: Named, unnamed: readonly Unnamed[]): Found {
+  function fill(named: Named, unnamed: readonly Unnamed[]): SearchResult {
     const fields = new Map<string, Json | undefined>();
     const add = (name: string, formula: Formula): void => {
       const found = demand.find(formula);

@@ -1,10 +1,10 @@
 import type { Formula } from "./formula.ts";
 import { advance, compilePattern } from "./pattern.ts";
-import { bestOf, type Demand, type Found, offer, sizeRange } from "./search.ts";
+import { bestOf, type Demand, offer, type SearchResult, sizeRange } from "./search.ts";
 
 const LONGEST_EXAMPLE = 2 ** 21;
 
-export function findString(demand: Demand): Found {
+export function findString(demand: Demand): SearchResult {
   const [least, most] = sizeRange(demand);
   if (least > most) return "none";
   if (least > LONGEST_EXAMPLE) return {};
@@ -17,7 +17,7 @@ export function findString(demand: Demand): Found {
 }
 
 /** Walks the automaton of all the patterns together, shortest strings first. */
-function explore(demand: Demand, least: number, most: number): Found {
+function explore(demand: Demand, least: number, most: number): SearchResult {
   const { logic } = demand;
   const spell = (text: string): string => [...text].map((one) => `\\u{${one.codePointAt(0)?.toString(16)}}`).join("");
   const excluded = demand

@@ -5,9 +5,9 @@ import { findObject } from "./find-object.ts";
 import { findString } from "./find-string.ts";
 import { conjuncts, type Formula, JSON_TYPES, type JsonType, type Logic, type Of, typeOf } from "./formula.ts";
 import { every, holds } from "./holds.ts";
-import { bestOf, type Demand, type Found, firstOf } from "./search.ts";
+import { bestOf, type Demand, firstOf, type SearchResult } from "./search.ts";
 
-const BUILDERS: Record<JsonType, (demand: Demand) => Found> = {
+const BUILDERS: Record<JsonType, (demand: Demand) => SearchResult> = {
   null: (demand) => bestOf([null], demand.accepts),
   boolean: (demand) => bestOf([false, true], demand.accepts),
   number: findNumber,
@@ -23,7 +23,7 @@ const choicesOf = (formula: Formula): Formula[] | undefined =>
 /** Finds a value that belongs to a formula, or proves that none does. */
 export class Solver {
   readonly #logic: Logic;
-  readonly #answers = new Map<Formula, Found>();
+  readonly #answers = new Map<Formula, SearchResult>();
   /** The keys of `#answers`, oldest first. */
   readonly #order: Formula[] = [];
   /** The searches under way, and whether an inner one has leaned on each. */
@@ -34,7 +34,7 @@ export class Solver {
     this.#logic = logic;
   }
 
-  readonly find = (formula: Formula): Found => {
+  readonly find = (formula: Formula): SearchResult => {
     this.#logic.spend(1);
     const known = this.#answers.get(formula);
     if (known) return known;
@@ -73,7 +73,7 @@ export class Solver {
   }
 
   /** Builds a value for the plain claims among `goals`, then branches only on a choice which that value fails. */
-  #search(type: JsonType, goals: ReadonlySet<Formula>): Found {
+  #search(type: JsonType, goals: ReadonlySet<Formula>): SearchResult {
     const logic = this.#logic;
     logic.spend(goals.size);
     const claims: Formula[] = [];
