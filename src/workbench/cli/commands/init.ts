@@ -1,9 +1,13 @@
-import { join, relative } from "node:path";
+import { isAbsolute, join, relative } from "node:path";
 import * as v from "valibot";
 import { filePlan, fileSteps } from "../../../effects/files/index.ts";
 import { commandLine } from "../../../foundations/reference/shell-words.ts";
 import { mutation } from "../../../index.ts";
 import { nameFor, projectFiles } from "../new-project.ts";
+
+/** The step that writes a large file has its real path. */
+const asGiven = (path: string, dir: string): string =>
+  isAbsolute(path) && !isAbsolute(dir) ? relative(".", path) : path;
 
 export default mutation({
   ...fileSteps,
@@ -23,7 +27,7 @@ export default mutation({
   },
   result: ({ facts, done }) => ({
     ...facts,
-    files: done.flatMap(({ step }) => (step.kind === "write" ? step.path : [])),
+    files: done.flatMap(({ step }) => (step.kind === "write" ? asGiven(step.path, facts.dir) : [])),
   }),
   text({ dryRun, dir, name, files }, view) {
     const tree = view.tree(files);
