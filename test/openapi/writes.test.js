@@ -68,7 +68,7 @@ test("a DELETE shows what it removes, and must be confirmed", async (t) => {
 
 for (const [line, fault, code] of [
   ["update 1 --note new", "answer lost", undefined],
-  ["replace 1 --name Bo", "answer lost", undefined],
+  ["replace 1 --name Bo --yes", "answer lost", undefined],
   ["delete 1 --yes", "answer lost", undefined],
   ["update 1 --note new", "never arrives", "OPERATION_IN_DOUBT"],
   ["update 1 --note new --pin 1", "answer lost", "OPERATION_IN_DOUBT"],
@@ -110,7 +110,8 @@ test("undo restores what an update changed, and never overwrites a later change"
 
 test("a PUT names the fields that it leaves out, and its undo brings them back", async (t) => {
   const { world, call } = await shop(t);
-  assert.deepEqual((await call("pets replace 1 --name Bo --operation-id k")).data.leftOut, ["note"]);
+  assert.equal((await call("pets replace 1 --name Bo")).error.code, "CONFIRMATION_REQUIRED");
+  assert.deepEqual((await call("pets replace 1 --name Bo --yes --operation-id k")).data.leftOut, ["note"]);
   assert.deepEqual(world.pet, { name: "Bo" });
   await call("operations undo k");
   assert.deepEqual(world.pet, { name: "Rex", note: "old" });

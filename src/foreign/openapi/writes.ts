@@ -50,12 +50,18 @@ function shownRequest({ method, query, headers, json, form, multipart, body }: A
   return { method, url, ...telling({ query, headers: others }), body: json ?? form ?? multipart ?? body };
 }
 
+/** The fields that have a value now, and that a PUT may reset because it does not send them. */
+function leftOutOf({ request, watch }: Write): string[] {
+  const from = watch?.from ?? {};
+  const sent = request.json ?? request.form ?? request.multipart ?? {};
+  return Object.keys(from).filter((field) => from[field] !== null && !Object.hasOwn(Object(sent), field));
+}
+
 function dataOf({ steps, done, facts, preview }: Report<Write, WriteOutcome, Facts>): Record<string, unknown> {
   const { request, watch, reverse } = steps[0] as Write;
   const { from = {}, to = {}, unseen } = watch ?? {};
-  const sent = request.json ?? request.form ?? request.multipart ?? {};
   const changes = Object.entries(to).map(([field, value]) => ({ field, from: from[field], to: value }));
-  const leftOut = Object.keys(from).filter((field) => from[field] !== null && !Object.hasOwn(Object(sent), field));
+  const leftOut = leftOutOf(steps[0] as Write);
   const { status, response } = done[0]?.outcome ?? {};
   return {
     request: shownRequest(request, facts.url),
@@ -79,7 +85,7 @@ export function writeCommand(blueprint: Blueprint): Command {
   const deletes = operation.method === "DELETE";
   return scope.mutation({
     ...declaration,
-    effect: deletes ? "destructive" : "write",
+    effect: deletes || (operation.method === "PUT" && changesReadable(operation)) ? "destructive" : "write",
     output: jsonSchema({ type: "object", properties: { ...PLAN_FIELDS, response }, required: ["request", "undoable"] }),
     ...(secrets.length > 0 && { reveals: secrets.map((path) => `response.${path}`) }),
     errors: WRITE_ERRORS,
@@ -98,9 +104,10 @@ export function writeCommand(blueprint: Blueprint): Command {
         ctx.warn("STATE_UNREADABLE", ctx.t(message, { status: reading.status }));
       }
       if (!reader || !reading || reading.state === "unreadable")
-        return { steps: [{ format: 1, request } as Write], facts };
+        return { steps: [{ format: 1, request } as Write], facts, destructive: deletes };
       const preview = deletes && reading.state === "present" ? reading.value : undefined;
-      return { steps: [planWrite(blueprint, values, request, reader, reading)], facts, preview };
+      const write = planWrite(blueprint, values, request, reader, reading);
+      return { steps: [write], facts, preview, destructive: deletes || leftOutOf(write).length > 0 };
     },
     check,
     apply: (step: Write, ctx) => apply(operation, step, ctx),
