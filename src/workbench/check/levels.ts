@@ -1,9 +1,13 @@
 // The contract's levels (spec/levels.md), and the one that a set of findings shows.
-import type { Rule } from "./rule.ts";
 
 /** Each includes those before it. */
 export const LEVELS = ["core", "streaming", "full", "effects"] as const;
 export type Level = (typeof LEVELS)[number];
+
+interface Placed {
+  id: string;
+  level: Level;
+}
 
 /** A level is not reached by having its rules skipped: these must have passed for some command. */
 const PROOF: Record<Level, string[]> = {
@@ -13,9 +17,10 @@ const PROOF: Record<Level, string[]> = {
   effects: ["dry-run-changes-nothing", "retry-replays"],
 };
 
-export const isWithinLevel = (rule: Rule, level: Level): boolean => LEVELS.indexOf(rule.level) <= LEVELS.indexOf(level);
+export const isWithinLevel = (rule: Placed, level: Level): boolean =>
+  LEVELS.indexOf(rule.level) <= LEVELS.indexOf(level);
 
-export function levelReached(rules: readonly Rule[], findings: { rule: string; status: string }[]): Level | "none" {
+export function levelReached(rules: readonly Placed[], findings: { rule: string; status: string }[]): Level | "none" {
   const has = (id: string, status: string): boolean => findings.some((one) => one.rule === id && one.status === status);
   const holds = (level: Level): boolean =>
     PROOF[level].every((id) => has(id, "passed")) &&

@@ -54,7 +54,9 @@ async function run(
 
 const command: Command = raw({
   summary: "Serve several tools behind one policy, one approval queue and one audit log",
-  description: "It speaks MCP on stdio. With --http it serves MCP and plain HTTP to callers that send a token.",
+  description:
+    "It speaks MCP on stdio. With --http it serves MCP and plain HTTP to callers that send a token. " +
+    "The paths in a printed configuration are absolute, because hosts start servers from anywhere.",
   input,
   positional: ["file"],
   flags: { file: { path: true }, printConfig: { conflicts: ["http"] } },
