@@ -37,9 +37,7 @@ test("a run loads two of Sobre's files, and text mode two more", async (t) => {
 test("a tool with effects loads the database driver only when it needs the journal", async (t) => {
   assert.ok(!(await packagesLoaded(t, "photo-organizer", ["--describe"])).includes("libsql"));
   const [from, to] = [scratch(t, { "a.jpg": "" }), scratch(t)];
-  assert.ok(
-    (await packagesLoaded(t, "photo-organizer", ["apply", from, "--preset", "family", "--dest", to])).includes(
-      "libsql",
-    ),
-  );
+  const loaded = await packagesLoaded(t, "photo-organizer", ["apply", from, "--preset", "family", "--dest", to]);
+  // Where Node.js has its own SQLite, the driver is never needed.
+  assert.equal(loaded.includes("libsql"), !process.getBuiltinModule("node:sqlite"));
 });

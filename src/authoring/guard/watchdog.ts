@@ -10,6 +10,9 @@ import { SLOT, type WatchdogData, watchdogThread } from "./watchdog-thread.ts";
  */
 const ROOM_BYTES = (process.versions.node.startsWith("20.") ? 160 : 640) * 1024 * 1024;
 
+/** A thread starts in about 30 ms, but can take seconds on an overloaded machine. */
+const START_MS = 5000;
+
 /** Whether `ulimit -v` leaves room for another thread. Only Linux enforces it. */
 function hasRoom(): boolean {
   if (process.platform !== "linux") return true;
@@ -93,7 +96,7 @@ export class Watchdog {
   waitUntilListening(): void {
     if (!this.#starting) return;
     this.#starting = false;
-    Atomics.wait(this.#shared, SLOT.hearing, 0, 1000);
+    Atomics.wait(this.#shared, SLOT.hearing, 0, START_MS);
     if (this.#shared[SLOT.hearing] !== 1) this.#hooks.deaf();
   }
 }

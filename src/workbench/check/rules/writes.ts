@@ -48,10 +48,10 @@ export const writeRules: Rule[] = [
     level: "core",
     anyTool: true,
     summary: "A read command leaves its folder as it was, even for a moment",
-    fix: "Declare the command's effect as write or destructive, or keep caches out of the working folder. If it has to take a lock there, say `lock` in its description.",
+    fix: "Declare the command's effect as write or destructive, or keep caches out of the working folder. If it has to take a lock there, say in its description that it holds a lock.",
     async command(subject) {
       if (subject.hasEffects) skip("The command has effects.");
-      const mayLock = /\block/i.test(`${subject.command?.description}`);
+      const mayLock = /\b(?:holds|takes)\b[^.]*\block\b(?! file)/i.test(`${subject.command?.description}`);
       await each(await subject.successes(), async (example) => {
         const run = await example.plain();
         const changes = run.changes.filter((change) => isInWork(change) && !(mayLock && isPassing(change)));
