@@ -105,8 +105,8 @@ test("what a killed run of root leaves in a user's state is that user's", {
   // As an earlier release left them.
   for (const name of readdirSync(state)) if (name.endsWith(".lock")) chownSync(join(state, name), 0, 0);
   const asUser = { ...options, uid: 65534, gid: 65534, cwd: house };
-  if (!(await start([process.execPath, script, "--version"], asUser).done).stdout)
-    return t.skip("the checkout is private");
+  const tried = await start([process.execPath, script, "--version"], asUser).done.catch(() => undefined);
+  if (!tried?.stdout) return t.skip("the checkout or Node.js is private");
   assert.equal((await runJson(script, ["make", join(house, "b")], asUser)).error, null);
 });
 
