@@ -1,12 +1,13 @@
 // Every folder, server, socket and process here is the test's own.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { runConfined, runStaged } from "sobre/sandbox";
-import { root as checkout, scratch, start } from "../support/process.js";
+import { scratch, start } from "../support/process.js";
 import { needsSandbox, users, world } from "./world.js";
 
 const skip = needsSandbox;
@@ -73,8 +74,8 @@ for (const user of users) {
 }
 
 test("a folder that is not temporary is read-only, unless it is named as writable", { skip }, async (t) => {
-  const folder = join(checkout, "build", `sandbox-${process.pid}`);
-  mkdirSync(folder);
+  // The checkout may itself be in a temporary folder.
+  const folder = mkdtempSync(join(homedir(), "sobre-test-"));
   t.after(() => start(["rm", "-r", folder]).done);
   const write = (options) => runConfined(["sh", "-c", 'echo x > "$0/file"', folder], { cwd: "/", ...options });
   assert.deepEqual([(await write({})) === 0, readdirSync(folder)], [false, []]);
