@@ -76,9 +76,7 @@ test("when stdout and stderr are one pipe, the envelope is not repeated", async 
   assert.match((await shell('"$0" "$1" lint 2>&1')).stdout, /warning: OLD_RULE.*error: PROBLEMS/s);
 });
 
-test("a child has the tool's own channels and exit code in text mode, and neither in machine mode", {
-  todo: true,
-}, async () => {
+test("a child has the tool's own channels and exit code in text mode, and neither in machine mode", async () => {
   const command = ["with", "--", "sh", "-c", 'printf "$GREETING "; cat; echo aside >&2; exit 7'];
   const text = await runNode(script, command, { input: "there" });
   assert.deepEqual([text.code, text.stdout, text.stderr], [7, "hello there", "aside\n"]);
