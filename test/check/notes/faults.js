@@ -156,7 +156,7 @@ export const FAULTS = [
   ["retry-replays", "archive", "does not mark a replay", '        run.meta["replayed"] = True\n        return\n    save', "        return\n    save", /replayed/],
   ["retry-replays", "archive", "replays other data", '"number": 7, "r', '"number": 7 if is_first else 8, "r', /other data/],
   ["key-reuse-refused", "archive", "replays for another input", ...never('operation and operation["input"] != {"folder": folder}'), /OPERATION_ID_REUSED/],
-  ["race-applies-once", "archive", "takes no lock", "fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)", "pass", /both applied/, { ...slowSteps, shows: /("revealed".*){2}/s }],
+  ["race-applies-once", "archive", "takes no lock", "fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)", "pass", /both applied|crashed/, { ...slowSteps, shows: /("revealed".*){2}|"INTERNAL"/s }],
   ["partial-exits-5", "archive", "exits 4 after some steps", ...never("error and run.partial and error.exit < 128"), /though a step was done/, { env: { STEP_SECONDS: 2 }, shows: /^exit 4/ }],
   ["killed-run-resumes", "archive", "takes a killed run for finished", '    save(operation, "interrupted")\n    for', '    save(operation, "completed")\n    for', /did not end as a clean run/, { ...slowSteps, shows: /"replayed":true/ }],
   ["killed-run-resumes", "archive", "has a lock that outlives it", "fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)", "if os.fstat(held).st_size: raise BlockingIOError\n        os.write(held, b'held')", /OPERATION_IN_PROGRESS/, { ...slowSteps, shows: /OPERATION_IN_PROGRESS/ }],

@@ -90,9 +90,15 @@ export const retryRules: Rule[] = [
         const racer = (): Promise<Run> => apply(example, { workspace, flags: KEYED, watch: false, urgent: true });
         const runs = await Promise.all([racer(), racer(), racer()]);
         const [winner, second] = runs.filter((run) => run.exitCode === 0 && !run.envelope?.meta?.replayed);
-        if (second) {
-          const line = `${second.line.slice(0, second.line.indexOf(second.command))}${`${second.command} & `.repeat(3)}wait`;
-          fail({ ...second, line }, "Two of three callers with one key both applied it.");
+        // A caller that should have been turned away can also trip over the winner's work.
+        const intruder = second ?? runs.find((run) => run.envelope?.error?.code === "INTERNAL");
+        if (intruder) {
+          const { line: single, command } = intruder;
+          const line = `${single.slice(0, single.indexOf(command))}${`${command} & `.repeat(3)}wait`;
+          const message = second
+            ? "Two of three callers with one key both applied it."
+            : "One of three callers with one key crashed.";
+          fail({ ...intruder, line }, message);
         }
         if (!winner) skip("None of the callers succeeded.");
       }),
