@@ -45,6 +45,17 @@ for (const user of users) {
     );
   });
 
+  test(`logins are out of sight in the usual config folder and in a moved one, as ${user.name}`, {
+    skip: user.skip,
+  }, async (t) => {
+    const logins = ["~/.config/sobre/credentials/api", "~/moved/sobre/credentials/api", "~/.config/gh/hosts.yml"];
+    const setUp = logins.map((path) => `mkdir -p $(dirname ${path}); echo hunter2 > ${path}`).join("\n");
+    const { exec, home } = world(t, `${setUp}; echo open > ~/moved/notes`, { user });
+    const env = { XDG_CONFIG_HOME: join(home, "moved") };
+    const { data } = await exec(`cat ${logins.join(" ")} ~/moved/notes || true`, ["--yes"], { env });
+    assert.equal(data.stdout, "open\n");
+  });
+
   test(`no server, socket or process is within reach, as ${user.name}`, { skip: user.skip }, async (t) => {
     const { exec, root } = world(t, "", { user });
     const shared = scratch(t);

@@ -1,8 +1,9 @@
 // Where a tool's config files are.
 import { statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { configFolder } from "../../foundations/disk/user-folders.ts";
 import type { Invocation } from "../declaration/model.ts";
-import { expandHome, homeFolder } from "./paths.ts";
+import { expandHome } from "./paths.ts";
 import { usageError } from "./usage.ts";
 
 export interface ConfigFile {
@@ -17,12 +18,6 @@ function ownerOf(path: string): number | undefined {
   } catch {
     return undefined;
   }
-}
-
-function userFile({ tool, host: { env } }: Invocation, name: string): string {
-  const chosen = process.platform === "win32" ? env.APPDATA : env.XDG_CONFIG_HOME;
-  // The XDG specification has a relative value ignored.
-  return join(chosen && isAbsolute(chosen) ? chosen : join(homeFolder(env), ".config"), tool.name, basename(name));
 }
 
 function inParents(name: string): string | undefined {
@@ -53,8 +48,10 @@ function nearestFile({ tool, options, host }: Invocation, name: string): ConfigF
 export function configFiles(call: Invocation): ConfigFile[] {
   const name = expandHome(call.tool.config as string, "config", call.host.env);
   const nearest = nearestFile(call, name);
-  const own = call.tool.configSearch?.includes("user") ? userFile(call, name) : undefined;
-  if (own === undefined || ownerOf(own) === undefined) return nearest ? [nearest] : [];
+  const found = nearest ? [nearest] : [];
+  if (!call.tool.configSearch?.includes("user")) return found;
+  const own = join(configFolder(call.host.env), call.tool.name, basename(name));
+  if (ownerOf(own) === undefined) return found;
   const usersOwn = { path: own, isFound: false };
   return nearest && resolve(nearest.path) !== own ? [nearest, usersOwn] : [usersOwn];
 }

@@ -1,5 +1,6 @@
 // Inputs that are marked as paths. No shell expands `~` in `--dest=~/x`, a variable, a document or a config file.
 import type { Flag } from "../../foundations/contract/flags.ts";
+import { withHome } from "../../foundations/disk/user-folders.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { mapMarked } from "../../foundations/schema/values.ts";
@@ -8,15 +9,11 @@ import { usageError } from "./usage.ts";
 
 const TILDE = process.platform === "win32" ? /^~[^/\\]*/ : /^~[^/]*/;
 
-export function homeFolder(env: Host["env"]): string {
-  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || process.getBuiltinModule("node:os").homedir();
-}
-
 export function expandHome(path: string, label: string, env: Host["env"]): string {
   if (!path.startsWith("~")) return path;
   const head = TILDE.exec(path)?.[0] as string;
   const isHere = process.getBuiltinModule("node:fs").lstatSync(head, { throwIfNoEntry: false }) !== undefined;
-  if (head === "~" && !isHere) return homeFolder(env).replace(/(?<=.)\/$/, "") + path.slice(1);
+  if (head === "~" && !isHere) return withHome(path, env);
   // `~$report.docx` and `~notes.txt` are files' names, but `~ana/photos` was meant as someone's home.
   const isUser = !isHere && /^~[a-z_][\w.-]*\/|^~[a-z_][\w-]*$/i.test(path);
   if (head !== "~" && !isUser) return path;

@@ -14,12 +14,10 @@ export interface Outlet {
 }
 
 /** `--output`: the file appears whole or not at all, and never in place of another. */
-export function toFile({ call, lifetime }: Run, given: string): Outlet {
-  const home = call.host.env.HOME ?? call.host.env.USERPROFILE;
-  const file = home ? given.replace(/^~(?=[\\/])/, () => home) : given;
+export function toFile({ call, lifetime }: Run, file: string): Outlet {
   const cannotWrite = (cause: unknown): Error =>
     failure("INVALID_ARGUMENTS", '--output cannot write "{path}" ({reason}).', {
-      values: { path: given, reason: (cause as NodeJS.ErrnoException).code ?? "" },
+      values: { path: file, reason: (cause as NodeJS.ErrnoException).code ?? "" },
       cause,
     });
   function refuseExisting(): void {
@@ -31,7 +29,7 @@ export function toFile({ call, lifetime }: Run, given: string): Outlet {
     }
     if (!found) return;
     throw failure("INVALID_ARGUMENTS", '--output names "{path}", which exists already.', {
-      values: { path: given },
+      values: { path: file },
       hint: "Remove it first, or name another file.",
     });
   }
@@ -61,7 +59,7 @@ export function toFile({ call, lifetime }: Run, given: string): Outlet {
         refuseExisting();
         renameSync(draft, file);
       }
-      return { file: given };
+      return { file };
     },
   };
 }

@@ -1,9 +1,9 @@
 // Keeps the inputs that a tool marks as paths inside some folders.
 import { readlinkSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
+import { withHome } from "../../foundations/disk/user-folders.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import { mapMarked } from "../../foundations/schema/values.ts";
 import { refusal } from "../client/errors.ts";
@@ -89,7 +89,7 @@ export class Roots {
   #holds(path: string, folder: string): boolean {
     // Some tools read `~name/` as that user's home.
     if (path.length > LONGEST_PATH || /^~[\w.-]+[\\/]/.test(path)) return false;
-    const written = from(folder, /^~(?:[\\/]|$)/.test(path) ? homedir() + path.slice(1) : path);
+    const written = from(folder, withHome(path, process.env));
     return [...new Set([written, resolve(written)])].every((reading) => {
       const destination = destinationOf(reading);
       return this.#folders.some((root) => isWithin(destination, root));

@@ -4,9 +4,10 @@ import { hostname, userInfo } from "node:os";
 import type { Run } from "../../authoring/declaration/model.ts";
 import type { Host } from "../../authoring/run/host.ts";
 import { failure } from "../../foundations/contract/failure.ts";
+import { stateRoot } from "../../foundations/disk/user-folders.ts";
 import { realPath } from "../operations/identity.ts";
 import type { Operation, Store } from "../operations/store.ts";
-import { openStore, stateFolder, stateRoot } from "../stores/open.ts";
+import { openStore, stateFolder } from "../stores/open.ts";
 import { type HasStore, openSupplied } from "../stores/supplied.ts";
 
 /** What `sobre/testing` adds to a host. */

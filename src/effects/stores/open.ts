@@ -1,23 +1,12 @@
-import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { type Environment, stateRoot } from "../../foundations/disk/user-folders.ts";
 import { stepFailure } from "../operations/failures.ts";
 import type { Store } from "../operations/store.ts";
 import type { Driver } from "./driver.ts";
 import { SqlStore } from "./sql-store.ts";
 import { SqliteDriver } from "./sqlite.ts";
 
-type Environment = Readonly<Record<string, string | undefined>>;
-
 const isUrl = (state: string): boolean => /^\s*[a-z][a-z0-9+:]+:\/\//i.test(state);
-
-function userStateFolder(env: Environment): string {
-  if (env.XDG_STATE_HOME && isAbsolute(env.XDG_STATE_HOME)) return env.XDG_STATE_HOME;
-  if (process.platform === "win32") return env.LOCALAPPDATA || join(homedir(), "AppData", "Local");
-  return join(env.HOME || homedir(), process.platform === "darwin" ? "Library/Application Support" : ".local/state");
-}
-
-/** Where each tool has its state folder by default. */
-export const stateRoot = (env: Environment): string => join(userStateFolder(env), "sobre");
 
 /** The tool's state folder on this machine, which holds the vaults even when the store is elsewhere. */
 export function stateFolder(toolName: string, env: Environment): string {

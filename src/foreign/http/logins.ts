@@ -1,8 +1,8 @@
 // What `auth login` stores: one file for each profile, which only its owner can read.
 
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
+import { loginsFolder } from "../../foundations/disk/user-folders.ts";
 import type { HttpContext } from "./types.ts";
 
 const FORMAT = 1;
@@ -18,18 +18,13 @@ export interface Login extends Tokens {
   server: string;
 }
 
-function configFolder({ env }: HttpContext): string {
-  if (env.XDG_CONFIG_HOME && isAbsolute(env.XDG_CONFIG_HOME)) return env.XDG_CONFIG_HOME;
-  return (process.platform === "win32" && env.APPDATA) || join(env.HOME || homedir(), ".config");
-}
-
 export class Logins {
   readonly #ctx: HttpContext;
   readonly #folder: string;
 
   constructor(ctx: HttpContext, service: string) {
     this.#ctx = ctx;
-    this.#folder = join(configFolder(ctx), "sobre", "credentials", encodeURIComponent(service));
+    this.#folder = join(loginsFolder(ctx.env), encodeURIComponent(service));
   }
 
   async profiles(): Promise<string[]> {

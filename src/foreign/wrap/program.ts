@@ -1,6 +1,8 @@
 // One command of an adapter: its inputs, and how a call's values become a command line and its surroundings.
+
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
+import { withHome } from "../../foundations/disk/user-folders.ts";
 import { hiddenPaths } from "../../foundations/sandbox/view.ts";
 import { type JsonSchema, jsonSchema } from "../../index.ts";
 import type { Adapter, AdapterCommand, Exits, Word } from "./adapter.ts";
@@ -107,7 +109,7 @@ export class Program {
       const value = filled(template, values);
       if (value !== undefined) env[name] = withoutNul(value, template);
     }
-    const shown = credentials.map((path) => path.replace(/^~(?=\/)/, () => given.HOME ?? "~"));
+    const shown = credentials.map((path) => withHome(path, given));
     return { env, network, sockets, shown, input: this.#stdin && filled(this.#stdin, values) };
   }
 

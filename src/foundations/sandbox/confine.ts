@@ -2,11 +2,12 @@
 import { realpathSync, statSync } from "node:fs";
 import { failure } from "../contract/failure.ts";
 import { isWithin } from "../disk/paths.ts";
+import type { Environment } from "../disk/user-folders.ts";
 import { follow } from "../process/follow.ts";
 import { unavailable } from "./errors.ts";
 import { seccompFilter } from "./seccomp.ts";
 import { deviceGuard, pipeCovers } from "./special-files.ts";
-import { discardingMounts, type Environment, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
+import { discardingMounts, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
 
 export interface Confinement {
   /** The default is this process's working folder. */

@@ -1,10 +1,16 @@
 // What a confined command sees of the machine: its folders and its environment.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { isWithin } from "../disk/paths.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import {
+  cacheFolder,
+  configFolder,
+  type Environment,
+  homeFolder,
+  loginsFolder,
+  stagesFolder,
+  stateRoot,
+} from "../disk/user-folders.ts";
 
 const PASSED = /^(?:PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|XDG_(?:CACHE|CONFIG|DATA|STATE)_HOME)$/;
 
@@ -12,8 +18,8 @@ const IN_HOME = `.ssh .gnupg .aws .azure .kube .docker .oci .netrc .git-credenti
   .my.cnf .s3cfg .boto .vault-token .password-store .pki .mozilla .thunderbird .Xauthority .bash_history .zsh_history
   .cargo/credentials .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties
   .terraform.d/credentials.tfrc.json .cache/huggingface/token .claude/.credentials.json .codex/auth.json
-  .gemini/oauth_creds.json .local/share/keyrings .local/share/kwalletd .local/state/sobre`.split(/\s+/);
-const IN_CONFIG = `sobre/credentials gh hub glab-cli gcloud doctl rclone op sops git/credentials containers/auth.json
+  .gemini/oauth_creds.json .local/share/keyrings .local/share/kwalletd`.split(/\s+/);
+const IN_CONFIG = `gh hub glab-cli gcloud doctl rclone op sops git/credentials containers/auth.json
   github-copilot google-chrome chromium BraveSoftware microsoft-edge`.split(/\s+/);
 const IN_SYSTEM = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/private /etc/krb5.keytab /run/user
   /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key /run/secrets
@@ -21,33 +27,30 @@ const IN_SYSTEM = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssl/
 const NAMED_BY = `SOBRE_STATE GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CREDENTIALS_FILE PGPASSFILE NETRC
   GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR GH_CONFIG_DIR XDG_RUNTIME_DIR`.split(/\s+/);
 
-const homeOf = (env: Environment): string => env.HOME || homedir();
-
-function userFolder(env: Environment, variable: string, usual: string): string {
-  const named = env[variable];
-  return named && isAbsolute(named) ? named : join(homeOf(env), usual);
-}
-
-/** Where staged files wait. No confined command can see it. */
-export const stagesFolder = (env: Environment): string =>
-  join(userFolder(env, "XDG_CACHE_HOME", ".cache"), "sobre/stages");
-
 /** The real paths of those that exist, less any that is inside another. */
 function outermost(paths: readonly string[]): string[] {
-  const real = [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path)))];
+  const existing = [...new Set(paths)].filter((path) => existsSync(path));
+  const real = [...new Set(existing.map((path) => realpathSync.native(path)))];
   return real.filter((path) => !real.some((other) => other !== path && isWithin(path, other)));
+}
+
+/** Sobre's own folders, and the credentials that other programs keep in the config folder. */
+function inUserFolders(env: Environment): string[] {
+  const credentials = IN_CONFIG.map((path) => join(configFolder(env), path));
+  return [...credentials, loginsFolder(env), stateRoot(env), stagesFolder(env)];
 }
 
 /** The credential stores and Sobre's own folders that exist, which a confined command finds empty. */
 export function hiddenPaths(env: Environment, more: readonly string[] = [], shown: readonly string[] = []): string[] {
   const needed = outermost(shown);
+  const home = homeFolder(env);
   return outermost([
-    ...IN_HOME.map((path) => join(homeOf(env), path)),
-    ...IN_CONFIG.map((path) => join(userFolder(env, "XDG_CONFIG_HOME", ".config"), path)),
+    ...IN_HOME.map((path) => join(home, path)),
+    ...inUserFolders(env),
+    // A run that had no XDG variables wrote to the usual places, so those are hidden as well.
+    ...inUserFolders({ HOME: home }),
     ...IN_SYSTEM,
     ...NAMED_BY.flatMap((name) => env[name] || []),
-    join(userFolder(env, "XDG_STATE_HOME", ".local/state"), "sobre"),
-    stagesFolder(env),
     ...more,
   ]).filter((path) => !needed.includes(path) && !statSync(path).isCharacterDevice());
 }
@@ -71,8 +74,8 @@ export const holdsMounts = (folder: string): boolean =>
   mountPoints().some((point) => point !== folder && isWithin(point, folder));
 
 const cachesOf = (env: Environment): Record<string, string> => ({
-  XDG_CACHE_HOME: userFolder(env, "XDG_CACHE_HOME", ".cache"),
-  npm_config_cache: join(homeOf(env), ".npm"),
+  XDG_CACHE_HOME: cacheFolder(env),
+  npm_config_cache: join(homeFolder(env), ".npm"),
 });
 
 /** Temporary folders and caches take writes and forget them. Without overlays they also start empty. */
