@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { builtIns } from "./built-ins.js";
 import { isInstalled, libraries } from "./libraries.js";
 import { examples, manifest, root, tsc } from "./projects.js";
 import { yamlData } from "./yaml-data.js";
@@ -53,7 +54,7 @@ async function bundle() {
     cwd: root,
     input: entries(),
     platform: "node",
-    plugins: [libraries(), yamlData, asciiOnly],
+    plugins: [builtIns, libraries(), yamlData, asciiOnly],
     external: isInstalled,
     // The reader of references has a second copy, for a downloader that Sobre turns off.
     resolve: { alias: { undici: join(root, "node_modules/undici") } },
