@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 import fc from "fast-check";
 import { list } from "sobre";
@@ -89,4 +90,26 @@ test("a cursor from another listing, a damaged one and a bad limit are refused",
 test("a page over --max-output is refused without a cursor", async () => {
   const { error, meta } = await json(app, ["array", "500", "--max-output", "1000"]);
   assert.deepEqual([error.code, meta], ["OUTPUT_TOO_LARGE", undefined]);
+});
+
+test("a page that a deadline or a signal cuts short keeps its items", async () => {
+  const stop = new AbortController();
+  const following = toolOf({
+    follow: list({
+      ...base,
+      async *run({ count }, ctx) {
+        const stopped = once(ctx.signal, "abort");
+        yield* range(count);
+        if (count === 3) stop.abort();
+        await stopped;
+      },
+    }),
+  });
+  const ending = async (argv, options) => {
+    const { exitCode, error, data } = await json(following, ["follow", ...argv], options);
+    return [exitCode, error.code, data];
+  };
+  assert.deepEqual(await ending(["2", "--timeout", "1s"]), [5, "TIMEOUT", { items: range(2) }]);
+  assert.deepEqual(await ending(["0", "--timeout", "100ms"]), [4, "TIMEOUT", null]);
+  assert.deepEqual(await ending(["3"], { signal: stop.signal }), [130, "CANCELLED", { items: range(3) }]);
 });

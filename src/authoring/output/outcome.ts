@@ -3,10 +3,11 @@ import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { encodeJson, TooLargeError } from "../../foundations/codec/writer.ts";
 import type { Envelope, EnvelopeError, Meta } from "../../foundations/contract/envelope.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
-import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import type { Failure } from "../../foundations/contract/failure.ts";
 import { toFailure } from "../run/failures.ts";
 import type { Ending } from "../run/lifetime.ts";
 import { describeFailure, toOutputFailure } from "./errors.ts";
+import type { FailedParts } from "./failed-parts.ts";
 import type { Result } from "./result.ts";
 import { maxOutputOf, operationOf, type Subject } from "./subject.ts";
 import { cutToFit } from "./truncate.ts";
@@ -26,7 +27,7 @@ export interface Tally {
   result: Result | undefined;
   meta: Readonly<Meta>;
   warnings: readonly string[];
-  failed: number;
+  failed: FailedParts;
   /** Gives the data, once a step has been applied. */
   applied: (() => unknown) | undefined;
 }
@@ -88,38 +89,40 @@ function limitOf(tally: Tally): number {
   return maxOutputOf(tally.subject) - (tally.subject.options.format === "ndjson" ? TERMINAL_EVENT_BYTES : 1);
 }
 
+/** A deadline or a signal has stopped a list whose items only the envelope can deliver. */
+function isPageCutShort({ subject, result }: Tally, reason: Failure | undefined): boolean {
+  const wasStopped = reason?.code === "TIMEOUT" || reason?.code === "CANCELLED";
+  return wasStopped && subject.options.format === "json" && result?.page !== undefined && result.emitted > 0;
+}
+
 function writeWithinLimit(tally: Tally, ending: Ending): Outcome {
-  const applied = tally.applied !== undefined;
   const reason = ending.failure;
-  const exit = !reason ? EXIT.ok : applied && reason.exit < 128 ? EXIT.partial : reason.exit;
+  const pageCutShort = isPageCutShort(tally, reason);
+  const didSome = tally.applied !== undefined || pageCutShort;
+  const exit = !reason ? EXIT.ok : didSome && reason.exit < 128 ? EXIT.partial : reason.exit;
   const reported = reason && (exit === EXIT.partial || tally.subject.command?.shape.errors[reason.code]?.report);
   let data: { value: unknown } | undefined;
   if (!reason) data = { value: ending.data };
   else if (reported && reason.options.data !== undefined) data = { value: reason.options.data };
   else if (tally.applied) data = { value: tally.applied() };
-  else if (reported && tally.result?.page) data = { value: undefined };
+  else if (pageCutShort || (reported && tally.result?.page)) data = { value: undefined };
 
   // A table for a person is not one document, and what was applied is reported however long the report is.
   const unlimited = tally.subject.options.format === "text" && tally.result?.page;
   const limit = unlimited ? Number.POSITIVE_INFINITY : limitOf(tally);
-  const cuttable = applied || tally.meta.replayed || !data;
+  const cuttable = didSome || tally.meta.replayed || !data;
   const outcome = write(tally, exit, reason, data, cuttable ? Number.POSITIVE_INFINITY : limit);
   if (outcome.envelope.length <= limit) return outcome;
   if (!cuttable) throw new TooLargeError();
   return outcomeOf(cutToFit(envelopeOf(outcome), limit), exit);
 }
 
-/** Its words are true of a dry run too, which fails exactly as the real run would. */
-function partialResult({ failed: count }: Tally, data: unknown): Failure {
-  const message = "Some of the work cannot be done ({count}). The warnings say which.";
-  return failure("PARTIAL_RESULT", message, { values: { count }, data });
-}
-
 /** Turns an ending into an envelope. It is synchronous and never throws, because exit hooks call it. */
 export function conclude(tally: Tally, ending: Ending): Outcome {
-  const partial: Ending = !ending.failure && tally.failed > 0 ? { failure: partialResult(tally, ending.data) } : ending;
+  const { failed, applied } = tally;
+  const isPartial = !ending.failure && failed.count > 0;
   try {
-    return writeWithinLimit(tally, partial);
+    return writeWithinLimit(tally, isPartial ? { failure: failed.toFailure(ending.data, Boolean(applied)) } : ending);
   } catch (thrown) {
     const reason = toFailure(toOutputFailure(thrown, "result", tally.subject), tally.subject.secrets.redact);
     return write(tally, tally.applied ? EXIT.partial : reason.exit, reason, undefined, Number.POSITIVE_INFINITY);

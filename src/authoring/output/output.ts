@@ -8,11 +8,12 @@ import type { Call } from "../declaration/model.ts";
 import { toFailure } from "../run/failures.ts";
 import type { LastWords, OverseenOutput } from "../run/host.ts";
 import type { Ending, Lifetime } from "../run/lifetime.ts";
-import type { Paging, Sink } from "../run/sink.ts";
+import type { Cause, Paging, Sink } from "../run/sink.ts";
 import type { AnswerSchemas } from "./answer.ts";
 import { Batches } from "./batches.ts";
 import { makePublic, sayLastWords } from "./errors.ts";
 import { EventStream, terminalEvent } from "./event-stream.ts";
+import { FailedParts } from "./failed-parts.ts";
 import { lastWordsOf } from "./last-words.ts";
 import { conclude, envelopeOf, exitCodeOf, type Outcome, outcomeOf, startedEvent, type Tally } from "./outcome.ts";
 import { debug, plainRenderer, type Renderer } from "./renderer.ts";
@@ -32,12 +33,12 @@ export class Output implements Sink, OverseenOutput {
   readonly #lifetime: Lifetime;
   readonly #stdout: Stdout;
   readonly #warnings = new Warnings();
+  readonly #failed = new FailedParts();
   readonly #meta: Meta = {};
   #started = false;
   #takenOver = false;
   #progress = 0;
   #counts: { completed?: number; failed?: number | undefined } = {};
-  #failed = 0;
   #applied: (() => unknown) | undefined;
   #relayed: Outcome | undefined;
   #childExit: number | undefined;
@@ -119,11 +120,12 @@ export class Output implements Sink, OverseenOutput {
     this.#subject.options.onProgress?.(this.#progress, whole);
   }
 
-  warn(event: WarningEvent, failed = false): void {
+  warn(event: WarningEvent, failed: boolean | Cause = false): void {
     // A handler that catches the throw from `emit` and reports it has not failed: the rest belongs to the next page.
     if (this.#lifetime.finished || (this.#result?.page?.nextCursor !== undefined && event.code !== "CLEANUP_FAILED"))
       return;
-    if (failed) this.#failed++;
+    if (failed === true) this.#failed.addReport(this.#subject.manifest?.errors[event.code]?.retryable === true);
+    else if (failed) this.#failed.addStep(failed);
     this.#addWarning(event);
   }
 
@@ -214,7 +216,7 @@ export class Output implements Sink, OverseenOutput {
   #writeEnding(outcome: Outcome): void {
     if (this.#stream) {
       this.#stream.close();
-      const { completed = this.emitted || this.#progress, failed = this.#failed } = this.#counts;
+      const { completed = this.emitted || this.#progress, failed = this.#failed.count } = this.#counts;
       this.#write(terminalEvent(outcome, completed, failed));
     } else if (this.#subject.options.format === "json" && !this.#takenOver) {
       outcome.envelope.text("\n");

@@ -1,5 +1,6 @@
 import type { Envelope, Json, Meta } from "../../foundations/contract/envelope.ts";
 import type { ToolEvent, WarningEvent } from "../../foundations/contract/events.ts";
+import type { Failure } from "../../foundations/contract/failure.ts";
 import type { Flag } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 
@@ -13,6 +14,9 @@ export interface Paging {
   end(): void;
 }
 
+/** The error with which a step failed. */
+export type Cause = Pick<Failure, "retryable" | "options">;
+
 /** Receives all of a run's output, so that its callers need not know the format or the destination. */
 export interface Sink {
   /** Sends `started`, unless it has been sent. Any other event sends it first. */
@@ -25,8 +29,8 @@ export interface Sink {
   /** In text mode, writes exactly these bytes to stdout, in place of any view of the data. */
   bytes(chunk: Uint8Array): void | Promise<void>;
   progress(completed: number, total?: number): void;
-  /** Takes an event whose own fields are already checked. `failed` makes the result partial. */
-  warn(event: WarningEvent, failed?: boolean): void;
+  /** Takes an event whose own fields are already checked. `failed` makes the result partial, and a step gives its cause there. */
+  warn(event: WarningEvent, failed?: boolean | Cause): void;
   log(line: string): void;
   /** Adds to the envelope's `meta`. An `undefined` takes a key out. */
   announce(meta: Meta): void;

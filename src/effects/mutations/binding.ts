@@ -119,8 +119,9 @@ export class Binding {
       },
       dropVault: (uid) => removeTree(vaultOf(this.#state.folder, uid)),
       warn: ({ code, message, fields, failed }) => (failed ? ctx.fail : ctx.warn)(code, message, fields),
-      warnOf({ code, template, options }) {
-        run.sink.warn({ type: "warning", code, message: run.call.translate(template, options.values) }, true);
+      warnOf(failure) {
+        const { code, template, options } = failure;
+        run.sink.warn({ type: "warning", code, message: run.call.translate(template, options.values) }, failure);
       },
     };
   }

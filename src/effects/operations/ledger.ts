@@ -152,6 +152,11 @@ export class Ledger {
     }
   }
 
+  /** The plan has no steps, because what was to be planned has failed. */
+  get failedInPlanning(): boolean {
+    return this.steps.length === 0 && this.notices.some(({ failed }) => failed);
+  }
+
   /** Why steps are not done, in their order. */
   failures(): SavedFailure[] {
     return this.records.flatMap((record) => (record?.failure && !record.done ? [record.failure] : []));

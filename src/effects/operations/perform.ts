@@ -71,6 +71,11 @@ export async function begin(run: OperationRun, proposal: Proposal, replaced?: Op
   });
   const planned = { id: id ?? "", ledger, codec, uid, undoing: false };
   if (options.dryRun) return rehearse(run, planned, ALL, await foresee(run, planned, ALL));
+  if (ledger.failedInPlanning) {
+    // Nothing is recorded, so that the key is still free when the cause has been mended.
+    await giveWay();
+    return run.result(ledger.report());
+  }
 
   run.boundary("before-plan");
   if (replaced) await forget(run, replaced);

@@ -62,6 +62,8 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   refuseToDestroy(run, [...foreseen.values()], skipConflicts);
   await approve(run, ledger, (index) => !foreseen.has(index));
   if (run.options.dryRun) return rehearse(run, back, ALL, foreseen);
+  // Nothing is recorded, so that the operation can still be undone when the cause has been mended.
+  if (ledger.failedInPlanning) return run.result(ledger.report());
 
   function* pages(): Generator<string> {
     yield recovered;
