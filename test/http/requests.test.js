@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, truncateSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { scratch } from "../support/process.js";
 import { client, serve } from "./support.js";
@@ -181,6 +181,67 @@ test("a download that is cut short fails", async (t) => {
   });
   const { error } = await client(t, { server: server.url }, (api) => buffer(api.download("/")))(["read"]);
   assert.equal(error.code, "HTTP_NETWORK_ERROR");
+});
+
+test("a download that states no length fails when its connection is reset or falls silent", async (t) => {
+  for (const resets of [true, false]) {
+    let socket;
+    const server = await serve(t, (_, response) => {
+      socket = response.socket;
+      socket.write("HTTP/1.0 200 OK\r\n\r\nhalf");
+    });
+    const { error } = await client(t, { server: server.url, timeoutMs: resets ? 60_000 : 500 }, async (api) => {
+      for await (const _ of api.download("/")) if (resets) socket.resetAndDestroy();
+    })(["read"]);
+    assert.equal(error?.code, "HTTP_NETWORK_ERROR");
+  }
+});
+
+test("a compressed answer is read whole, and fails if the server itself cut it short", async (t) => {
+  const content = Array.from({ length: 20_000 }, (_, line) => line).join("\n");
+  const packed = { gzip: gzipSync(content), br: brotliCompressSync(content), deflate: deflateSync(content) };
+  const server = await serve(t, ({ query: { encoding, cut } }) => ({
+    body: packed[encoding].subarray(0, packed[encoding].length - cut),
+    headers: { "content-encoding": encoding },
+  }));
+  const readers = [
+    async (api, query) => String(await buffer(api.download("/", { query }))),
+    async (api, query) => String((await api.send("GET", "/", { query })).bytes),
+  ];
+  for (const env of [{}, { HTTP_PROXY: server.url }]) {
+    for (const encoding of Object.keys(packed)) {
+      for (const read of readers) {
+        const lacking = (cut) =>
+          client(t, { server: server.url }, (api) => read(api, { encoding, cut }))(["read"], { env });
+        assert.equal((await lacking(0)).data.value, content);
+        for (const cut of [1, 2000]) assert.equal((await lacking(cut)).error?.code, "HTTP_NETWORK_ERROR", encoding);
+      }
+    }
+  }
+});
+
+test("an answer with no body, or in an unknown compression, is not taken for content", async (t) => {
+  const server = await serve(t, ({ query }) => ({ body: "x", headers: { "content-encoding": query.encoding } }));
+  const send = (method, encoding) =>
+    client(t, { server: server.url }, async (api) =>
+      String((await api.send(method, "/", { query: { encoding } })).bytes),
+    )(["read"]);
+  assert.equal((await send("HEAD", "gzip")).data.value, "");
+  assert.equal((await send("GET", "identity")).data.value, "x");
+  assert.equal((await send("GET", "zstd")).error.code, "HTTP_BAD_RESPONSE");
+});
+
+test("a file that changes size while it is uploaded fails the request", async (t) => {
+  const server = await serve(t, () => ({}));
+  for (const size of [1_000_001, 5_000_000]) {
+    const file = join(scratch(t, { big: "x".repeat(3_000_001) }), "big");
+    const { error } = await client(t, { server: server.url }, (api, ctx) => {
+      ctx.progress = () => truncateSync(file, size);
+      return api.send("PUT", "/", { body: { file }, read: true });
+    })(["read"]);
+    assert.match(error.message, /changed while PUT/);
+  }
+  assert.equal(server.requests.length, 0);
 });
 
 test("the size limit counts what a compressed answer unpacks to", async (t) => {

@@ -16,7 +16,9 @@ export async function serve(t, answer) {
   const server = createServer(async (incoming, response) => {
     const { method, url, headers } = incoming;
     const query = Object.fromEntries(new URL(url, "http://server").searchParams);
-    const request = { method, url, headers, query, body: await buffer(incoming) };
+    const body = await buffer(incoming).catch(() => undefined);
+    if (!body) return;
+    const request = { method, url, headers, query, body };
     requests.push(request);
     const reply = await answer(request, response, requests.length);
     if (reply)

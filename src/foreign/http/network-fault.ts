@@ -8,10 +8,10 @@ interface SystemError extends Error {
 
 const CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_CA$/;
 /** How Node.js, Bun and Deno say that no connection was made, where they name no system call. */
-const NOT_CONNECTED = /^(?:UND_ERR_CONNECT_TIMEOUT|ConnectionRefused)$/;
-const NOT_CONNECTED_TEXT = /^bad port$|^Proxy response \(\d+\)|client error \(Connect\)/;
+const NOT_CONNECTED = /^(?:UND_ERR_CONNECT_TIMEOUT|ECONNREFUSED)$/;
+const NOT_CONNECTED_TEXT = /^Proxy response \(\d+\)|client error \(Connect\)/;
 
-/** `fetch` wraps the error that says what happened, and a name with several addresses has one for each. */
+/** The error that says what happened may be wrapped in another. A host with several addresses has one for each. */
 function rootOf(error: SystemError): SystemError {
   const inner = error.cause ?? error.errors?.[0];
   return inner instanceof Error ? rootOf(inner) : error;
@@ -26,7 +26,7 @@ export function networkFault(cause: unknown): Fault {
       hint: "To trust a private authority, name its certificate's file in NODE_EXTRA_CA_CERTS.",
     });
   }
-  if (code === "ERR_SSL_WRONG_VERSION_NUMBER") {
+  if (/wrong version number/.test(reason)) {
     return new Fault("HTTP_SETTINGS", "The server did not answer {request} in HTTPS.", {
       cause,
       hint: "If it speaks plain HTTP, begin its address with http://.",

@@ -2,10 +2,13 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { access, constants, readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
+import { Readable } from "node:stream";
 import { searchParamsOf } from "./address.ts";
+import { Fault } from "./errors.ts";
 import type { BodyOptions, HttpContext, Upload } from "./types.ts";
 
-type Part = Uint8Array | { file: string; length: number };
+type FilePart = { file: string; length: number };
+type Part = Uint8Array | FilePart;
 
 /** A request's body, in a form that can be sent more than once. */
 export interface Payload {
@@ -62,32 +65,38 @@ export async function payloadOf(ctx: HttpContext, options: BodyOptions): Promise
 
 export const lengthOf = ({ parts }: Payload): number => parts.reduce((sum, part) => sum + part.length, 0);
 
-async function* chunksOf(payload: Payload, onSent: (sent: number) => void): AsyncGenerator<Uint8Array> {
+/** The request states its length before the file is read, so a file that has changed size must not be passed off as whole. */
+async function* chunksOfFile({ file, length }: FilePart): AsyncGenerator<Uint8Array> {
+  let read = 0;
+  for await (const chunk of createReadStream(file)) {
+    read += chunk.length;
+    if (read > length) break;
+    yield chunk;
+  }
+  if (read === length) return;
+  throw new Fault("HTTP_NETWORK_ERROR", "The file {file} changed while {request} was sending it.", {
+    values: { file },
+    acted: true,
+  });
+}
+
+type OnSent = (sent: number, total: number) => void;
+
+async function* chunksOf(payload: Payload, onSent: OnSent): AsyncGenerator<Uint8Array> {
+  const total = lengthOf(payload);
   let sent = 0;
   for (const part of payload.parts) {
-    for await (const chunk of part instanceof Uint8Array ? [part] : createReadStream(part.file)) {
+    for await (const chunk of part instanceof Uint8Array ? [part] : chunksOfFile(part)) {
       yield chunk;
       sent += chunk.length;
-      onSent(sent);
+      onSent(sent, total);
     }
   }
 }
 
 /** The bytes of a payload, or a stream of them if it has files. */
-export function bodyOf(payload: Payload, onSent: (sent: number) => void): Uint8Array | ReadableStream<Uint8Array> {
+export function bodyOf(payload: Payload, onSent: OnSent): Uint8Array | Readable {
   const [first] = payload.parts;
   if (payload.parts.length === 1 && first instanceof Uint8Array) return first;
-  // Bun has no `ReadableStream.from`.
-  const chunks = chunksOf(payload, onSent);
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        const next = await chunks.next();
-        if (next.done) controller.close();
-        else controller.enqueue(next.value);
-      },
-      cancel: async () => void (await chunks.return(undefined)),
-    },
-    { highWaterMark: 0 },
-  );
+  return Readable.from(chunksOf(payload, onSent), { objectMode: false });
 }

@@ -22,7 +22,7 @@ function withPrivate(request: Outgoing, { origin, headers, query = {} }: Private
 }
 
 /** The request that a redirect asks for, if it is safe to send. */
-function redirected(request: Outgoing, { status, headers }: Response): Outgoing | undefined {
+function redirected(request: Outgoing, { status, headers }: Incoming): Outgoing | undefined {
   const location = headers.get("location");
   if (!location || !URL.canParse(location, request.url.href)) return undefined;
   const url = new URL(location, request.url);
@@ -42,11 +42,12 @@ export async function follow(ctx: HttpContext, first: Outgoing, kept: Private): 
   try {
     for (let count = 0; ; count++) {
       const incoming = await exchange(ctx, withPrivate(request, kept));
-      const { response, chunks } = incoming;
-      if (response.ok || request.alsoOk.includes(response.status)) return { ...incoming, url: request.url };
+      const { status, chunks } = incoming;
+      const isOk = (status >= 200 && status < 300) || request.alsoOk.includes(status);
+      if (isOk) return { ...incoming, url: request.url };
       const body = await text(atMost(ERROR_BODY_BYTES, chunks)).catch(() => "");
-      const next = count < MOST_REDIRECTS && redirected(request, response);
-      if (!next) throw statusFault(response, body);
+      const next = count < MOST_REDIRECTS && redirected(request, incoming);
+      if (!next) throw statusFault(incoming, body);
       request = next;
     }
   } catch (error) {

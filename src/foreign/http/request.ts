@@ -81,9 +81,9 @@ async function send<Value>(call: Call, read: (incoming: Incoming) => Promise<Val
 /** Reads the whole answer, and gives what `interpret` makes of it. */
 export async function request<Value>(call: Call, interpret: (answer: Answer) => Value): Promise<Value> {
   try {
-    return await send(call, async ({ url, response, chunks }) => {
+    return await send(call, async ({ url, status, headers, chunks }) => {
       const bytes = await buffer(atMost(call.options.maxBytes ?? ANSWER_BYTES, chunks));
-      return interpret({ status: response.status, headers: response.headers, url, bytes });
+      return interpret({ status, headers, url, bytes });
     });
   } catch (thrown) {
     throw errorOf(call, thrown);
@@ -91,7 +91,7 @@ export async function request<Value>(call: Call, interpret: (answer: Answer) => 
 }
 
 /** Whether the service sent a range that falls short of the whole, though none was asked for. */
-function isUnaskedPart({ options }: Call, { status, headers }: Response): boolean {
+function isUnaskedPart({ options }: Call, { status, headers }: Incoming): boolean {
   if (status !== 206 || new Headers(options.headers).has("range")) return false;
   const [, last, total] = /^bytes 0-(\d+)\/(\d+)$/i.exec(headers.get("content-range") ?? "") ?? [];
   return Number(last) + 1 !== Number(total);
@@ -99,10 +99,10 @@ function isUnaskedPart({ options }: Call, { status, headers }: Response): boolea
 
 export async function* download(call: Call): AsyncGenerator<Uint8Array> {
   try {
-    const { response, chunks } = await send(call, async (incoming) => incoming);
-    const { headers } = response;
-    if (isUnaskedPart(call, response)) {
-      await response.body?.cancel();
+    const incoming = await send(call, async (answer) => answer);
+    const { headers, chunks } = incoming;
+    if (isUnaskedPart(call, incoming)) {
+      incoming.discard();
       throw new Fault("HTTP_BAD_RESPONSE", "The answer to {request} is only a part of the content.");
     }
     // The length of a compressed body is not that of its content.

@@ -1,4 +1,5 @@
 import { Fault, type HttpErrorCode } from "./errors.ts";
+import type { Incoming } from "./exchange.ts";
 
 const EXPLANATION_LENGTH = 500;
 
@@ -59,7 +60,7 @@ function explanationIn(body: string): string {
   }
 }
 
-export function statusFault({ status, statusText, headers }: Response, body: string): Fault {
+export function statusFault({ status, statusText, headers }: Incoming, body: string): Fault {
   const retryAfterMs = retryAfterOf(headers);
   const code = codeOf(status, retryAfterMs);
   const explanation = explanationIn(body).trim().slice(0, EXPLANATION_LENGTH) || statusText;

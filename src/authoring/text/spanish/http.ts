@@ -46,6 +46,9 @@ const http: Record<string, string> = {
   "To trust a private authority, name its certificate's file in NODE_EXTRA_CA_CERTS.":
     "Para confiar en una autoridad privada, indica el archivo de su certificado en NODE_EXTRA_CA_CERTS.",
   "No connection could be made for {request}: {reason}": "No se pudo conectar para {request}: {reason}",
+  "The answer to {request} is compressed with {encoding}, which cannot be read.":
+    "La respuesta a {request} está comprimida con {encoding}, que no se puede leer.",
+  "The file {file} changed while {request} was sending it.": "El archivo {file} cambió mientras {request} lo enviaba.",
   "The answer to {request} was lost: {reason}": "Se perdió la respuesta a {request}: {reason}",
   "The answer to {request} holds no list of items.": "La respuesta a {request} no contiene una lista de elementos.",
   "The answer to {request} has a malformed link to its next page.":
