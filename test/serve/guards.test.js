@@ -103,3 +103,34 @@ test("the gateway says once that its audit log is full", {
   child.kill("SIGTERM");
   assert.equal((await done).stderr.match(/warning: AUDIT_FAILED.*ENOSPC/g).length, 1);
 });
+
+test("a flood of refusals to a valid token is all counted in the audit log, in few lines", async (t) => {
+  const { cwd, serve } = site(t, { audit, limits: { approvals: 1 } });
+  const { post, child, done } = await serve();
+  await post("/files/append", { text: "fills the queue" });
+  for (let n = 0; n < 25; n++) {
+    await post("/files/read", { path: `../${n}` });
+    await post(`/unknown/${n}`);
+    await post("/files/read", "{");
+    await post("/files/count", { to: "many" });
+    await post("/files/append", { text: `${n}` });
+    await post("/files/read");
+  }
+  child.kill("SIGTERM");
+  await done;
+  const lines = jsonLines(textOf(cwd));
+  const counted = lines.filter(({ turnedAway }) => turnedAway);
+  assert.deepEqual(
+    counted.map(
+      ({ caller, operation, errorCode, turnedAway }) => `${caller} ${operation} ${errorCode} ${turnedAway.count}`,
+    ),
+    [
+      "default files.read NOT_ALLOWED 5",
+      "default sobre NOT_FOUND 5",
+      "default files.read INVALID_ARGUMENTS 5",
+      "default files.count INVALID_ARGUMENTS 5",
+      "default files.append TOO_MANY_REQUESTS 5",
+    ],
+  );
+  assert.equal(lines.length, 1 + 5 * 21 + 25);
+});

@@ -1,5 +1,7 @@
 // SOBRE_GATEWAY_EFFECTS=10000 makes this the long run.
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -25,6 +27,26 @@ test("two gateways on PostgreSQL", { skip: needs(programs, HOW_TO_GET_IT), timeo
     await approvals("approve", approval);
     await until(() => has("b.txt"));
     assert.equal((await edit(1)).data.dryRun, false);
+  });
+
+  await t.test("keep a tool's process and its connection between effects, and outlive the server", async () => {
+    const { post } = gateways[0];
+    const sessions = async () =>
+      (await postgres.query("SELECT max(backend_start) FROM pg_stat_activity WHERE application_name = 'sobre'"))[0].max;
+    const append = async (text) => assert.equal((await post("/files/append", { text }, { key: text })).error, null);
+    await append("first");
+    const before = [(await post("/files/pid")).data, await sessions()];
+    await append("second");
+    assert.deepEqual([(await post("/files/pid")).data, await sessions()], before);
+    const held = await postgres.query("SELECT 1 FROM pg_locks WHERE locktype = 'advisory'");
+    assert.ok(held.length <= gateways.length, "Only the gateways hold a lock between runs.");
+
+    postgres.stop();
+    postgres.start();
+    await Promise.all(gateways.map(({ get }) => get("/jobs/0")));
+    await append("third");
+    assert.equal(written(cwd), "first\nsecond\nthird\n");
+    rmSync(join(cwd, "lines.txt"));
   });
 
   await t.test(`apply each of ${EFFECTS} keyed effects once, while either is killed at random`, async (t) => {

@@ -57,6 +57,8 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
   }
 
   refuseLateMoves();
+  // Node.js opens these on first use, often as a library loads. They would then look like work that a call left behind.
+  void [process.stdout, process.stderr];
   const lines = new LineSplitter(Number.MAX_SAFE_INTEGER, "stop");
   const input = stdio.stdin();
   const waiting: string[] = [];

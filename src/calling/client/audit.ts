@@ -22,7 +22,7 @@ export interface AuditFacts extends ApprovalFacts {
   /** Without secrets: a digest would let a short one be guessed. */
   input: unknown;
   dryRun?: boolean;
-  /** The line stands for this many requests that a server did not let in. */
+  /** The line stands for this many requests that a server refused. */
   turnedAway?: { reason: string; count: number };
 }
 
@@ -100,12 +100,18 @@ export function assertWritable(path: string): void {
   }
 }
 
+export interface AuditHooks {
+  onUnwritable?(failure: Failure): void;
+  /** Says that a call which started no effect has been counted elsewhere, and so needs no line. */
+  isCounted?(facts: AuditFacts, result: Result): boolean;
+}
+
 /** Records `call` in the log at `path`, and answers for a failure that it throws. A call that could not be logged is not made. */
 export async function audited(
   path: string | undefined,
   facts: AuditFacts,
   call: Call,
-  onUnwritable?: (failure: Failure) => void,
+  { onUnwritable, isCounted }: AuditHooks = {},
 ): Promise<Result> {
   if (path === undefined) return answer(call, () => {}, facts);
   const failed = (error: unknown): Failure => {
@@ -133,11 +139,14 @@ export async function audited(
   };
 
   try {
+    let hasStarted = false;
     const announce = (): void => {
+      hasStarted = true;
       const failure = append("started");
       if (failure) throw failure;
     };
     const result = await answer(call, announce, facts);
+    if (!hasStarted && isCounted?.(facts, result)) return result;
     // The call has happened, so its result must still reach the caller.
     const failure = append("ended", result);
     if (failure) result.warnings.push(`${failure.code}: ${failure.message}`);

@@ -23,7 +23,17 @@ export interface Backend {
   folder: string;
   /** The same in every gateway that runs the same tool in the same folder. */
   identity: string;
+  /** The same tool in processes of its own, or nothing if it cannot be started in that way. */
+  reopen?(changes: Changes): Backend | undefined;
+  /** What was added to the environment that the tool declares. */
+  env?: Environment | undefined;
   close(): Promise<void>;
+}
+
+export interface Changes {
+  /** A command line that the tool's own is appended to. */
+  prefix: readonly string[];
+  env: Environment;
 }
 
 /** A command of one of the gateway's tools. */
@@ -91,9 +101,16 @@ export function openBackend(settings: ToolSettings): Backend {
     if (own !== undefined) return own + (pool ? MARGIN_MS.warm : MARGIN_MS.cold);
     return command?.effect === "read" ? DEADLINE_MS.read : DEADLINE_MS.effect;
   }
+  function reopen({ prefix, env: more }: Changes): Backend | undefined {
+    if (launch && !worker) return undefined;
+    const way = worker ? { worker: [...prefix, ...worker] } : { argv: [...prefix, ...argv] };
+    return openBackend({ ...settings, ...way, env: { ...env, ...more } });
+  }
   return {
     manifest,
     folder,
+    env,
+    reopen,
     identity: JSON.stringify([manifest.name, worker ?? argv, folder]),
     send: (path, input, options, sink) =>
       send(path, input, Object.assign({ timeout: deadlineOf(path) }, options), sink),

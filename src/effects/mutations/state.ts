@@ -4,6 +4,7 @@ import { hostname, userInfo } from "node:os";
 import type { Run } from "../../authoring/declaration/model.ts";
 import type { Host } from "../../authoring/run/host.ts";
 import { failure } from "../../foundations/contract/failure.ts";
+import { hiddenByCaller } from "../../foundations/contract/reach.ts";
 import { stateRoot } from "../../foundations/disk/user-folders.ts";
 import { realPath } from "../operations/identity.ts";
 import type { Operation, Store } from "../operations/store.ts";
@@ -19,7 +20,7 @@ export interface TestHost extends Host {
 export interface RunState {
   store: Store;
   folder: string;
-  /** The real paths of `folder` and of the default place of every tool's. */
+  /** The real paths of `folder` and of the default place of every tool's, and those that a gateway hides. */
   folders: readonly string[];
   /** Who this run is, as far as pruning cares. */
   owner: string;
@@ -49,11 +50,12 @@ export async function withState<Result>(run: Run, work: (state: RunState) => Pro
   const { tool, host } = run.call;
   const folder = stateFolder(tool.name, host.env);
   const open = (tool as HasStore).store;
-  const store = await (open ? openSupplied(() => open(tool.name, host.env)) : openStore(tool.name, host.env));
+  const isWarm = host.exclusive === true;
+  const store = await (open ? openSupplied(() => open(tool.name, host.env)) : openStore(tool.name, host.env, isWarm));
   const user = `${process.getuid?.() ?? userInfo().username}`;
   // On a shared store, the vaults of one user's operations are still in one folder of one machine.
   const owner = store.shared ? `${user}@${hostname()}:${folder}` : user;
-  const folders = [...new Set([folder, stateRoot(host.env)].map(realPath))];
+  const folders = [...new Set([folder, stateRoot(host.env), ...hiddenByCaller(host.env)].map(realPath))];
   const stop = (): void => run.lifetime.cancel(store.lost.reason);
   store.lost.addEventListener("abort", stop);
   try {

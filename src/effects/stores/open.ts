@@ -18,8 +18,8 @@ export function vaultOf(folder: string, uid: string): string {
   return join(folder, "vaults", encodeURIComponent(uid));
 }
 
-/** Touches nothing until it is used. */
-export async function openDriver(toolName: string, env: Environment): Promise<Driver> {
+/** Touches nothing until it is used. A warm process keeps its connection to a server for its next run. */
+export async function openDriver(toolName: string, env: Environment, isWarm = false): Promise<Driver> {
   const state = env.SOBRE_STATE;
   if (!state || !isUrl(state)) {
     const place = state || `sobre/${toolName} in the user's state folder`;
@@ -29,9 +29,9 @@ export async function openDriver(toolName: string, env: Environment): Promise<Dr
     throw stepFailure("STATE_UNSUPPORTED", "SOBRE_STATE must name a folder or a postgres:// URL.");
   }
   const { PostgresDriver } = await import("./postgres.ts");
-  return new PostgresDriver(state.trim());
+  return new PostgresDriver(state.trim(), isWarm);
 }
 
-export async function openStore(toolName: string, env: Environment): Promise<Store> {
-  return new SqlStore(await openDriver(toolName, env), toolName);
+export async function openStore(toolName: string, env: Environment, isWarm = false): Promise<Store> {
+  return new SqlStore(await openDriver(toolName, env, isWarm), toolName);
 }

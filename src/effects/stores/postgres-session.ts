@@ -1,9 +1,12 @@
+import type { Socket } from "node:net";
 import type pg from "pg";
 import { stepFailure } from "../operations/failures.ts";
 import type { Query, Row } from "./driver.ts";
 
 const CONNECT_MS = 10_000;
 const GOODBYE_MS = 2000;
+/** How long a warm process keeps a connection that no run is using. */
+const KEPT_MS = 10_000;
 const HEARTBEAT_MS = 2000;
 /** A holder gives up after this many heartbeats with no answer, well before the server gives up on it. */
 const SILENT_BEATS = 10;
@@ -26,19 +29,42 @@ async function loadDriver(): Promise<typeof pg> {
   }
 }
 
-/** One connection, never replaced: what a run holds ends with it. */
+/** Connecting costs more than a whole small run, so a warm process keeps its last session. */
+let kept: { session: PostgresSession; expiry: NodeJS.Timeout } | undefined;
+
+function takeKept(): PostgresSession | undefined {
+  const { session, expiry } = kept ?? {};
+  clearTimeout(expiry);
+  kept = undefined;
+  return session;
+}
+
+/** One connection, never replaced during a run: what the run holds ends with it. */
 export class PostgresSession {
   readonly #client: pg.Client;
+  readonly #url: string;
+  #onLost: ((cause: unknown) => void) | undefined;
   readonly #names = new Map<string, string>();
   #heartbeat: NodeJS.Timeout | undefined;
   /** The queries sent so far. The client takes one at a time. */
   #queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(client: pg.Client) {
+  #silentBeats = 0;
+
+  private constructor(client: pg.Client, url: string) {
     this.#client = client;
+    this.#url = url;
+    client.on("error", (cause) => this.#onLost?.(cause));
   }
 
   static async open(url: string, onLost: (cause: unknown) => void): Promise<PostgresSession> {
+    const earlier = takeKept();
+    const session = earlier && (await earlier.#wake(url)) ? earlier : await PostgresSession.#connect(url);
+    session.#onLost = onLost;
+    return session;
+  }
+
+  static async #connect(url: string): Promise<PostgresSession> {
     const { Client } = await loadDriver();
     const client = new Client({
       // Given a space, the driver escapes the whole URL, and so spoils the escapes that it already has.
@@ -46,9 +72,11 @@ export class PostgresSession {
       connectionTimeoutMillis: CONNECT_MS,
       fallback_application_name: "sobre",
     });
-    client.on("error", onLost);
+    const session = new PostgresSession(client, url);
     await client.connect();
-    const session = new PostgresSession(client);
+    client.connection.stream.on("data", () => {
+      session.#silentBeats = 0;
+    });
     session.#watch();
     try {
       await session.exec(SETTINGS);
@@ -71,10 +99,45 @@ export class PostgresSession {
 
   async close(): Promise<void> {
     clearInterval(this.#heartbeat);
-    // The client waits, with no limit, for the server to hang up.
-    const limit = setTimeout(() => this.#client.connection.stream.destroy(), GOODBYE_MS);
-    await this.#client.end();
-    clearTimeout(limit);
+    await this.#briefly(this.#client.end());
+  }
+
+  /** Lets go of all that the run holds, as closing would, and keeps the connection for the next run. */
+  async keep(): Promise<void> {
+    this.#onLost = undefined;
+    if (!(await this.#briefly(this.exec("SELECT pg_advisory_unlock_all(); RESET synchronous_commit")))) {
+      return this.close();
+    }
+    clearInterval(this.#heartbeat);
+    this.#socket.unref();
+    void takeKept()?.close();
+    kept = { session: this, expiry: setTimeout(() => takeKept()?.close(), KEPT_MS).unref() };
+  }
+
+  get #socket(): Socket {
+    return this.#client.connection.stream as Socket;
+  }
+
+  /** Tells whether a kept session can serve a run. The server may have restarted since the last one. */
+  async #wake(url: string): Promise<boolean> {
+    this.#socket.ref();
+    const isUsable = url === this.#url && (await this.#briefly(this.exec("")));
+    if (isUsable) this.#watch();
+    else await this.close();
+    return isUsable;
+  }
+
+  /** Tells whether an exchange succeeded. The client would wait for the server with no limit. */
+  async #briefly(exchange: Promise<void>): Promise<boolean> {
+    const limit = setTimeout(() => this.#socket.destroy(), GOODBYE_MS);
+    try {
+      await exchange;
+      return true;
+    } catch {
+      return false;
+    } finally {
+      clearTimeout(limit);
+    }
   }
 
   #send(query: pg.QueryArrayConfig): Promise<Row[]> {
@@ -85,14 +148,9 @@ export class PostgresSession {
 
   /** A cut network gives no error, only silence. */
   #watch(): void {
-    const { stream } = this.#client.connection;
-    let silentBeats = 0;
-    stream.on("data", () => {
-      silentBeats = 0;
-    });
     this.#heartbeat = setInterval(() => {
-      if (++silentBeats > SILENT_BEATS) stream.destroy(new Error("the server stopped answering"));
-      else if (silentBeats === 1) this.exec("").catch(() => {});
+      if (++this.#silentBeats > SILENT_BEATS) this.#socket.destroy(new Error("the server stopped answering"));
+      else if (this.#silentBeats === 1) this.exec("").catch(() => {});
     }, HEARTBEAT_MS).unref();
   }
 }

@@ -17,6 +17,9 @@ export class PostgresDriver implements Driver {
   readonly lost: AbortSignal = this.#losing.signal;
   readonly shared: boolean = true;
   readonly #url: string;
+  readonly #isWarm: boolean;
+  /** How many pieces of work are using the session. */
+  #users = 0;
   #opening: Promise<PostgresSession> | undefined;
   #format = 0;
   #holding = false;
@@ -25,8 +28,9 @@ export class PostgresDriver implements Driver {
   /** The server's own setting, which may wait for a standby too. */
   #durability = "on";
 
-  constructor(url: string) {
+  constructor(url: string, isWarm: boolean) {
     this.#url = url;
+    this.#isWarm = isWarm;
   }
 
   read<Result>(script: Script<Result>): Promise<Result | undefined> {
@@ -92,7 +96,12 @@ export class PostgresDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    await this.#opening?.then((session) => session.close()).catch(() => {});
+    const opening = this.#opening;
+    const canBeKept = this.#isWarm && this.#users === 0 && !this.lost.aborted;
+    // The session may go to another run, which nothing that is left of this one must reach.
+    this.#opening = Promise.reject(new Error("the connection has been closed"));
+    this.#opening.catch(() => {});
+    await opening?.then((session) => (canBeKept ? session.keep() : session.close())).catch(() => {});
   }
 
   /** 0 if there is no store yet. */
@@ -127,12 +136,15 @@ export class PostgresDriver implements Driver {
   /** After any error the run is over, and closing the connection rolls back whatever was open. */
   async #use<Result>(work: (session: PostgresSession) => Promise<Result>): Promise<Result> {
     this.lost.throwIfAborted();
+    this.#users++;
     try {
       this.#opening ??= PostgresSession.open(this.#url, (cause) => this.#lose(cause));
       return await work(await this.#opening);
     } catch (error) {
       this.#lose(error);
       throw this.lost.reason;
+    } finally {
+      this.#users--;
     }
   }
 

@@ -1,5 +1,6 @@
 /** Arguments, input and the ways a run can end. */
 export default {
+  "{name} must be a JSON array of paths.": "{name} debe ser un arreglo JSON de rutas.",
   "{program} wrote more than {limit} bytes in one piece.": "{program} escribió más de {limit} bytes de una vez.",
   "--mcp has its own protocol, and takes no --format.": "--mcp tiene su propio protocolo y no admite --format.",
   "A call has no stdin.": "Una llamada no tiene stdin.",
