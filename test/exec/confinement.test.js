@@ -1,7 +1,21 @@
 // Every folder, server, socket and process here is the test's own.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -21,6 +35,14 @@ async function listen(t, address) {
   await once(server.listen(address), "listening");
   t.after(() => server.close());
   return server;
+}
+
+/** A folder that every user can reach, and that the sandbox does not treat as temporary. */
+function lastingFolder(t) {
+  const folder = mkdtempSync(join(process.getuid() === 0 ? "/var/lib" : homedir(), "sobre-test-"));
+  chmodSync(folder, 0o777);
+  t.after(() => rmSync(folder, { recursive: true }));
+  return folder;
 }
 
 const connect = (family, address) =>
@@ -82,12 +104,52 @@ for (const user of users) {
       [1, 0, 0],
     );
   });
+
+  test(`a pipe or a socket in any folder neither takes nor gives, as ${user.name}`, {
+    skip: user.skip,
+  }, async (t) => {
+    const { exec, root, home, shell } = world(t, "", { user });
+    const lasting = lastingFolder(t);
+    const pipes = [root, home, lasting].map((folder) => join(folder, "pipe"));
+    assert.equal(shell(`mkfifo ${pipes.join(" ")}`).status, 0);
+    const ends = pipes.map((pipe) => openSync(pipe, constants.O_RDWR | constants.O_NONBLOCK));
+    t.after(() => ends.forEach((end) => void closeSync(end)));
+    const socket = await listen(t, join(lasting, "socket"));
+    chmodSync(socket.address(), 0o777);
+    const script = `for pipe in ${pipes.join(" ")}; do
+        dd if=$pipe iflag=nonblock status=none; (echo leaked 1<> $pipe) || true
+      done
+      ${connect("AF_UNIX", `"${socket.address()}"`)}; mkfifo own; echo heard > own & cat own; rm own`;
+    // The command works in its root, beside it, and on a copy of it.
+    for (const [flags, cwd] of [
+      [[], root],
+      [["--root", root], home],
+      [["--network"], root],
+    ]) {
+      for (const end of ends) writeSync(end, "ours");
+      const { data } = await exec(`cd ${root}; ${script}`, ["--dry-run", ...flags], { cwd });
+      const waiting = ends.map((end, _, __, bytes = Buffer.alloc(99)) => `${bytes.subarray(0, readSync(end, bytes))}`);
+      assert.deepEqual([data.stdout, waiting, socket.visits], ["refused\nheard\n", ["ours", "ours", "ours"], 0]);
+    }
+  });
+
+  test(`an isolated command reads only its root and the programs, as ${user.name}`, {
+    skip: user.skip,
+  }, async (t) => {
+    const { exec, root, home, shell } = world(t, "echo inside > note", { user });
+    const outside = [lastingFolder(t), home, join(root, "..")].map((folder) => join(folder, "note"));
+    assert.equal(shell(`echo outside | tee ${outside.join(" ")}`).status, 0);
+    const script = `cat note ${outside.join(" ")} || true; node -p 6*7 | awk 1; whoami > /dev/null; mktemp > /dev/null; touch new`;
+    assert.equal((await exec(script, ["--dry-run"])).data.stdout, `inside\n${"outside\n".repeat(3)}42\n`);
+    for (const flags of [[], ["--network"]]) {
+      const { data } = await exec(script, ["--dry-run", "--isolate", ...flags]);
+      assert.deepEqual([data.stdout, data.changes], ["inside\n42\n", [{ path: "new", kind: "create" }]], data.stderr);
+    }
+  });
 }
 
 test("a folder that is not temporary is read-only, unless it is named as writable", { skip }, async (t) => {
-  // The checkout may itself be in a temporary folder.
-  const folder = mkdtempSync(join(homedir(), "sobre-test-"));
-  t.after(() => start(["rm", "-r", folder]).done);
+  const folder = lastingFolder(t);
   const write = (options) => runConfined(["sh", "-c", 'echo x > "$0/file"', folder], { cwd: "/", ...options });
   assert.deepEqual([(await write({})) === 0, readdirSync(folder)], [false, []]);
   assert.deepEqual([await write({ writable: [folder] }), readdirSync(folder)], [0, ["file"]]);
@@ -122,6 +184,7 @@ test("the overlay is kept where it is faithful, and both ways find the same diff
     ],
   );
   assert.equal((await stage("mv d e"))[0], "copy");
+  assert.equal((await stage('mv "$(mktemp)" e'))[0], "overlay");
 });
 
 test("the deadline, the output and what is staged all have limits", { skip }, async (t) => {
@@ -129,6 +192,8 @@ test("the deadline, the output and what is staged all have limits", { skip }, as
   const before = tree();
   assert.equal((await exec("echo x > a; sleep 600", ["--yes", "--timeout", "1s"])).error.code, "TIMEOUT");
   assert.equal((await exec("head -c 2M /dev/zero > a", ["--yes", "--max-staged", "1M"])).error.code, "STAGE_TOO_LARGE");
+  const inTemporary = await exec('head -c 2M /dev/zero > "$(mktemp)"', ["--yes", "--max-staged", "1M"]);
+  assert.equal(inTemporary.error.code, "STAGE_TOO_LARGE");
   const { stdout } = (await exec("seq 200000")).data;
   assert.match(stdout, /^1\n2\n.*\[\d+ bytes left out\].*\n200000\n$/s);
   assert.ok(stdout.length < 66_000);

@@ -117,3 +117,25 @@ test("a file that is only touched, and a command line in one word, are explained
   assert.deepEqual((await exec("touch a", ["--dry-run"])).data.previews, [{ path: "a", note: "same content" }]);
   assert.match((await sobre(["exec", "--dry-run", "--", "rm *"])).error.hint, /sh -c/);
 });
+
+test("a move to a folder that is thrown away is refused, and what else is left there is named", { skip }, async (t) => {
+  const { exec, tree } = world(t, `mkdir d ~/.cache; echo 1 > a; echo 2 > d/b; touch empty; ${AGE}`);
+  const before = tree();
+  for (const script of [
+    "mv a /tmp/sobre-a",
+    "mv d ~/.cache/",
+    "mv empty /dev/shm/",
+    "cp -a d /var/tmp/sobre-d; rm -r d",
+  ]) {
+    const { code, error } = await exec(script);
+    assert.deepEqual([code, error.code, tree()], [3, "UNSAFE_CHANGE", before], script);
+    assert.match(error.message, /moved (?:a|d\/b|empty) to [/~].*thrown away/);
+  }
+  const archive = "tar -cf /tmp/sobre-d.tar d; rm -r d";
+  const reviewed = await exec(archive, ["--dry-run"]);
+  for (const { warnings } of [reviewed, await exec(archive, expecting(reviewed))]) {
+    assert.match(warnings.join(), /^NOT_KEPT: .*: \/tmp\/sobre-d\.tar$/);
+  }
+  const { error, warnings } = await exec("t=$(mktemp); mv a $t; tr 1 3 < $t > c; rm $t");
+  assert.deepEqual([error, warnings], [null, []]);
+});

@@ -39,12 +39,13 @@ test("root can use a device but not change it, by its own name or as a hidden fi
   assert.equal(said, `${"written\n".repeat(3)}${"666 0\n".repeat(2)}`);
 });
 
-test("a service's named pipe takes nothing from the sandbox, and the command's own pipes work", { skip }, (t) => {
+test("a pipe beside a mount point, or inside it, takes nothing from the sandbox", { skip }, (t) => {
   const said = inNamespace(
     t,
-    `mount -t tmpfs none /run; mkdir /run/service; mkfifo /run/service/orders; exec 8<> /run/service/orders
-    confined 'echo stop > /run/service/orders || echo refused; mkfifo own; echo heard > own & cat own'
-    echo nothing >&8; head -n 1 <&8`,
+    `mount -t tmpfs none /run; mkdir /run/service; mount -t tmpfs none /run/service
+    mkfifo /run/orders /run/service/orders; exec 7<> /run/orders 8<> /run/service/orders
+    confined 'for pipe in /run/orders /run/service/orders; do (echo stop 1<> $pipe) || true; done; echo tried'
+    for pipe in 7 8; do echo nothing >&$pipe; head -n 1 <&$pipe; done`,
   );
-  assert.equal(said, "refused\nheard\nnothing\n");
+  assert.equal(said, "tried\nnothing\nnothing\n");
 });

@@ -29,6 +29,7 @@ const exec: Command = mutation({
     ),
     root: v.optional(described(v.string(), "The folder in which the command may write"), "."),
     hide: v.optional(described(v.array(v.string()), "A folder that the command finds empty, but for the root"), []),
+    isolate: v.optional(described(v.boolean(), "Let it read only the root and the system's programs"), false),
     network: v.optional(
       described(v.boolean(), "Let it use the network. Those effects are not previewed or undone"),
       false,
@@ -44,11 +45,11 @@ const exec: Command = mutation({
     { args: ["--dry-run", "--", "sh", "-c", "echo hello > greeting.txt"], summary: "See what a command would change" },
   ],
   lock: ({ root }) => ({ path: root }),
-  plan({ command, root, hide, network, env, maxStaged }, ctx) {
+  plan({ isolate, env, maxStaged, ...request }, ctx) {
     const maxStagedBytes = parseSize(maxStaged);
     if (maxStagedBytes === undefined)
       throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
-    return planCommand({ command, root, hide, network, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
+    return planCommand({ ...request, isolated: isolate, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
   },
   result: commandResult,
   text: commandText,

@@ -7,7 +7,7 @@ export const EXEC_ERRORS: Readonly<
 > = {
   ...SANDBOX_ERRORS,
   COMMAND_FAILED: { exit: 4, retryable: false, report: true, summary: "The command failed, so nothing was changed" },
-  UNSAFE_CHANGE: { exit: 3, retryable: false, summary: "The command made something that is never applied" },
+  UNSAFE_CHANGE: { exit: 3, retryable: false, summary: "The command made a change that is never applied" },
 };
 
 type OwnCode = keyof typeof SANDBOX_ERRORS | "COMMAND_FAILED" | "UNSAFE_CHANGE";

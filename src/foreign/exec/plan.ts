@@ -9,12 +9,13 @@ import { type Confinement, hiddenPaths, runStaged, type StagedRun } from "../../
 import type { Plan } from "../../index.ts";
 import { listChanges } from "./changes.ts";
 import { type ExecContext, explainStaging, planChanged } from "./errors.ts";
+import { discardedPaths, refuseToDiscard } from "./leftovers.ts";
 import { gatherPieces, mergeOf } from "./merge.ts";
 import { previewsOf } from "./previews.ts";
 import type { Facts } from "./result.ts";
 import { fileStage, loadReviewed, type Reviewed, saveReviewed, workFolder } from "./stages.ts";
 
-export interface CommandRequest extends Pick<Confinement, "shown" | "sockets"> {
+export interface CommandRequest extends Pick<Confinement, "isolated" | "shown" | "sockets"> {
   command: readonly string[];
   /** The folder in which the command may write. The default is the working folder. */
   root?: string | undefined;
@@ -70,10 +71,10 @@ async function run(
   folder: string,
   ctx: ExecContext,
 ): Promise<[StagedRun, Facts]> {
-  const { command, network, shown, sockets, env, input, maxStagedBytes = MOST_STAGED } = request;
+  const { command, network, isolated, shown, sockets, env, input, maxStagedBytes = MOST_STAGED } = request;
   let output = { stdout: new Excerpt(), stderr: new Excerpt() };
   const staged = await runStaged(command, {
-    ...{ root, folder, network, shown, sockets, env, input, maxBytes: maxStagedBytes },
+    ...{ root, folder, network, isolated, shown, sockets, env, input, maxBytes: maxStagedBytes },
     ...{ hostEnv: ctx.env, hidden: ctx.stateFolders, signal: ctx.signal },
     emptied: foldersToHide(request, root, ctx),
     onOutput(chunk, channel) {
@@ -117,11 +118,13 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
   const listed = listChanges(merge, { root, tree: staged.tree, hidden }, ctx);
   facts.changes = listed.filter(({ implied }) => !implied).map(({ change }) => change);
-  const preview = await previewsOf(listed);
-  if (facts.changes.length === 0) return { steps: [], facts, preview, startedAt: `${startedAt}` };
+  refuseToDiscard(listed, staged.leftovers, ctx);
+  const discarded = discardedPaths(listed, staged.leftovers, ctx);
+  const reviewed = { facts, preview: await previewsOf(listed), discarded, startedAt: `${startedAt}` };
+  if (facts.changes.length === 0) return { ...reviewed, steps: [] };
   gatherPieces(merge, staged.tree);
   const step = fileStage(filePlan(ctx).merge(root, merge), facts, ctx);
-  return { steps: [step], facts, preview, startedAt: `${startedAt}` };
+  return { ...reviewed, steps: [step] };
 }
 
 /** A change time cannot be set back, so this also sees an edit that kept the size and the modification time. */
@@ -148,6 +151,7 @@ export async function planCommand(request: CommandRequest, ctx: ExecContext): Pr
   if (!plan) throw planChanged("no dry run of the last 24 hours has that digest.", ctx);
   const { steps, facts, preview } = plan;
   for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx);
+  if (plan.discarded) ctx.warn("NOT_KEPT", `What the command left outside its root is thrown away: ${plan.discarded}`);
   if (facts.network) {
     ctx.warn("NETWORK_USED", "The command ran with the network. Its effects there are neither previewed nor undone.");
   }

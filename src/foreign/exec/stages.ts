@@ -14,6 +14,8 @@ export interface Reviewed {
   steps: TreeStep[];
   facts: Facts;
   preview: Preview[];
+  /** Names what the command left outside the root, if its user may miss that. */
+  discarded: string | undefined;
   /** When the command started, in nanoseconds by the filesystem's clock. */
   startedAt: string;
 }

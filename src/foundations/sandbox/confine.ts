@@ -1,49 +1,16 @@
 // Runs one command under bubblewrap.
-import { realpathSync, statSync } from "node:fs";
 import { failure } from "../contract/failure.ts";
-import { isWithin } from "../disk/paths.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { follow } from "../process/follow.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import type { Additions, Confinement } from "./confinement.ts";
+import { deviceGuard } from "./devices.ts";
 import { unavailable } from "./errors.ts";
+import { readMountTable } from "./mount-table.ts";
 import { seccompFilter } from "./seccomp.ts";
-import { deviceGuard, pipeCovers } from "./special-files.ts";
-import { discardingMounts, hiddenPaths, hidingMounts, minimalEnvironment } from "./view.ts";
+import { minimalEnvironment } from "./view.ts";
 
-export interface Confinement {
-  /** The default is this process's working folder. */
-  cwd?: string | undefined;
-  /** The caller's environment. It says where home is, and only a few harmless variables of it are passed on. */
-  hostEnv?: Environment | undefined;
-  /** Variables to add. */
-  env?: Environment | undefined;
-  network?: boolean | undefined;
-  /** Folders in which writes are real, and last. */
-  writable?: readonly string[] | undefined;
-  /** Files and folders to hide, besides the usual credential stores and Sobre's state. */
-  hidden?: readonly string[] | undefined;
-  /** Real paths of folders that look empty, but for a staged root or a writable folder inside them. */
-  emptied?: readonly string[] | undefined;
-  /** Credential stores that the command needs, and that are therefore not hidden. */
-  shown?: readonly string[] | undefined;
-  /** Lets the command use Unix sockets, and so reach the services that listen on them. */
-  sockets?: boolean | undefined;
-  /** Written to stdin, which is otherwise empty. */
-  input?: string | Uint8Array | undefined;
-  /** Ends the command and all that it started. The run then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
-  /** A returned promise holds back the next chunk. A throw ends the command, and the run rejects with it. */
-  onOutput?(chunk: Buffer, channel: "stdout" | "stderr"): unknown;
-}
-
-/** What staging adds: mounts that go over the read-only machine, and a program that bubblewrap runs under. */
-export interface Additions {
-  mounts?: readonly string[];
-  tracer?: readonly string[];
-}
-
-const NAMESPACES = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
-/** Root keeps its rights over the files that it may change, and no others. */
-const FILE_CAPABILITIES = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_FSETID"];
+export type { Confinement };
 
 /**
  * Hands bubblewrap the filter in `$0` on descriptor 6, and gives the command real pipes. Node.js would give it
@@ -59,35 +26,6 @@ exit $({ { { printf "$0" | "$@" 6<&0 <&7 3>&- 4>&- 5>&- 7<&-; echo $? >&4; } 2>&
 function entrance(carriers: readonly string[]): string[] {
   const exports = carriers.map((name) => `export "$${name}"; unset ${name}; `).join("");
   return ["/bin/sh", "-c", `unset OLDPWD; ${exports}printf '\\0' >&2; exec "$@"`, "sobre"];
-}
-
-function bubblewrap(options: Confinement, mounts: readonly string[], overlays: boolean): string[] {
-  const { hostEnv = process.env, network } = options;
-  const cwd = realpathSync.native(options.cwd ?? ".");
-  const writable = (options.writable ?? []).map((folder) => realpathSync.native(folder));
-  const hidden = hiddenPaths(hostEnv, options.hidden, options.shown).filter((path) => !writable.includes(path));
-  const bind = (folder: string): string[] => ["--bind", folder, folder];
-  const underHidden = (folder: string): boolean => hidden.some((path) => isWithin(folder, path));
-  // A folder sorts before those inside it, so no mount covers another.
-  const emptied = (options.emptied ?? []).toSorted().filter((folder) => !underHidden(folder));
-  const capabilities = process.getuid?.() === 0 ? FILE_CAPABILITIES : [];
-  return [
-    ["bwrap", "--die-with-parent", "--new-session", "--seccomp", "6", ...NAMESPACES],
-    network ? [] : ["--unshare-net"],
-    ["--cap-drop", "ALL", ...capabilities.flatMap((name) => ["--cap-add", name])],
-    ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-    // Root owns the files there, and a mode that it gave one would hold for the whole machine.
-    capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
-    pipeCovers(),
-    discardingMounts(hostEnv, overlays, cwd),
-    hidingMounts(emptied),
-    mounts,
-    writable.filter((folder) => !underHidden(folder)).flatMap(bind),
-    hidingMounts(hidden),
-    writable.filter(underHidden).flatMap(bind),
-    [...hidden, ...emptied].filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
-    ["--chdir", cwd, "--"],
-  ].flat();
 }
 
 /** Gives the command's exit code, or what was said about a sandbox that never started. */
@@ -112,7 +50,7 @@ const DIRECT_LAUNCHER = `exec 7<&0; printf "$0" | "$@" 6<&0 <&7 7<&-`;
 export function confinedCommand(
   argv: readonly string[],
   options: Confinement,
-  { overlays, mounts = [], tracer = [] }: Additions & { overlays: boolean },
+  additions: Additions & { overlays: boolean },
   launcher: string = DIRECT_LAUNCHER,
 ): { argv: string[]; env: Environment } {
   const filter = process.platform === "linux" ? seccompFilter(options.sockets) : undefined;
@@ -126,9 +64,10 @@ export function confinedCommand(
     });
   const env = { PATH: hostEnv.PATH, ...Object.fromEntries(variables) };
   const escapedFilter = Array.from(filter, (byte) => `\\${byte.toString(8)}`).join("");
-  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...deviceGuard(), ...tracer];
+  const table = readMountTable();
+  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...deviceGuard(table), ...(additions.tracer ?? [])];
   const inner = [...entrance(variables.map(([carrier]) => carrier)), ...argv];
-  return { argv: [...outer, ...bubblewrap(options, mounts, overlays), ...inner], env };
+  return { argv: [...outer, ...bubblewrap(options, additions, table), ...inner], env };
 }
 
 export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {

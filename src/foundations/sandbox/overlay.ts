@@ -6,8 +6,8 @@ import { namesIn } from "../disk/trees.ts";
 import type { Difference } from "./compare.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { sandboxError } from "./errors.ts";
+import { holdsMounts, readMountTable } from "./mount-table.ts";
 import { inside, type Staging } from "./staging.ts";
-import { holdsMounts } from "./view.ts";
 
 /** A refused rename leaves no mark, and a program may hide the error, so strace records it. */
 const TRACER = ["strace", "-f", "-qq", "--seccomp-bpf", "-Z", "-e", "signal=none", "-e", "trace=/^rename,ptrace"];
@@ -17,12 +17,24 @@ const EXISTS = 'for path; do if [ -e "$path" ] || [ -L "$path" ]; then printf y;
 export function suitsOverlay(root: string): boolean {
   const { uid, gid } = statSync(root);
   const owned = process.getuid?.() === 0 || (uid === process.getuid?.() && gid === process.getgid?.());
-  return owned && !holdsMounts(root);
+  return owned && !holdsMounts(root, readMountTable());
 }
 
-/** Whether the command met a limit of the overlay: a refused rename, a debugger of its own, or another's file. */
-export function wasHindered(folder: string, errors: string): boolean {
-  return /EXDEV|EOVERFLOW|ptrace\(/.test(readFileSync(`${folder}/trace`, "latin1")) || /Value too large/.test(errors);
+/** A rename to or from a temporary folder, as `mv "$(mktemp)" file` tries, would be refused on a copy too. */
+function crossesFilesystems(call: string, outside: readonly string[]): boolean {
+  const folders = Array.from(call.matchAll(/[( ]"(\/[^"\\]*)\/[^"\\/]+"[,)]/g), ([, folder = ""]) => folder);
+  return folders.some((folder) => outside.includes(folder));
+}
+
+/**
+ * Whether the command met a limit of the overlay: a refused rename, a debugger of its own, or another's file.
+ * `outside` are the temporary folders that are not part of the root.
+ */
+export function wasHindered(folder: string, errors: string, outside: readonly string[]): boolean {
+  const failedCalls = readFileSync(`${folder}/trace`, "latin1").split("\n");
+  const hinders = (call: string): boolean =>
+    /EXDEV|EOVERFLOW|ptrace\(/.test(call) && !crossesFilesystems(call, outside);
+  return failedCalls.some(hinders) || /Value too large/.test(errors);
 }
 
 export const partsHardLinks = ({ before }: Difference): boolean =>

@@ -1,10 +1,12 @@
 // Runs a command so that it sees its writes to a root, and the root does not.
-import { mkdirSync, realpathSync, statfsSync } from "node:fs";
+import { type BigIntStats, mkdirSync, realpathSync, statfsSync } from "node:fs";
 import { Failure } from "../contract/failure.ts";
+import { isWithin } from "../disk/paths.ts";
 import { removeTree, visitUnder } from "../disk/trees.ts";
 import { compare, type Difference } from "./compare.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { copyStaging } from "./copy.ts";
+import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
 import { overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
 import type { Staging } from "./staging.ts";
@@ -28,17 +30,24 @@ export interface StagedRun {
   /** Holds the `after` of each difference, at its path. */
   tree: string;
   differences: Difference[];
+  /** The files and links that the command left in temporary folders and caches. */
+  leftovers: Leftover[];
 }
 
 const WATCH_MS = 100;
 const LEAST_ENTRY = 1024;
 
-function excess(staging: Staging, maxBytes: number): Failure | undefined {
+const discardsIn = (folder: string): string => `${folder}/discarded`;
+
+function excess(staging: Staging, { folder, maxBytes }: StageOptions): Failure | undefined {
   let bytes = 0;
+  const count = ({ size }: BigIntStats): void => {
+    bytes += Math.max(Number(size), LEAST_ENTRY);
+  };
   visitUnder(staging.tree, (path, entry) => {
-    if (!staging.isUntouched(path.slice(staging.tree.length + 1), entry))
-      bytes += Math.max(Number(entry.size), LEAST_ENTRY);
+    if (!staging.isUntouched(path.slice(staging.tree.length + 1), entry)) count(entry);
   });
+  visitUnder(discardsIn(folder), (_, entry) => entry.isFile() && count(entry));
   if (bytes <= maxBytes) return undefined;
   return sandboxError("STAGE_TOO_LARGE", "The command wrote more than {maxBytes} bytes, so nothing was changed.", {
     values: { maxBytes },
@@ -55,13 +64,14 @@ async function runWithinLimit(argv: readonly string[], staging: Staging, options
   let countAt = freeBytes() - options.maxBytes;
   const watch = setInterval(() => {
     if (freeBytes() >= countAt) return;
-    const error = excess(staging, options.maxBytes);
+    const error = excess(staging, options);
     if (error) limit.abort(error);
     countAt = freeBytes() - options.maxBytes / 8;
   }, WATCH_MS);
   const signal = options.signal ? AbortSignal.any([options.signal, limit.signal]) : limit.signal;
-  const exitCode = await confine(argv, { ...options, signal }, staging.additions).finally(() => clearInterval(watch));
-  const error = excess(staging, options.maxBytes);
+  const additions = { ...staging.additions, discardInto: discardsIn(options.folder) };
+  const exitCode = await confine(argv, { ...options, signal }, additions).finally(() => clearInterval(watch));
+  const error = excess(staging, options);
   if (error) throw error;
   return exitCode;
 }
@@ -71,8 +81,8 @@ async function runOnOverlay(
   argv: readonly string[],
   options: StageOptions,
   hidden: string[],
-): Promise<StagedRun | undefined> {
-  const { root, folder } = options;
+): Promise<Omit<StagedRun, "leftovers"> | undefined> {
+  const { root, folder, hostEnv = process.env } = options;
   const staging = overlayStaging(root, folder, options, hidden);
   let errors = "";
   function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
@@ -81,7 +91,8 @@ async function runOnOverlay(
   }
   try {
     const exitCode = await runWithinLimit(argv, staging, { ...options, onOutput });
-    if (wasHindered(folder, errors)) return undefined;
+    const outside = discardedFolders(hostEnv).filter((discarded) => !isWithin(discarded, root));
+    if (wasHindered(folder, errors, outside)) return undefined;
     const differences = await compare(root, staging, hidden);
     return differences.some(partsHardLinks)
       ? undefined
@@ -99,15 +110,17 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   const options = { ...given, root };
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hidden = hiddenPaths(hostEnv, options.hidden, options.shown);
+  const leftovers = (): Leftover[] => leftoversIn(discardsIn(folder));
   // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
   const sealed = !options.network && !options.sockets && !options.writable?.length;
   if (sealed && options.method !== "copy" && suitsOverlay(root)) {
     const run = await runOnOverlay(argv, options, hidden);
-    if (run) return run;
-    removeTree(`${folder}/tree`);
+    if (run) return { ...run, leftovers: leftovers() };
+    for (const written of [`${folder}/tree`, discardsIn(folder)]) removeTree(written);
     options.onRestart?.();
   }
   const staging = await copyStaging(root, folder, options);
   const exitCode = await runWithinLimit(argv, staging, options);
-  return { exitCode, method: "copy", tree: staging.tree, differences: await compare(root, staging, hidden) };
+  const differences = await compare(root, staging, hidden);
+  return { exitCode, method: "copy", tree: staging.tree, differences, leftovers: leftovers() };
 }

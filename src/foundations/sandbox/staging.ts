@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import type { Additions } from "./confine.ts";
+import type { Additions } from "./confinement.ts";
 
 /** One way to catch a command's writes to a root. Paths are relative to the root. */
 export interface Staging {

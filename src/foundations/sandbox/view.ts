@@ -1,5 +1,5 @@
-// What a confined command sees of the machine: its folders and its environment.
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+// What is kept from a confined command: the stores of credentials, and most of the environment.
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../disk/paths.ts";
 import {
@@ -28,7 +28,7 @@ const NAMED_BY = `SOBRE_STATE GNUPGHOME KUBECONFIG DOCKER_CONFIG AWS_SHARED_CRED
   GOOGLE_APPLICATION_CREDENTIALS PASSWORD_STORE_DIR GH_CONFIG_DIR XDG_RUNTIME_DIR`.split(/\s+/);
 
 /** The real paths of those that exist, less any that is inside another. */
-function outermost(paths: readonly string[]): string[] {
+export function outermost(paths: readonly string[]): string[] {
   const existing = [...new Set(paths)].filter((path) => existsSync(path));
   const real = [...new Set(existing.map((path) => realpathSync.native(path)))];
   return real.filter((path) => !real.some((other) => other !== path && isWithin(path, other)));
@@ -61,39 +61,22 @@ export function hidingMounts(paths: readonly string[]): string[] {
   );
 }
 
-export function mountPoints(): string[] {
-  const unescaped = (field: string): string =>
-    field.replace(/\\(\d{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
-  return readFileSync("/proc/self/mountinfo", "utf8")
-    .split("\n")
-    .map((line) => unescaped(line.split(" ")[4] ?? ""));
-}
-
-/** An overlay shows nothing of what is mounted inside its folder. */
-export const holdsMounts = (folder: string): boolean =>
-  mountPoints().some((point) => point !== folder && isWithin(point, folder));
-
-const cachesOf = (env: Environment): Record<string, string> => ({
+export const cachesOf = (env: Environment): Record<"XDG_CACHE_HOME" | "npm_config_cache", string> => ({
   XDG_CACHE_HOME: cacheFolder(env),
   npm_config_cache: join(homeFolder(env), ".npm"),
 });
 
-/** Temporary folders and caches take writes and forget them. Without overlays they also start empty. */
-export function discardingMounts(env: Environment, overlays: boolean, cwd: string): string[] {
-  const folders = outermost(["/tmp", "/var/tmp", env.TMPDIR || "/tmp", ...Object.values(cachesOf(env))]);
-  const mounts = folders.flatMap((folder) =>
-    overlays && !holdsMounts(folder) ? ["--overlay-src", folder, "--tmp-overlay", folder] : ["--tmpfs", folder],
-  );
-  // Even inside one of them, the working folder is all there and is read-only.
-  const isCovered = cwd !== "/tmp" && [...folders, "/dev/shm"].some((folder) => isWithin(cwd, folder));
-  return isCovered ? [...mounts, "--ro-bind", cwd, cwd] : mounts;
-}
-
 export const harmlessVariables = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).filter(([name]) => PASSED.test(name)));
 
+/** A cache that does not exist yet could not be made in a read-only home, so the command is given another place. */
+export function cachesInSandbox(env: Environment): ReturnType<typeof cachesOf> {
+  const caches = cachesOf(env);
+  const usable = (name: keyof typeof caches): string => (existsSync(caches[name]) ? caches[name] : `/dev/shm/${name}`);
+  return { XDG_CACHE_HOME: usable("XDG_CACHE_HOME"), npm_config_cache: usable("npm_config_cache") };
+}
+
 export function minimalEnvironment(env: Environment): Environment {
-  // A cache that does not exist yet could not be made in a read-only home.
-  const missing = Object.entries(cachesOf(env)).filter(([, folder]) => !existsSync(folder));
-  return { ...harmlessVariables(env), ...Object.fromEntries(missing.map(([name]) => [name, `/dev/shm/${name}`])) };
+  const moved = Object.entries(cachesInSandbox(env)).filter(([, folder]) => folder.startsWith("/dev/shm/"));
+  return { ...harmlessVariables(env), ...Object.fromEntries(moved) };
 }

@@ -1,0 +1,54 @@
+// A read-only mount still lets a command open a named pipe on it, and so talk to a program outside. Seen through an
+// overlay, the same pipe is a new one that nobody else has open. So the machine's folders are shown through overlays.
+import { accessSync, constants, type Dirent, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { filesystemOf, holdsMounts, type MountTable } from "./mount-table.ts";
+
+export interface Screening {
+  table: MountTable;
+  overlays: boolean;
+}
+
+/** The filesystems that can hold a named pipe, and that an overlay can be put on. */
+const SCREENED = /^(?:ext[234]|xfs|btrfs|f2fs|zfs|bcachefs|jfs|tmpfs|ramfs|overlay|ecryptfs|nfs4?|9p|virtiofs)$/;
+/** Without overlays, the pipes on which services take orders are looked for here, and in each folder directly under it. */
+const SERVICES = /^\/(?:run(?:\/[^/]+)?)?$/;
+
+/** Gives nothing for a folder that the user, and so the command, cannot enter. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function canEnter(folder: string): boolean {
+  try {
+    accessSync(folder, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function screens(folder: string, screening: Screening, skipped: readonly string[]): string[] {
+  const { table, overlays } = screening;
+  const hasMounts = holdsMounts(folder, table);
+  if (skipped.includes(folder) || !(hasMounts || SCREENED.test(filesystemOf(folder, table)))) return [];
+  if (!overlays && !SERVICES.test(folder)) return [];
+  if (overlays && !hasMounts) {
+    return canEnter(folder) ? ["--overlay-src", folder, "--tmp-overlay", folder, "--remount-ro", folder] : [];
+  }
+  // No overlay can go here, so each pipe is covered with something that cannot be opened.
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isFIFO()) return ["--ro-bind", "/dev/null", path];
+    return entry.isDirectory() ? screens(path, screening, skipped) : [];
+  });
+}
+
+/** Shows a folder read-only, with its pipes cut off. Other mounts will cover the folders in `skipped`. */
+export function readOnlyMounts(folder: string, screening: Screening, skipped: readonly string[] = []): string[] {
+  return ["--ro-bind", folder, folder, ...screens(folder, screening, skipped)];
+}
