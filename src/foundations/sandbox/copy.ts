@@ -17,8 +17,9 @@ async function copyRoot(root: string, tree: string, { hostEnv, hidden, signal }:
   const onOutput = (chunk: Buffer): void => {
     said += chunk;
   };
-  const options = { cwd: root, hostEnv, hidden, signal, env: { LC_ALL: "C" }, onOutput };
-  const exitCode = await confine(["cp", "-a", "./.", TARGET], options, { mounts: ["--bind", tree, TARGET] });
+  const options = { cwd: "/", hostEnv, hidden, signal, env: { LC_ALL: "C" }, onOutput };
+  const mounts = ["--ro-bind", root, root, "--bind", tree, TARGET];
+  const exitCode = await confine(["cp", "-a", `${root}/.`, TARGET], options, { mounts });
   const reason = exitCode > 1 ? `cp exited with ${exitCode}` : said.split("\n").find((line) => !HARMLESS.test(line));
   if (exitCode === 0 || reason === undefined) return;
   throw sandboxError("STAGE_FAILED", "{root} could not be copied for the command: {reason}", {

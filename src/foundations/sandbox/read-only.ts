@@ -1,6 +1,6 @@
 // A read-only mount still lets a command open a named pipe on it, and so talk to a program outside. Seen through an
 // overlay, the same pipe is a new one that nobody else has open. So the machine's folders are shown through overlays.
-import { accessSync, constants, type Dirent, readdirSync } from "node:fs";
+import { accessSync, constants, type Dirent, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { filesystemOf, holdsMounts, type MountTable } from "./mount-table.ts";
 
@@ -32,13 +32,19 @@ function canEnter(folder: string): boolean {
   }
 }
 
+function readOnlyOverlay(folder: string): string[] {
+  // The overlay's top folder is a new one, which would otherwise have the usual mode.
+  const mode = (statSync(folder).mode & 0o7777).toString(8);
+  return ["--overlay-src", folder, "--tmp-overlay", folder, "--chmod", mode, folder, "--remount-ro", folder];
+}
+
 function screens(folder: string, screening: Screening, skipped: readonly string[]): string[] {
   const { table, overlays } = screening;
   const hasMounts = holdsMounts(folder, table);
   if (skipped.includes(folder) || !(hasMounts || SCREENED.test(filesystemOf(folder, table)))) return [];
   if (!overlays && !SERVICES.test(folder)) return [];
   if (overlays && !hasMounts) {
-    return canEnter(folder) ? ["--overlay-src", folder, "--tmp-overlay", folder, "--remount-ro", folder] : [];
+    return canEnter(folder) ? readOnlyOverlay(folder) : [];
   }
   // No overlay can go here, so each pipe is covered with something that cannot be opened.
   return entriesOf(folder).flatMap((entry) => {
