@@ -39,7 +39,7 @@ function entries() {
 const asciiOnly = {
   name: "ascii-only",
   generateBundle(_, chunks) {
-    for (const chunk of Object.values(chunks).filter(({ name }) => name === "core" || name === "screen")) {
+    for (const chunk of Object.values(chunks).filter(({ name }) => name === "core" || name === "text-renderer")) {
       chunk.code = chunk.code.replace(
         /[^\0-\x7f]/g,
         (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -70,7 +70,11 @@ async function bundle() {
             test: /(?:composition[\\/](?:tool|scope)|authoring[\\/]tool[\\/](?:raw|wrapper)|from-json-schema)\.ts$/,
             priority: 1,
           },
-          { name: "screen", test: /text[\\/]screen\.ts$/ },
+          { name: "text-renderer", test: /output[\\/]text-renderer\.ts$/ },
+          {
+            name: "disk",
+            test: /(?:codec[\\/]digest|disk[\\/](?:trees|paths)|durable-folders|schema[\\/]optional)\.ts$/,
+          },
           { name: "child", test: /process[\\/](?:child|follow|excerpt)\.ts$/ },
         ],
       },

@@ -12,6 +12,7 @@ export const builtIns = {
     code.replace(IMPORT, (line, whole, members, name) => {
       if (!isBuiltin(name)) return line;
       const bindings = [whole, members && `{ ${members.replaceAll(" as ", ": ")} }`].filter(Boolean);
-      return bindings.map((binding) => `const ${binding} = process.getBuiltinModule("${name}");`).join("\n");
+      // The chunk may have a `process` of its own, from one of these very lines.
+      return bindings.map((binding) => `const ${binding} = globalThis.process.getBuiltinModule("${name}");`).join("\n");
     }),
 };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { helpText } from "../../build/authoring/text/help.js";
 import { createScreen } from "../../build/authoring/text/screen.js";
 import { fill } from "../../build/foundations/contract/failure.js";
 import { command, manifestOf, saying, shop } from "../reference/manifests.js";
@@ -7,10 +8,8 @@ import { giving, runText } from "./run.js";
 
 function help(manifest, path, columns) {
   const channel = { terminal: columns && { columns } };
-  return createScreen({ stdout: channel, stderr: channel, env: {} }, { color: false, quiet: false, t: fill }).help(
-    manifest,
-    path,
-  );
+  const screen = createScreen({ stdout: channel, stderr: channel, env: {} }, { color: false, quiet: false, t: fill });
+  return helpText(manifest, path, screen.layout(), fill);
 }
 
 function assertSays(text, phrases) {

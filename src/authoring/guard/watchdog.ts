@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import type { Worker } from "node:worker_threads";
 import { SIGNAL_EXIT } from "../../foundations/contract/exit-codes.ts";
 import { SIGNALS } from "../../foundations/process/signals.ts";
 import { HEARING_FLAGS, hearSignalsInWorker, ON_NODE } from "./node-internals.ts";
@@ -16,13 +18,36 @@ const START_MS = 5000;
 /** Whether `ulimit -v` leaves room for another thread. Only Linux enforces it. */
 function hasRoom(): boolean {
   if (process.platform !== "linux") return true;
-  const read = (name: string): string => process.getBuiltinModule("node:fs").readFileSync(`/proc/self/${name}`, "utf8");
+  const read = (name: string): string => readFileSync(`/proc/self/${name}`, "utf8");
   try {
     const limit = /^Max address space +(\d+)/m.exec(read("limits"))?.[1];
     return !limit || Number(limit) - 1024 * Number(/^VmSize:\s*(\d+)/m.exec(read("status"))?.[1]) > ROOM_BYTES;
   } catch {
     return true;
   }
+}
+
+function startThread(workerData: WatchdogData): Worker | undefined {
+  const threads = process.getBuiltinModule("node:worker_threads");
+  // A flag that Node.js no longer knows is refused, and the thread is still of use for the deadline.
+  for (const flags of [HEARING_FLAGS, []]) {
+    try {
+      return new threads.Worker(`(${watchdogThread})(require, ${hearSignalsInWorker})`, {
+        eval: true,
+        workerData,
+        // Its own streams and an empty environment keep it from touching ours and from loading NODE_OPTIONS' modules.
+        stdout: true,
+        stderr: true,
+        env: {},
+        execArgv: [...flags, "--no-warnings"],
+        // By default a thread reserves hundreds of megabytes of address space for compiled code.
+        resourceLimits: { codeRangeSizeMb: 8 },
+      });
+    } catch {
+      // The permission model forbids threads, or the system has none left.
+    }
+  }
+  return undefined;
 }
 
 export interface WatchdogHooks {
@@ -65,31 +90,12 @@ export class Watchdog {
     const signals = SIGNALS.map((name) => SIGNAL_EXIT[name] - 128);
     const times = { patienceMs: PATIENCE_MS, repeatMs: REPEAT_MS };
     const workerData: WatchdogData = { ...data, ...times, signals, shared: this.#shared, slot: SLOT };
-    const { Worker } = process.getBuiltinModule("node:worker_threads");
-    // A flag that Node.js no longer knows is refused, and the thread is still of use for the deadline.
-    for (const flags of [HEARING_FLAGS, []]) {
-      try {
-        const worker = new Worker(`(${watchdogThread})(require, ${hearSignalsInWorker})`, {
-          eval: true,
-          workerData,
-          // Its own streams and an empty environment keep it from touching ours and from loading NODE_OPTIONS' modules.
-          stdout: true,
-          stderr: true,
-          env: {},
-          execArgv: [...flags, "--no-warnings"],
-          // By default a thread reserves hundreds of megabytes of address space for compiled code.
-          resourceLimits: { codeRangeSizeMb: 8 },
-        });
-        worker.on("message", deaf).on("error", deaf).on("exit", deaf).unref();
-        this.#starting = true;
-        // With no inspector, the thread could not tell a busy run that it has failed.
-        if (!process.features.inspector) this.waitUntilListening();
-        return;
-      } catch {
-        // The permission model forbids threads, or the system has none left.
-      }
-    }
-    deaf();
+    const worker = startThread(workerData);
+    if (!worker) return void deaf();
+    worker.on("message", deaf).on("error", deaf).on("exit", deaf).unref();
+    this.#starting = true;
+    // With no inspector, the thread could not tell a busy run that it has failed.
+    if (!process.features.inspector) this.waitUntilListening();
   }
 
   /** A caller may send a signal as soon as it sees output. The signal is lost unless the thread is listening. */

@@ -43,6 +43,8 @@ export class Result {
     this.#destination = destination ?? { add: (write, item) => this.#keep(write, item) };
     this.schemaVersion = answer.schemaVersion;
     this.page = call.manifest.list ? new Page(run, (item, out) => this.#writeWhole(item, out)) : undefined;
+    // A process cannot exit while its watchdog is half started, so a quick run leaves little to do after its handler.
+    if (call.manifest.effect === "read" && !this.page && !this.#redacts) this.#dataWriter();
   }
 
   loosen(change: ((output: JsonSchema) => JsonSchema) | undefined): void {
@@ -110,6 +112,13 @@ export class Result {
     this.redacted = redacted;
   }
 
+  #dataWriter(): Writer {
+    const redact = this.#redacts ? this.#redact : undefined;
+    if (this.#loosened) return writerFor(this.#loosened, { redact });
+    const source = this.#answer.earlier?.output ?? this.#run.call.command.declaration.output;
+    return writerFor(this.#answer.output, { source, redact });
+  }
+
   /** Gives the paths of the secrets that it wrote in clear. */
   writeData(data: unknown, out: ByteSink, limit: number, mayReveal: boolean): string[] {
     if (this.page) {
@@ -120,13 +129,12 @@ export class Result {
       return [];
     }
     const { command, secrets } = this.#run.call;
-    const { toData, output = command.declaration.output } = this.#answer.earlier ?? {};
+    const toData = this.#answer.earlier?.toData;
     const value = toData ? toData(data as never) : data;
     const revealed = revealedIn(value, command.declaration.reveals);
     secrets.add(revealed.map(([, secret]) => secret));
-    const [json, source] = this.#loosened ? [this.#loosened, undefined] : [this.#answer.output, output];
     const start = out.length;
-    writerFor(json, { source, redact: this.#redacts ? this.#redact : undefined })(value, out, limit);
+    this.#dataWriter()(value, out, limit);
     return mayReveal ? reveal(revealed, out, start) : [];
   }
 }

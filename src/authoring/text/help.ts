@@ -1,4 +1,5 @@
 import type { Manifest } from "../../foundations/contract/manifest.ts";
+import { printable } from "../../foundations/display/colors.ts";
 import type { Layout } from "../../foundations/display/table.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import { hang, pad, widest, widthOf } from "../../foundations/display/width.ts";
@@ -55,5 +56,5 @@ export function helpText(manifest: Manifest, path: readonly string[], given: Lay
     [colors.bold(t("Usage")), ...usage.map((line) => hang("  ", visible(line), width))].join("\n"),
     ...sections.map((section) => sectionText(section, layout)),
   ];
-  return `${blocks.join("\n\n")}\n`;
+  return printable(`${blocks.join("\n\n")}\n`);
 }

@@ -1,6 +1,6 @@
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import type { Flag } from "../../foundations/contract/flags.ts";
-import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
+import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { createColors, printable, wantsColor } from "../../foundations/display/colors.ts";
 import { Progress } from "../../foundations/display/progress.ts";
 import type { Layout } from "../../foundations/display/table.ts";
@@ -9,7 +9,6 @@ import type { Translate } from "../../foundations/reference/page.ts";
 import type { Channel, Host } from "../run/host.ts";
 import { dataText, isPlan, type TextView } from "./data-text.ts";
 import { errorLines, noteLines } from "./ending-text.ts";
-import { helpText } from "./help.ts";
 import { rowsText } from "./rows.ts";
 import { createView } from "./view.ts";
 
@@ -27,8 +26,8 @@ export interface Screen {
   result(envelope: Envelope, command: CommandManifest | undefined, text: TextView | undefined): void;
   /** Gives a function that writes more of a list's items to stdout. */
   rows(command: CommandManifest): (items: unknown[], view: TextView | undefined) => void;
-  /** The help for the tool, a group or a command, ready for stdout. */
-  help(manifest: Manifest, path: readonly string[]): string;
+  /** The width and colours of stdout. */
+  layout(): Layout;
   /** Shows a plan and asks. Ctrl-C rejects with `CANCELLED`, and an abort with the signal's reason. */
   confirm(data: unknown, command: CommandManifest, text: TextView | undefined, signal: AbortSignal): Promise<boolean>;
   /** Asks for one missing input, and gives nothing if the person typed nothing. It rejects as `confirm` does. */
@@ -98,7 +97,7 @@ export function createScreen(host: Host, settings: { color: boolean; quiet: bool
         host.stdout.write(printable(endLine(shown)));
       };
     },
-    help: (manifest, path) => printable(helpText(manifest, path, layoutOf(host.stdout), t)),
+    layout: () => layoutOf(host.stdout),
     async confirm(data, command, text, signal) {
       const plan = dataText(data, command, text, layoutOf(host.stderr), t);
       const { confirm } = await import("./prompts.ts");

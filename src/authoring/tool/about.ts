@@ -5,8 +5,9 @@ import type { Output } from "../output/output.ts";
 import type { Subject } from "../output/subject.ts";
 
 export async function helpText(subject: Subject, place: Placed): Promise<string> {
-  const screen = (await import("../output/text-renderer.ts")).screenFor(subject);
-  return `${screen.help(await describeTool(subject.tool, place), place.path).trimEnd()}\n`;
+  const [{ screenFor }, help] = await Promise.all([import("../output/text-renderer.ts"), import("../text/help.ts")]);
+  const manifest = await describeTool(subject.tool, place);
+  return `${help.helpText(manifest, place.path, screenFor(subject).layout(), subject.translate).trimEnd()}\n`;
 }
 
 async function describe(subject: Subject, place: Placed, about: About): Promise<{ data: object; text: string }> {

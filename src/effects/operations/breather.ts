@@ -2,12 +2,12 @@ const EVERY_MS = 20;
 
 /** Gives a function to await in a loop whose work may never wait, so that signals and deadlines are still noticed. */
 export function createBreather(): () => Promise<void> | undefined {
-  let last = performance.now();
+  let last = Date.now();
   return () => {
-    if (performance.now() - last < EVERY_MS) return undefined;
+    if (Math.abs(Date.now() - last) < EVERY_MS) return undefined;
     return new Promise((resolve) => {
       setImmediate(() => {
-        last = performance.now();
+        last = Date.now();
         resolve();
       });
     });

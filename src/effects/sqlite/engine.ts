@@ -61,8 +61,26 @@ function builtInEngine(database: BuiltInDatabase): Engine {
   };
 }
 
+/**
+ * libsql asks twice which C library the system has, and trusts the second answer. The first question is a whole diagnostic
+ * report, which waits for every thread and looks up the host of every open socket, so it gets an empty one.
+ */
+function loadLibsql(): typeof Database {
+  const { report } = process;
+  const { getReport } = report;
+  report.getReport = (): object => {
+    report.getReport = getReport;
+    return {};
+  };
+  try {
+    return require("libsql");
+  } finally {
+    report.getReport = getReport;
+  }
+}
+
 function libsqlEngine(): Engine {
-  const Connection: typeof Database = require("libsql");
+  const Connection = loadLibsql();
   const database = new Connection(":memory:");
   return {
     exec: (sql) => void database.exec(sql),
