@@ -64,6 +64,7 @@ const EXPECTED = [
   "apply true false 5 monday",
   "snapshots 2",
   "key true 7 k-7f3a9c51 data.key",
+  "printed false false",
   "logo iVBORw==",
   "newer started heartbeat completed true",
   "broken false sobre.run",

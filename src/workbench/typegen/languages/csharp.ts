@@ -83,7 +83,7 @@ ${CSHARP_USINGS}
 
 namespace ${name}Tool;
 
-${await writeClasses(classes, new Language(), {})}
+${await writeClasses(classes, new Language())}
 ${CSHARP_CONTRACT}
 /// <summary>Calls the tool through <c>sobre run</c>. Give it the words that start the tool.</summary>
 public sealed class ${name}Client(params string[] tool)

@@ -34,6 +34,13 @@ func (e *ToolEnvelope[Data]) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+// String leaves out RawData, which may hold a secret.
+func (e ToolEnvelope[Data]) String() string {
+	return fmt.Sprintf("{Operation:%s Ok:%t Data:%+v Error:%+v Warnings:%q}", e.Operation, e.Ok, e.Data, e.Error, e.Warnings)
+}
+
+func (e ToolEnvelope[Data]) GoString() string { return e.String() }
+
 // ToolEvent is one line of --format ndjson. A field that its type lacks is zero. Skip types that you do not know.
 type ToolEvent[Data, Item any] struct {
 	Type          string
@@ -65,6 +72,26 @@ func (e *ToolEvent[Data, Item]) UnmarshalJSON(text []byte) error {
 		"completed": {"completed": &e.Completed, "failed": &e.Failed, "result": &e.Result},
 		"failed":    {"result": &e.Result},
 	}[e.Type])
+}
+
+// String leaves out Raw, which may hold a secret.
+func (e ToolEvent[Data, Item]) String() string {
+	return fmt.Sprintf("{Type:%s Completed:%v Code:%s Message:%q Item:%+v Result:%v}", e.Type, e.Completed, e.Code, e.Message, e.Item, e.Result)
+}
+
+func (e ToolEvent[Data, Item]) GoString() string { return e.String() }
+
+func withoutSecrets(value any, secrets ...string) string {
+	var fields map[string]json.RawMessage
+	text, _ := json.Marshal(value)
+	_ = json.Unmarshal(text, &fields)
+	for _, name := range secrets {
+		if _, found := fields[name]; found {
+			fields[name] = json.RawMessage(\`"[redacted]"\`)
+		}
+	}
+	text, _ = json.Marshal(fields)
+	return string(text)
 }
 
 func readFields(text []byte, targets map[string]any) error {

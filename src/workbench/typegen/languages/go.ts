@@ -6,14 +6,20 @@ import {
   type Namer,
   type RenderContext,
 } from "quicktype-core";
+import { literal } from "../spelling.ts";
 import type { Client, Method } from "./client.ts";
 import { GO_CALLS, GO_CONTRACT, GO_IMPORTS } from "./go-runtime.ts";
 import { NOTICE, namesAsGiven, writeClasses } from "./quicktype.ts";
-import type { Shape } from "./shapes.ts";
+import { type Classes, type Shape, secretFieldsOf } from "./shapes.ts";
 
 class Renderer extends GoRenderer {
   protected override makeNamedTypeNamer(): Namer {
     return namesAsGiven();
+  }
+
+  /** A struct cannot have a field and a method of one name. */
+  protected override forbiddenForObjectProperties(): { names: string[]; includeGlobalForbidden: boolean } {
+    return { names: ["String", "GoString"], includeGlobalForbidden: false };
   }
 
   /** `encoding/json` reads a struct with no help, so none gets functions of its own. */
@@ -55,8 +61,19 @@ func (c *Client) ${eventsName}(${parameters}) iter.Seq2[*ToolEvent[${both}], err
 const commandOf = ({ name, words, timeoutMs, manifest }: Method): string =>
   `var command${name} = command{[]string{${words.join(", ")}}, ${timeoutMs}, ${manifest}}\n`;
 
+/** The `fmt` package would otherwise print every field of a struct. */
+function printersOf(classes: Classes, name: string): string {
+  const secrets = secretFieldsOf(classes, name).map(literal);
+  if (secrets.length === 0) return "";
+  return `
+func (v ${name}) String() string { return withoutSecrets(v, ${secrets.join(", ")}) }
+
+func (v ${name}) GoString() string { return v.String() }
+`;
+}
+
 export async function generate({ name, classes, methods }: Client): Promise<string> {
-  const file = await writeClasses(classes, new Language(), {});
+  const file = await writeClasses(classes, new Language());
   const structs = file
     .slice(file.search(/^type /m))
     .replaceAll(/^import "encoding\/json"\n+/gm, "")
@@ -69,6 +86,6 @@ package ${name.toLowerCase()}tool
 ${GO_IMPORTS}
 
 ${structs}
-${GO_CONTRACT}${GO_CALLS}${methods.map(methodsOf).join("")}
+${[...classes.keys()].map((struct) => printersOf(classes, struct)).join("")}${GO_CONTRACT}${GO_CALLS}${methods.map(methodsOf).join("")}
 ${methods.map(commandOf).join("")}`;
 }

@@ -26,6 +26,11 @@ def _map(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda values: {key: read(value) for key, value in values.items()}
 
 
+def _without_secrets(value: Any, *secrets: str) -> str:
+    shown = {name: "[redacted]" if name in secrets and field is not None else field for name, field in vars(value).items()}
+    return f"{type(value).__name__}({', '.join(f'{name}={field!r}' for name, field in shown.items())})"
+
+
 class ToolEnvelope(Generic[DataT]):
     "The answer of a command in --format json. A failure has no data, unless it did part of its work or delivers a report."
 

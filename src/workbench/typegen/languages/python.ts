@@ -1,4 +1,5 @@
 import {
+  type ClassType,
   getOptionValues,
   JSONPythonRenderer,
   type Namer,
@@ -11,9 +12,26 @@ import { literal } from "../spelling.ts";
 import type { Client, Method } from "./client.ts";
 import { PYTHON_CALLS, PYTHON_CONTRACT, PYTHON_IMPORTS } from "./python-runtime.ts";
 import { namesAsGiven, writeClasses } from "./quicktype.ts";
-import type { Shape } from "./shapes.ts";
+import { type Classes, type Shape, secretFieldsOf } from "./shapes.ts";
 
 class Renderer extends JSONPythonRenderer {
+  classes: Classes = new Map();
+
+  /** A dataclass would otherwise show every field in a log or a traceback. */
+  protected override emitClassMembers(type: ClassType): void {
+    super.emitClassMembers(type);
+    const secrets = secretFieldsOf(this.classes, this.sourcelikeToString(this.nameForNamedType(type)));
+    if (secrets.length === 0) return;
+    const attributes: string[] = [];
+    this.forEachClassProperty(type, "none", (name, key) => {
+      if (secrets.includes(key)) attributes.push(literal(this.sourcelikeToString(name)));
+    });
+    this.ensureBlankLine();
+    this.emitBlock("def __repr__(self):", () =>
+      this.emitLine(`return _without_secrets(self, ${attributes.join(", ")})`),
+    );
+  }
+
   protected override makeNamedTypeNamer(): Namer {
     return namesAsGiven();
   }
@@ -32,8 +50,17 @@ class Renderer extends JSONPythonRenderer {
 }
 
 class Language extends PythonTargetLanguage {
+  readonly #classes: Classes;
+
+  constructor(classes: Classes) {
+    super();
+    this.#classes = classes;
+  }
+
   protected override makeRenderer(context: RenderContext): Renderer {
-    return new Renderer(this, context, getOptionValues(pythonOptions, { "python-version": "3.10" }));
+    const renderer = new Renderer(this, context, getOptionValues(pythonOptions, { "python-version": "3.10" }));
+    renderer.classes = this.#classes;
+    return renderer;
   }
 }
 
@@ -81,7 +108,7 @@ const commandOf = ({ name, words, timeoutMs, manifest }: Method): string =>
   `_${name} = ([${words.join(", ")}], ${timeoutMs}, ${manifest})\n`;
 
 export async function generate({ name, classes, methods }: Client): Promise<string> {
-  const types = await writeClasses(classes, new Language(), {});
+  const types = await writeClasses(classes, new Language(classes));
   return `${types}
 
 ${PYTHON_CONTRACT}

@@ -26,11 +26,7 @@ const classSchema = (fields: Field[]): JsonSchema => ({
   additionalProperties: false,
 });
 
-export async function writeClasses(
-  classes: Classes,
-  lang: TargetLanguage,
-  rendererOptions: Record<string, string | boolean>,
-): Promise<string> {
+export async function writeClasses(classes: Classes, lang: TargetLanguage): Promise<string> {
   const definitions = Object.fromEntries([...classes].map(([name, fields]) => [name, classSchema(fields)]));
   const input = new JSONSchemaInput(undefined);
   await input.addSource({ name: "tool", uris: ["tool#/definitions/"], schema: JSON.stringify({ definitions }) });
@@ -39,7 +35,6 @@ export async function writeClasses(
   const { lines } = await quicktype({
     inputData,
     lang,
-    rendererOptions,
     leadingComments: [NOTICE],
     combineClasses: false,
     inferMaps: false,

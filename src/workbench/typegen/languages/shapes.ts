@@ -2,6 +2,7 @@
 // Limits, formats and lists of values are left to `sobre run`, so no generated code refuses what the tool may write.
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
 import { fixedValues, itemsOf, type Subschema } from "../../../foundations/schema/keywords.ts";
+import { holdsMark } from "../../../foundations/schema/marks.ts";
 import { partsOf } from "../../../foundations/schema/parts.ts";
 import { extrasOf, fieldsOf, isConstraining } from "../../diff/manifest/outline.ts";
 import { literal, type Names, oneLine } from "../spelling.ts";
@@ -20,10 +21,15 @@ export interface Field {
   shape: Shape;
   required: boolean;
   description: string;
+  /** Its value is a secret or has one inside, so printing an object must not show it. */
+  holdsSecret: boolean;
 }
 
 /** The fields of each class, by its name. */
 export type Classes = Map<string, Field[]>;
+
+export const secretFieldsOf = (classes: Classes, name: string): string[] =>
+  (classes.get(name) ?? []).filter(({ holdsSecret }) => holdsSecret).map((field) => field.name);
 
 export interface Declared {
   names: Names;
@@ -65,6 +71,7 @@ export function shapeOf(name: string[], root: JsonSchema, role: "input" | "outpu
       shape: required ? shape : { ...shape, nullable: false },
       required,
       description: describe(parts),
+      holdsSecret: parts.some((part) => holdsMark(part, root, "x-secret")),
     };
   }
 
