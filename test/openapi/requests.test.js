@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scratch } from "../support/process.js";
@@ -127,8 +127,7 @@ test("secrets that are sent or answered stay out of the plan and the journal", a
   const { data } = await call("pets do --hook.url u", { env });
   assert.deepEqual([data.response.id, data.response.token], [1, "made-7f3a9c51"]);
   assert.deepEqual(JSON.parse(server.requests[0].body), { hook: { url: "u", secret: "given-5d2e8b14" } });
-  const files = readdirSync(call.state, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const stored = files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join();
+  const stored = call.stored();
   assert.match(stored, /"url/);
   assert.doesNotMatch(stored, /given-|made-/);
 });

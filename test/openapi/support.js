@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { runTool } from "sobre/testing";
 import { wrap } from "sobre/wrap";
 import { scratch } from "../support/process.js";
@@ -34,5 +36,10 @@ export async function wrapped(t, description, server, options) {
     const own = (await tool.manifest()).commands.filter(({ path }) => !["auth", "operations"].includes(path[0]));
     return Object.fromEntries(own.map((command) => [command.path.join(" "), command]));
   };
-  return Object.assign(call, { commands, state });
+  /** Every byte of the tool's state, as text. */
+  function stored() {
+    const files = readdirSync(state, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+    return files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join();
+  }
+  return Object.assign(call, { commands, stored });
 }

@@ -133,3 +133,54 @@ test("a resource that may not be read can still be written", async (t) => {
   const { data, codes } = await call("pets update 1 --note new");
   assert.deepEqual([data.undoable, codes, world.pet.note], [false, ["STATE_UNREADABLE"], "new"]);
 });
+
+const freeForm = described({
+  "/hooks": { post: { operationId: "create", requestBody: json({ type: "object" }) } },
+  "/hooks/{id}": {
+    get: { operationId: "get" },
+    put: { operationId: "replace", requestBody: json({ type: "object" }) },
+    patch: { operationId: "update", requestBody: json(object({ url: string, config: object({ secret: string }) })) },
+    delete: { operationId: "delete" },
+  },
+});
+
+test("secrets inside a free-form body or answer stay out of the journal, and a retry still sends them", async (t) => {
+  const server = await serve(t, (_, __, count) =>
+    count === 1 ? { status: 429, headers: { "retry-after": "600" } } : { json: { made: { apiKey: "made-7f3a9c51" } } },
+  );
+  const call = await wrapped(t, freeForm, server);
+  const body = { url: "kept-url", users: [{ name: "given-5d2e", password: "given-5d2e" }], db: { secret: 'given-"x' } };
+  const line = ["hooks", "create", "--body", JSON.stringify(body), "--operation-id", "k"];
+  assert.doesNotMatch((await call([...line, "--dry-run"])).stdout, /given-/);
+  assert.equal((await call(line)).error.code, "HTTP_RATE_LIMITED");
+  assert.equal((await call("operations resume k")).ok, false);
+  assert.equal(server.requests.length, 1);
+  assert.equal((await call(line)).data.response.made.apiKey, "made-7f3a9c51");
+  assert.deepEqual(JSON.parse(server.requests[1].body), body);
+  assert.equal((await call(line)).meta.replayed, true);
+  assert.match(call.stored(), /kept-url/);
+  assert.doesNotMatch(call.stored(), /given-|made-/);
+});
+
+test("a write in doubt can be settled without the secret that was inside its body", async (t) => {
+  const call = await wrapped(t, freeForm, await serve(t, (_, response) => void response.destroy()));
+  const line = ["hooks", "create", "--body", '{"password":"given-5d2e"}', "--operation-id", "k"];
+  await call(line);
+  assert.equal((await call(line)).error.code, "OPERATION_IN_DOUBT");
+  assert.equal((await call("operations settle k 1 done")).error, null);
+  assert.doesNotMatch(call.stored(), /given-/);
+});
+
+test("a secret in the state that a plan reads is not journalled, shown or sent back", async (t) => {
+  const server = await serve(t, ({ method }) => ({
+    json: method === "GET" ? { url: "kept-url", config: { secret: "held-91c4" } } : {},
+  }));
+  const call = await wrapped(t, freeForm, server);
+  assert.doesNotMatch((await call("hooks delete 1 --dry-run")).stdout, /held-/);
+  const { data } = await call(["hooks", "replace", "1", "--body", '{"url":"new"}', "--yes"]);
+  assert.deepEqual([data.leftOut, data.undoable], [["config"], false]);
+  const env = { SOBRE_SHOP_HOOKS_UPDATE_CONFIG_SECRET: "given-5d2e" };
+  assert.equal((await call("hooks update 1", { env })).error, null);
+  assert.match(call.stored(), /kept-url/);
+  assert.doesNotMatch(call.stored(), /held-|given-/);
+});

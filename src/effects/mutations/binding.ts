@@ -4,17 +4,17 @@ import type { Command, Run } from "../../authoring/declaration/model.ts";
 import { AROUND_EXEC, type Context, type WrapsExec } from "../../authoring/run/context.ts";
 import { stringsIn } from "../../foundations/codec/plain-data.ts";
 import type { Json } from "../../foundations/contract/envelope.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { removeTree } from "../../foundations/disk/trees.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
 import type { Handlers, OperationRun, Turn, Watch } from "../operations/operation-run.ts";
-import type { OutputSecrets } from "../operations/pages.ts";
 import { STEP_VARIABLE } from "../operations/programs.ts";
 import { vaultOf } from "../stores/open.ts";
 import { type AnyReport, dataOf, fieldsOf, labelOf } from "./data.ts";
 import type { AnyMutation, PlanContext, StepContext } from "./declaration.ts";
 import { confirmWithGaps } from "./gaps.ts";
 import { lostSecret, outcomesBefore, secretGone } from "./outcomes.ts";
-import { outputSecretsOf } from "./output-secrets.ts";
+import { outputSecretsOf, type SecretFields } from "./output-secrets.ts";
 import type { RunState } from "./state.ts";
 
 const TURN = Symbol("turn");
@@ -33,7 +33,7 @@ export class Binding {
   readonly values: Record<string, unknown>;
   /** Where a middleware said that the operation acts. */
   readonly target: string | undefined;
-  readonly #outputSecrets: OutputSecrets | undefined;
+  readonly #outputSecrets: SecretFields | undefined;
   readonly #run: Run;
   readonly #state: RunState;
   readonly #ctx: Context;
@@ -41,6 +41,7 @@ export class Binding {
   /** One accessor for all contexts: a new one for each step would give each its own hidden class. */
   readonly #signal: PropertyDescriptor;
   readonly #secrets: Record<string, unknown>;
+  readonly #secretsInsideInput: string[];
   /** Progress never goes back, so that of the steps carries on from that of the planning. */
   #planned = 0;
   #replayed = false;
@@ -77,6 +78,9 @@ export class Binding {
     };
     const secrets = Object.entries(command.shape.input.properties ?? {}).filter(([, schema]) => schema["x-secret"]);
     this.#secrets = Object.fromEntries(secrets.map(([name]) => [name, this.values[name]]));
+    // A saved input has the mask where its secrets were.
+    this.#secretsInsideInput = (this.declaration.secretsIn?.(input) ?? []).filter((one) => one && one !== MASK);
+    run.call.secrets.add(this.#secretsInsideInput);
   }
 
   /** The command's own data. */
@@ -99,6 +103,7 @@ export class Binding {
       handlers: this.#handlers(),
       secrets: {
         values: stringsIn(this.#secrets).filter(Boolean),
+        insideInput: this.#secretsInsideInput,
         redact: run.call.secrets.redact,
         outputs: this.#outputSecrets,
       },
@@ -139,7 +144,7 @@ export class Binding {
   #handlers(): Handlers {
     const { declaration } = this;
     const whole = (step: unknown): unknown => {
-      if (this.#outputSecrets && lostSecret(step)) throw secretGone();
+      if (this.#outputSecrets?.mayBeInSteps && lostSecret(step)) throw secretGone();
       return step;
     };
     return {

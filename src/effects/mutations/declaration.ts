@@ -118,6 +118,8 @@ export interface MutationDeclaration<
     input: Parsed<Input>,
     ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
   ): Resource | readonly Resource[];
+  /** Finds the secrets that no schema marks, in the input or in a step's outcome, to keep them out of the journal. */
+  secretsIn?(value: unknown): readonly string[];
   /** A failure undoes the steps that are done. It needs `undo`. */
   rollback?: boolean;
   /** Looks, changes nothing, and throws whatever would stop the run. Its warnings are replayed with the result. */

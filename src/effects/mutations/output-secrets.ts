@@ -15,7 +15,9 @@ const TELLING_LENGTH = 4;
 /** In a longer plan, `result` is shown each step on its own, and texts are searched only for the latest secrets. */
 const FEW = 100;
 
-class SecretFields implements OutputSecrets {
+export class SecretFields implements OutputSecrets {
+  /** The schema marks secrets, whose values may come from the plan itself and not only from outcomes. */
+  readonly mayBeInSteps: boolean;
   readonly #declaration: AnyMutation;
   readonly #place: Place;
   readonly #values = new Set<unknown>();
@@ -24,6 +26,7 @@ class SecretFields implements OutputSecrets {
   constructor(declaration: AnyMutation, place: Place) {
     this.#declaration = declaration;
     this.#place = place;
+    this.mayBeInSteps = place.holds("x-secret");
   }
 
   learn(ledger: Ledger, entry: JournalEntry): void {
@@ -32,6 +35,7 @@ class SecretFields implements OutputSecrets {
     if (entry[0] !== "step" || !entry[2].done) return;
     const done = [{ step: ledger.steps[entry[1]], outcome: entry[2].outcome }];
     const alone = { dryRun: false, facts: ledger.head.facts, steps: [done[0]?.step], done, failed: [] };
+    this.#remember(this.#declaration.secretsIn?.(entry[2].outcome) ?? []);
     this.#learnFrom(entry[2].outcome);
     this.#learnFromReport(ledger.steps.length <= FEW ? ledger.report() : alone);
   }
@@ -53,8 +57,11 @@ class SecretFields implements OutputSecrets {
   }
 
   #learnFrom(data: unknown): void {
-    if (!isObject(data)) return;
-    for (const leaf of leavesOf(secretsIn(data, this.#place))) {
+    if (isObject(data)) this.#remember(secretsIn(data, this.#place));
+  }
+
+  #remember(secrets: readonly unknown[]): void {
+    for (const leaf of leavesOf(secrets)) {
       if (leaf === "" || leaf === MASK || this.#values.has(leaf)) continue;
       this.#values.add(leaf);
       if (`${leaf}`.length >= TELLING_LENGTH && this.#latest.unshift(`${leaf}`) > FEW) this.#latest.pop();
@@ -62,8 +69,9 @@ class SecretFields implements OutputSecrets {
   }
 }
 
-/** Nothing, for a command whose data has no secret field. */
-export function outputSecretsOf({ shape, declaration }: Command): OutputSecrets | undefined {
+/** Nothing, for a command whose data can hold no secret. */
+export function outputSecretsOf({ shape, declaration }: Command): SecretFields | undefined {
+  const mutation = declaration as AnyMutation;
   const place = placeOf(shape.output);
-  return place.holds("x-secret") ? new SecretFields(declaration as AnyMutation, place) : undefined;
+  return place.holds("x-secret") || mutation.secretsIn ? new SecretFields(mutation, place) : undefined;
 }

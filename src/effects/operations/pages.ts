@@ -9,6 +9,8 @@ import type { Operation, Store } from "./store.ts";
 export interface JournalSecrets {
   /** Those that a later run is given again. */
   values: readonly string[];
+  /** Those inside an ordinary input. Repeating the command gives them again, and any other run reads `[redacted]`. */
+  insideInput?: readonly string[];
   /** Removes the rest, for good. */
   redact(text: string): string;
   /** For a command whose output schema marks secrets. */
@@ -51,7 +53,9 @@ export function mapAuthored(entry: JournalEntry, change: <Value>(value: Value) =
 
 // A private-use character brackets the tag, which is spelled in such characters too so that no secret can match it.
 const MARK = "\uf8f0";
-const MARKED = /\uf8f0[\ue000-\ue0ff]{8}\uf8f0/g;
+/** Opens the tag of a secret that is inside an ordinary input, in place of the first mark. */
+const INSIDE_INPUT = "\uf8f1";
+const MARKED = /[\uf8f0\uf8f1][\ue000-\ue0ff]{8}\uf8f0/g;
 
 const mapEntries = (entries: readonly JournalEntry[], change: (text: string) => string): JournalEntry[] =>
   entries.map(([kind, ...rest]) => [kind, ...mapStrings(rest, change)] as unknown as JournalEntry);
@@ -77,7 +81,7 @@ export class PageCodec {
     const text = JSON.stringify(entries);
     if (!this.#mayHoldSecret(text)) return text;
     const hide = (part: string): string => {
-      const tagged = this.tagSecrets(part);
+      const tagged = this.#withTags(part, this.#taggable());
       const redacted = this.#secrets?.redact(tagged) ?? tagged;
       if (redacted !== tagged && entries[0]?.[0] === "groups") {
         throw failure("INTERNAL", "A planned step holds a secret that could not be given back to it on resuming.", {
@@ -132,24 +136,34 @@ export class PageCodec {
     return mapEntries(entries, this.untagSecrets);
   }
 
-  readonly tagSecrets = (text: string): string =>
-    (this.#secrets?.values ?? [])
-      .toSorted((a, b) => b.length - a.length)
-      .reduce((rest, secret) => rest.replaceAll(secret, () => this.#tag(secret)), text);
+  readonly tagSecrets = (text: string): string => this.#withTags(text, this.#secrets?.values ?? []);
+
+  #taggable(): string[] {
+    const { values = [], insideInput = [] } = this.#secrets ?? {};
+    return [...values, ...insideInput];
+  }
+
+  #withTags(text: string, secrets: readonly string[]): string {
+    const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+    return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, () => this.#tag(secret)), text);
+  }
 
   readonly untagSecrets = (text: string): string => text.replace(MARKED, (tag) => this.#secretOf(tag));
 
   #secretOf(tag: string): string {
     if (!this.#secrets) return "[redacted]";
-    const secret = this.#secrets.values.find((value) => this.#tag(value) === tag);
+    const secret = this.#taggable().find((value) => this.#tag(value) === tag);
     if (secret !== undefined) return secret;
+    if (tag.startsWith(INSIDE_INPUT)) return "[redacted]";
     throw failure("OPERATION_ID_REUSED", "The operation's plan depends on a secret that is now missing or different.");
   }
 
   #tag(secret: string): string {
-    const tag =
-      this.#tags.get(secret) ??
-      MARK + String.fromCharCode(...[...scryptSync(secret, this.#salt, 8)].map((byte) => 0xe000 + byte)) + MARK;
+    const known = this.#tags.get(secret);
+    if (known) return known;
+    const opening = this.#secrets?.values.includes(secret) ? MARK : INSIDE_INPUT;
+    const digits = [...scryptSync(secret, this.#salt, 8)].map((byte) => 0xe000 + byte);
+    const tag = opening + String.fromCharCode(...digits) + MARK;
     this.#tags.set(secret, tag);
     return tag;
   }

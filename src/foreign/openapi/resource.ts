@@ -5,17 +5,21 @@ import { isObject } from "../../foundations/schema/keywords.ts";
 import type { Json } from "../../index.ts";
 import { type HttpContext, http, type Server } from "../http/index.ts";
 import { contentOf } from "./answers.ts";
+import type { Blueprint } from "./blueprint.ts";
 import { type Part, resolve, textOf, Unsupported } from "./description.ts";
 import { isJson, type Operation, open } from "./operation.ts";
 import { pagingOf } from "./paging.ts";
 import { isDownload } from "./reads.ts";
 import type { ApiRequest } from "./request.ts";
 import { outlineOf } from "./schemas.ts";
+import { withSecretsHidden } from "./secrets.ts";
 
 export type ApiContext = HttpContext & { server: Server };
 
 export interface ResourceReader {
   request: ApiRequest;
+  /** The fields that the description marks as secrets, whatever their names are. */
+  secretFields: string[];
   /** The fields that the description says it shows. */
   fields: string[];
 }
@@ -48,7 +52,8 @@ function getterOf(write: Operation): Operation | undefined {
 }
 
 /** Nothing, if there is no GET that shows the whole resource with the parameters that the write has. */
-export function readerOf(write: Operation, { path, params, query, headers }: ApiRequest): ResourceReader | undefined {
+export function readerOf({ operation: write, inputs }: Blueprint, sent: ApiRequest): ResourceReader | undefined {
+  const { path, params, query, headers } = sent;
   const getter = getterOf(write);
   if (!getter) return undefined;
   const { media } = getter.response;
@@ -64,14 +69,18 @@ export function readerOf(write: Operation, { path, params, query, headers }: Api
     else if (place === "cookie" && headers.cookie) request.headers.cookie = headers.cookie;
     else if (required && place === "query") return undefined;
   }
-  return { request, fields: Object.keys(answer.properties ?? {}) };
+  const secretFields = inputs.filter(({ secret }) => secret).flatMap(({ place }) => place.slice(-1));
+  return { request, secretFields, fields: Object.keys(answer.properties ?? {}) };
 }
 
-export async function read(request: ApiRequest, ctx: ApiContext): Promise<ResourceState> {
+export async function read(
+  { request, secretFields }: Pick<ResourceReader, "request" | "secretFields">,
+  ctx: ApiContext,
+): Promise<ResourceState> {
   const answer = await http(ctx).send("GET", request.path, { ...request, alsoOk: [...ABSENT, ...UNREADABLE] });
   if (ABSENT.includes(answer.status)) return { state: "absent" };
   if (UNREADABLE.includes(answer.status)) return { state: "unreadable", status: answer.status };
-  return { state: "present", value: contentOf(answer) };
+  return { state: "present", value: withSecretsHidden(contentOf(answer), secretFields) };
 }
 
 /** The same for two readings of a resource that has not changed. */

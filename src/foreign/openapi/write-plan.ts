@@ -8,12 +8,14 @@ import type { Input, Values } from "./inputs.ts";
 import { placeholdersIn } from "./operation.ts";
 import { type ApiRequest, bodyOf, bodyValueOf } from "./request.ts";
 import { digestOf, holds, PASSING, type ResourceReader, type ResourceState } from "./resource.ts";
+import { HIDDEN, secretsByName, withSecretsHidden } from "./secrets.ts";
 
 export type Fields = Record<string, Json>;
 
 export interface ResourceWatch {
   /** Reads the resource. */
   request: ApiRequest;
+  secretFields: string[];
   existed: boolean;
   /** Of the whole state that was read. */
   digest?: string;
@@ -38,16 +40,6 @@ export interface Write {
 
 export const pick = (value: unknown, names: string[]): Fields =>
   Object.fromEntries(names.map((name) => [name, (partOf(value)[name] ?? null) as Json]));
-
-/** What a service shows of a secret is a mask or the secret itself, and neither may be kept or sent back. */
-function withoutSecrets(value: unknown, inputs: Input[]): Fields {
-  const copy = structuredClone(partOf(value));
-  for (const { place } of inputs.filter(({ secret, parameter }) => secret && !parameter)) {
-    const holder = place.slice(0, -1).reduce((outer, key) => partOf(outer[key]), copy);
-    delete holder[place.at(-1) as string];
-  }
-  return copy as Fields;
-}
 
 /** A field can be read in one shape and written in another, as people are read whole and written by name. */
 function canBeSent(name: string, value: Json, inputs: Input[]): boolean {
@@ -87,6 +79,7 @@ function reverseOf(
   let body = { ...sent, ...restored };
   if (operation.body?.type.includes("merge-patch")) body = reversePatch(from, sent) as Fields;
   if (replaces) body = Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
+  if (JSON.stringify(body).includes(HIDDEN)) return undefined;
   const params = paramsAfter(request, watch);
   // A condition such as If-Match was about the state before the write.
   const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => !name.startsWith("if-")));
@@ -94,6 +87,21 @@ function reverseOf(
     request: { ...request, params, headers, ...bodyOf(operation, inputs, body) },
     read: { ...watch.request, params },
   };
+}
+
+/** The fields of the state that a PUT may reset, whether it sends them or not. */
+function replaceableIn(state: Fields, inputs: Input[]): string[] {
+  const writable = inputs.flatMap(({ place }) => place[0] ?? []);
+  const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
+  return Object.keys(state).filter((name) => writable.includes(name) || (isFreeForm && !PASSING.test(name)));
+}
+
+/** The secrets and the files that a body holds, which cannot be compared with what is read. */
+function opaqueIn(inputs: Input[], values: Values): string[] {
+  const given = inputs.filter(({ parameter, property }) => !parameter && values[property] !== undefined);
+  return given.flatMap(({ name, secret, file, property }) =>
+    secret || file ? name : secretsByName({ [name]: values[property] }).map((found) => found.name),
+  );
 }
 
 export function planWrite(
@@ -104,35 +112,25 @@ export function planWrite(
   reading: ResourceState,
 ): Write {
   const { inputs } = blueprint;
-  const state = withoutSecrets(reading.state === "present" && reading.value, inputs);
+  const { secretFields } = reader;
+  const replaces = request.method === "PUT";
+  const state = partOf(reading.state === "present" && reading.value) as Fields;
   const body = request.method === "DELETE" ? {} : (bodyValueOf(inputs, values) ?? {});
-  const sent = withoutSecrets(body, inputs);
-  const opaque = inputs.filter(
-    (one) => !one.parameter && (one.secret || one.file) && values[one.property] !== undefined,
-  );
+  const sent = partOf(withSecretsHidden(body, secretFields)) as Fields;
+
   const isShown = (name: string): boolean => Object.hasOwn(state, name) || reader.fields.includes(name);
   const shown = Object.keys(sent).filter(isShown);
-  const replaces = request.method === "PUT";
-  // A PUT may reset the fields that it leaves out.
-  const writable = inputs.flatMap(({ place }) => place[0] ?? []);
-  const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
-  const exposed = Object.keys(state).filter(
-    (name) => replaces && (writable.includes(name) || (isFreeForm && !PASSING.test(name))),
-  );
+  const notShown = isObject(body) ? Object.keys(sent).filter((name) => !isShown(name)) : ["body"];
   const isSame = replaces ? isDeepStrictEqual : holds;
+  const changed = shown.filter((name) => !isSame(state[name] ?? null, sent[name]));
   const watch: ResourceWatch = {
     request: reader.request,
+    secretFields,
     existed: reading.state === "present",
     digest: digestOf(reading),
-    from: pick(state, [...shown, ...exposed]),
-    to: pick(
-      sent,
-      shown.filter((name) => !isSame(state[name] ?? null, sent[name])),
-    ),
-    unseen: [
-      ...(isObject(body) ? Object.keys(sent).filter((name) => !isShown(name)) : ["body"]),
-      ...opaque.map(({ name }) => name),
-    ],
+    from: pick(state, replaces ? [...shown, ...replaceableIn(state, inputs)] : shown),
+    to: pick(sent, changed),
+    unseen: [...new Set([...notShown, ...opaqueIn(inputs, values)])],
   };
   const reverse = Object.keys(sent).length > 0 ? reverseOf(blueprint, request, sent, watch) : undefined;
   return { format: 1, request, watch, ...(reverse && { reverse }) };

@@ -44,12 +44,12 @@ async function hasChanged(
     return now.state === "present" && !isDeepStrictEqual(pick(now.value, Object.keys(watch.from)), watch.from);
   }
   // A resource that differs at every reading could otherwise never be deleted.
-  return digestOf(now) !== watch.digest && digestOf(now) === digestOf(await read(watch.request, ctx));
+  return digestOf(now) !== watch.digest && digestOf(now) === digestOf(await read(watch, ctx));
 }
 
 export async function check({ request, watch }: Write, ctx: Context): Promise<StepState<WriteOutcome>> {
   if (!watch) return "pending";
-  const now = await read(watch.request, ctx);
+  const now = await read(watch, ctx);
   if (ctx.attempted && hasArrived(request, watch, now)) {
     const after = now.state === "present" ? pick(now.value, Object.keys(watch.from)) : {};
     return { state: "done", outcome: { response: now.state === "present" ? now.value : null, after } };
@@ -60,7 +60,7 @@ export async function check({ request, watch }: Write, ctx: Context): Promise<St
 /** The write is done, so nothing that goes wrong here may fail its step. */
 async function fieldsAfter({ watch, reverse, restores }: Write, ctx: Context): Promise<Fields | undefined> {
   if (!watch || !(reverse || restores)) return undefined;
-  const now = await read(reverse?.read ?? watch.request, ctx).catch(() => undefined);
+  const now = await read({ ...watch, request: reverse?.read ?? watch.request }, ctx).catch(() => undefined);
   return now?.state === "present" ? pick(now.value, Object.keys(watch.from)) : undefined;
 }
 
@@ -94,7 +94,7 @@ export function undo(
   return {
     format: 1,
     request: reverse.request,
-    watch: { request: reverse.read, existed: true, from, to, unseen: [] },
+    watch: { request: reverse.read, secretFields: watch.secretFields, existed: true, from, to, unseen: [] },
     reverse: { request, read: watch.request },
     restores: true,
   };

@@ -3,9 +3,11 @@ import { type Command, type JsonSchema, jsonSchema, type Report } from "../../in
 import { addressOf } from "../http/address.ts";
 import { publishedAs } from "./answers.ts";
 import type { Blueprint } from "./blueprint.ts";
+import { partOf } from "./description.ts";
+import type { Input } from "./inputs.ts";
 import { type ApiRequest, requestOf } from "./request.ts";
 import { changesReadable, read, readerOf } from "./resource.ts";
-import { secretsOfAnswer } from "./secrets.ts";
+import { HIDDEN, secretsByName, secretsOfAnswer } from "./secrets.ts";
 import { planWrite, type Write } from "./write-plan.ts";
 import { apply, check, labelOf, undo, WRITE_ERRORS, type WriteOutcome } from "./write-steps.ts";
 
@@ -75,6 +77,19 @@ function dataOf({ steps, done, facts, preview }: Report<Write, WriteOutcome, Fac
   };
 }
 
+/** `value` is the command's input or the step's outcome. */
+function secretsIn(value: unknown, inputs: Input[]): string[] {
+  const found = Object.entries(partOf(value)).flatMap(([property, member]) => {
+    const input = inputs.find((one) => one.property === property);
+    // These may be called `token`, but they name a thing and give no access to it.
+    if (input?.parameter?.in === "path" || input?.schema.enum) return [];
+    return secretsByName({ [input?.name ?? property]: member });
+  });
+  const secrets = found.map(({ secret }) => secret).filter((secret) => secret !== HIDDEN);
+  // In a form or a query, an object is sent as JSON, which may spell a secret with escapes.
+  return secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+}
+
 export function writeCommand(blueprint: Blueprint): Command {
   const { scope, operation, inputs, declaration, answer } = blueprint;
   const secrets = secretsOfAnswer(answer, operation.path);
@@ -92,19 +107,21 @@ export function writeCommand(blueprint: Blueprint): Command {
     paths: [],
     contents: inputs.filter(({ file }) => file).map(({ property }) => property),
     atMostOnce: true,
+    secretsIn: (value) => secretsIn(value, inputs),
     async plan(values, ctx) {
       const request = requestOf(operation, inputs, values, ctx);
       const facts: Facts = {
         url: addressOf(ctx, new URL(ctx.server.url), request.path, { params: request.params }).href,
       };
-      const reader = readerOf(operation, request);
-      const reading = reader && (await read(reader.request, ctx));
+      const reader = readerOf(blueprint, request);
+      const reading = reader && (await read(reader, ctx));
       if (reading?.state === "unreadable") {
         const message = "The resource cannot be read ({status}), so the plan is only the request.";
         ctx.warn("STATE_UNREADABLE", ctx.t(message, { status: reading.status }));
       }
-      if (!reader || !reading || reading.state === "unreadable")
+      if (!reader || !reading || reading.state === "unreadable") {
         return { steps: [{ format: 1, request } as Write], facts, destructive: deletes };
+      }
       const preview = deletes && reading.state === "present" ? reading.value : undefined;
       const write = planWrite(blueprint, values, request, reader, reading);
       return { steps: [write], facts, preview, destructive: deletes || leftOutOf(write).length > 0 };
