@@ -14,11 +14,11 @@ const folder = scratch();
 let states = 0;
 const newState = () => join(folder, `${states++}`);
 
-function time(program, args, state = newState()) {
-  const env = { ...process.env, SOBRE_STATE: state };
+function time(program, args, state = newState(), variables = {}) {
+  const env = { ...process.env, ...variables, SOBRE_STATE: state };
   return timeNodeWithMemory([here(import.meta, `../programs/steps/${program}.js`), ...args], { env });
 }
-const sobre = (args, state) => time("sobre", [...args, "--json"], state);
+const sobre = (args, state, variables) => time("sobre", [...args, "--json"], state, variables);
 
 /** Copies one real operation, with its journal, under other keys. */
 async function stateWith(operations) {
@@ -55,12 +55,17 @@ export async function run() {
 
   const state = newState();
   const keyed = ["checked", "500000", "--operation-id", "k"];
+  // Without a limit, the peak mostly shows how long V8 put off collecting its garbage.
+  const heap = { NODE_OPTIONS: "--max-old-space-size=256" };
   const again = {
-    run: await sobre(keyed, state),
-    replay: await sobre(keyed, state),
-    undo: await sobre(["operations", "undo", "k"], state),
+    run: await sobre(keyed, state, heap),
+    replay: await sobre(keyed, state, heap),
+    undo: await sobre(["operations", "undo", "k"], state, heap),
   };
-  report("500,000 steps (replay and undo in no more memory than the run)", again, { ours: "run", peers: [] });
+  report("500,000 steps in a heap of 256 MB (replay and undo need no more than the run)", again, {
+    ours: "run",
+    peers: [],
+  });
 
   const [few, many] = [await stateWith(1), await stateWith(100_000)];
   const calls = {

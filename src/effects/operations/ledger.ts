@@ -82,7 +82,7 @@ export class Ledger {
   readonly groupEnds: number[] = [];
   readonly records: (StepRecord | undefined)[] = [];
   /** The steps that may have begun and have no record since. */
-  readonly inFlight = new Set<number>();
+  inFlight = new Set<number>();
   /** The step that had programs running when the journal ended. */
   withPrograms: number | null = null;
   doneCount = 0;
@@ -103,7 +103,8 @@ export class Ledger {
         for (const group of entry[1]) this.addGroup(group);
         break;
       case "intent":
-        for (const index of entry[1]) this.inFlight.add(index);
+        // A set that lasts for a whole run leaves its outgrown tables where only a full garbage collection finds them.
+        this.inFlight = new Set([...this.inFlight, ...entry[1]]);
         this.result = undefined;
         this.withPrograms = null;
         break;

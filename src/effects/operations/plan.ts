@@ -42,9 +42,9 @@ export function ledgerOf({ steps, facts, destructive, notices, preview }: Draft)
   return ledger;
 }
 
-function* stepEntries(ledger: Ledger): Generator<JournalEntry> {
-  for (const part of inParts(ledger.groups())) {
-    yield ["groups", part.map((group) => group.map((index) => ledger.steps[index]))];
+function* stepEntries({ steps, groupEnds }: Ledger): Generator<JournalEntry> {
+  for (const part of inParts(groupEnds.keys())) {
+    yield ["groups", part.map((group) => steps.slice(groupEnds[group - 1] ?? 0, groupEnds[group]))];
   }
 }
 

@@ -20,7 +20,7 @@ export class StepRunner {
   /** In flight since an earlier run. */
   readonly #inherited: ReadonlySet<number>;
   /** Covered by an intent of this run, and not begun. */
-  readonly #intended = new Set<number>();
+  #intended = new Set<number>();
   /** A step's record waits for the next step, so that it can share a commit with the next intent. */
   #unwritten: JournalEntry[] = [];
 
@@ -160,8 +160,9 @@ export class StepRunner {
       if (!this.#due(index)) continue;
       if (index > first && atMostOnce(this.#ledger.steps[index])) break;
       batch.push(index);
-      this.#intended.add(index);
     }
+    // A new set, for the same reason as the ledger's.
+    this.#intended = new Set([...this.#intended, ...batch]);
     this.#add(["intent", batch]);
   }
 

@@ -3,6 +3,7 @@
 // So no transaction or lock of SQLite's lasts while a step runs, where a step that opens the database could drop it.
 import { closeSync, fdatasyncSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { ByteSink } from "../../foundations/codec/byte-sink.ts";
 import { syncFolder } from "../operations/durable-folders.ts";
 import type { PageRow } from "./driver.ts";
 import { makePrivateFile } from "./private-files.ts";
@@ -12,20 +13,25 @@ const FULL_BYTES = 256 * 1024;
 export const tailPath = (folder: string, holder: string): string => join(folder, `${encodeURIComponent(holder)}.tail`);
 
 export class Tail {
-  /** Those that are not in the database yet. */
-  pages: PageRow[] = [];
   readonly #folder: string;
   readonly #path: string;
   #descriptor: number | undefined;
-  #length = 0;
+  /** What the file holds. As objects, thousands of pages would wait long enough to pile up in the heap. */
+  readonly #lines = new ByteSink();
 
   constructor(folder: string, holder: string) {
     this.#folder = folder;
     this.#path = tailPath(folder, holder);
   }
 
+  /** Those that are not in the database yet. */
+  get pages(): PageRow[] {
+    const lines = this.#lines.view().toString().split("\n").slice(0, -1);
+    return lines.map((line) => JSON.parse(line));
+  }
+
   get isFull(): boolean {
-    return this.#length >= FULL_BYTES;
+    return this.#lines.length >= FULL_BYTES;
   }
 
   append(page: PageRow, durable: boolean): void {
@@ -36,23 +42,21 @@ export class Tail {
     const line = Buffer.from(`${JSON.stringify(page)}\n`);
     // By position, so that the next line replaces one that a full disk cut short.
     for (let written = 0; written < line.length; ) {
-      written += writeSync(this.#descriptor, line, written, line.length - written, this.#length + written);
+      written += writeSync(this.#descriptor, line, written, line.length - written, this.#lines.length + written);
     }
     if (durable) fdatasyncSync(this.#descriptor);
-    this.#length += line.length;
-    this.pages.push(page);
+    this.#lines.append(line);
   }
 
   /** The pages are in the database now. The file is written over, which syncs faster than one that grows. */
   startOver(): void {
-    this.pages = [];
-    this.#length = 0;
+    this.#lines.length = 0;
   }
 
   close(): void {
     if (this.#descriptor === undefined) return;
     closeSync(this.#descriptor);
-    if (this.pages.length === 0) rmSync(this.#path, { force: true });
+    if (this.#lines.length === 0) rmSync(this.#path, { force: true });
   }
 }
 
