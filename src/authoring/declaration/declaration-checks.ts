@@ -94,7 +94,10 @@ function checkFlags(shape: CommandShape): void {
   });
 }
 
-/** A command that is loaded lazily meets its tool's `--config` and short forms only when it is run or described. */
+/**
+ * Checks a command's flags against its tool's `--config` and short forms. A lazy command is not loaded until it is run
+ * or described, so this waits until then.
+ */
 export function checkAgainstTool(shape: CommandShape, tool: ToolFlags): void {
   if (tool.config !== undefined || tool.shortFlags) checkSpellings(shape, tool);
 }

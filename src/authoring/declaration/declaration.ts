@@ -40,7 +40,10 @@ export interface FlagOptions<Name extends string = string> {
   variadic?: boolean;
   /** What stands between an array's values in one word, or between a map's key and its value. */
   separator?: string;
-  /** Whether a config file that is found in a folder may set it: `true` even beside a secret. `false` keeps it from models too. */
+  /**
+   * `true` lets a config file that is found in the working folder set it, even when the run holds a secret. `false`
+   * means that neither such a file nor a model may set it.
+   */
   fromFolder?: boolean;
   /** The environment variable that supplies the value when no flag does. */
   env?: string;
@@ -74,9 +77,9 @@ export interface Declaration<Input, Data, Item, Code extends string> {
   errors?: Record<Code, ErrorDeclaration>;
   /** An object schema for the fields of each warning, by code. */
   warnings?: Record<string, Schema>;
-  /** Dotted paths of output or item strings that never hold outside text. Arrays take no step: `moves.kind`. */
+  /** Dotted paths of output or item strings that never hold outside text. A path has no array indexes: `moves.kind`. */
   trusted?: readonly string[];
-  /** Dotted paths of output strings that are secrets, and that the direct caller of a real run gets all the same. */
+  /** Dotted paths of secret output strings that a real run shows to its direct caller, such as a new token. */
   reveals?: readonly string[];
   examples?: readonly Example[];
   /** "1" unless raised. Raise it exactly when a consumer could break. */
@@ -120,7 +123,7 @@ export interface ListContext<Code extends string, Item> extends Context<Code, It
   readonly after: string | undefined;
   /** How many items the caller wants, or `undefined` for all. Giving more or fewer does no harm. */
   readonly limit: number | undefined;
-  /** What `nextPage` was given, if this page does not begin on the service's first. Ask the service for that page. */
+  /** The service's page to start from, as it was given to `nextPage`. It is undefined for the first page. */
   readonly pageToken: string | undefined;
   /** Says that the next items come from the service's page `token`. It stops the handler if the caller has enough. */
   nextPage(token: string): void;

@@ -34,7 +34,7 @@ const described = new WeakMap<Command, CommandManifest>();
 
 export function describeCommand(toolName: string, path: readonly string[], command: Command): CommandManifest {
   const known = described.get(command);
-  // One command may stand in several places.
+  // The same command may be mounted under several names.
   if (known?.operation === [toolName, ...path].join(".")) return known;
   const manifest = describe(toolName, path, command);
   described.set(command, manifest);

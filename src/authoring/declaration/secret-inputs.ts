@@ -7,7 +7,7 @@ import { secretsIn } from "../../foundations/schema/values.ts";
 const HOLDER = Symbol();
 type Marked = JsonSchema & { [HOLDER]?: true };
 
-/** A flag carries a whole property, so one with a secret anywhere in it stays out of argv and the journal. */
+/** Marks as secret each property that has a secret inside it, because a flag would put the whole property in argv. */
 export function markSecretHolders(input: JsonSchema): JsonSchema {
   if (!JSON.stringify(input).includes('"x-secret"')) return input;
   const properties = Object.entries(input.properties ?? {}).map(([property, schema]): [string, Marked] => [
@@ -19,7 +19,7 @@ export function markSecretHolders(input: JsonSchema): JsonSchema {
   return { ...input, properties: Object.fromEntries(properties) };
 }
 
-/** The parts of a property's value that are redacted: a host beside a password is not one. */
+/** The parts of a property's value to redact. Of `{ host, password }`, that is the password alone. */
 export function secretParts(value: unknown, schema: Marked, root: JsonSchema): unknown[] {
   if (!schema["x-secret"]) return [];
   // A value of the wrong shape is about to be quoted by an error, and the secret could be anywhere in it.

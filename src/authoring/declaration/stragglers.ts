@@ -32,7 +32,7 @@ export async function withStragglers<Given>(
   const isOwn = call.host.overseer !== undefined || call.host.exclusive || returned === given;
   if (returnsItems(given) || (!isOwn && sink.emitted > 0)) return given;
 
-  // A handler that has emitted and has a clean-up is taken to have left its connections open until then.
+  // If the handler has emitted and registered a clean-up, its open connections are probably for that clean-up to close.
   const closesLater = sink.emitted > 0 && lifetime.cleanUps > cleanUps;
   const matters = (kind: string): boolean => REQUEST.test(kind) || (!closesLater && HANDLE.test(kind));
   let [emitted, lastItemAt] = [sink.emitted, Date.now()];

@@ -40,7 +40,7 @@ export function group<Below extends Commands>(
 async function load(branch: Branch): Promise<TreeNode> {
   if (typeof branch !== "function") return loadedNode(branch) as TreeNode;
   const loaded = await branch();
-  // A group's `default` is a command's name.
+  // A group has a `default` too, which names a command and is not a module's export.
   const isModule = "default" in loaded && (loaded as Group).kind !== "group";
   return load(isModule ? (loaded.default as LoadedBranch) : (loaded as LoadedBranch));
 }

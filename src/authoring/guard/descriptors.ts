@@ -25,7 +25,7 @@ export function writeFully(fd: number, chunk: string | Uint8Array): void {
   }
 }
 
-/** The look at the device comes first because it spares a piped run from loading `tty`. */
+/** It checks the kind of file first, so that a piped run never loads `tty`. */
 export function isTerminal(fd: number): boolean {
   return fs.fstatSync(fd).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(fd);
 }

@@ -3,7 +3,10 @@ import type { Overseen } from "../run/host.ts";
 
 let calls: AsyncLocalStorage<Overseen> | undefined;
 
-/** From now on each call is followed through its timers and promises, so that a crash can be laid at its door. */
+/**
+ * From now on each call is followed through its timers and promises, so that a crash fails only the call that caused
+ * it.
+ */
 export function startIsolating(): void {
   calls ??= new (process.getBuiltinModule("node:async_hooks").AsyncLocalStorage)();
 }

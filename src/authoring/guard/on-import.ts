@@ -24,7 +24,7 @@ export function guardUntilMain(): void {
   holdEarlyOutput();
   if (wanted !== "envelope") return;
   process.on("uncaughtExceptionMonitor", (thrown) => {
-    // A program with a listener of its own has its own plans.
+    // A program that listens for uncaught exceptions handles them itself.
     if (!isHolding() || process.listenerCount("uncaughtException") > 0) return;
     answerEarlyThrow(thrown, glance(process.argv.slice(1)).options);
   });

@@ -30,7 +30,7 @@ export class ProcessOverseer implements Overseer {
   readonly #settings: OverseerSettings;
   readonly #watchdog = new Watchdog({
     interrupted: (signal) => this.#interrupted(signal),
-    // A listener with nobody behind it would stop a signal from ending a stuck process.
+    // With no watchdog or supervisor, our listeners would keep a signal from ending a stuck process.
     deaf: () => void (this.#settings.lines || leaveSignalsAlone()),
   });
   #run!: Overseen;
@@ -156,7 +156,7 @@ export class ProcessOverseer implements Overseer {
     this.#watchdog.start({ deadline, lastWords: this.#settings.lines ? undefined : output.lastWords() });
   }
 
-  /** Gives false if it could do nothing for a signal, so that the watchdog knows to lose patience. */
+  /** Gives false if the signal could not be handled. If that goes on, the watchdog kills the process. */
   #interrupted(signal: number): boolean {
     const run = this.#run;
     if (shared.writing || this.#stage === "ending" || this.#interrupting) return signal === 0;

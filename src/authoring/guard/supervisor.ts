@@ -24,7 +24,7 @@ function follow(reports: Readable): SupervisorReport {
 }
 
 function speakFor({ lastWords, wroteStdout, writing }: SupervisorReport, cause: Cause): void {
-  // After half a line, or behind a reader that has stalled, more words would help nobody.
+  // If the child died in the middle of a write, an envelope after its half line could not be parsed.
   if (!lastWords || writing) return;
   writeFully(lastWords.machine ? 1 : 2, (wroteStdout ? "" : lastWords.opening) + lastWords[cause]);
 }
@@ -57,7 +57,8 @@ export function supervise({ args, stdoutFd }: Restart): Promise<never> {
 
   let busyAt = 0;
   setInterval(() => {
-    // A deadline waits for a slow reader, who is owed the ending. A signal does not.
+    // A run that is blocked by a slow reader may pass its deadline, so that the reader gets the ending. A signal still
+    // ends it.
     if (report.writing || report.ending) busyAt = Date.now();
     const late = report.deadline !== undefined && Date.now() > Math.max(report.deadline, busyAt) + PATIENCE_MS;
     if (late) stop ??= { cause: "TIMEOUT", exitCode: EXIT.failed, killAt: 0 };

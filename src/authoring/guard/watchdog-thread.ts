@@ -52,7 +52,7 @@ export function watchdogThread(load: NodeJS.Require, hearSignals: typeof hearSig
     }
   }
 
-  /** Nothing reaches the main thread. A worker cannot choose the exit code. */
+  /** For when the main thread does not answer. A worker cannot choose the exit code, so it kills the process. */
   function giveUp(words: LastWords): void {
     try {
       if (shared[slot.writing] || shared[slot.ending]) return;
@@ -67,7 +67,8 @@ export function watchdogThread(load: NodeJS.Require, hearSignals: typeof hearSig
     const now = Date.now();
     const id = shared[slot.batch] as number;
     batch = { id, polls: id !== 0 && id === batch.id ? batch.polls + 1 : 0 };
-    // A deadline waits for a slow reader, who is owed the ending. A signal does not.
+    // A run that is blocked by a slow reader may pass its deadline, so that the reader gets the ending. A signal still
+    // ends it.
     const late = deadline !== undefined && now > deadline && !shared[slot.writing] && !shared[slot.ending];
     if (!signal && !late) {
       dueSince = silentSince = 0;

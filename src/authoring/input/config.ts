@@ -14,7 +14,7 @@ import { mapPaths } from "./paths.ts";
 import { givenTwice, unknownName, usageError } from "./usage.ts";
 
 export interface ConfigLayer extends Layer {
-  /** Warnings about the keys that would have reached this command, if it had no effects. */
+  /** Warnings about keys that were not applied, because a command with effects reads only its own section. */
   ignored: { property: string; code: string; message: string }[];
 }
 

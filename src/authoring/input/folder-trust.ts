@@ -19,7 +19,7 @@ function couldRedirect(value: unknown, place: Place, name: string): boolean {
   return Object.entries(value).some(([key, part]) => !place.declares(key) || couldRedirect(part, place.at(key), key));
 }
 
-/** Whether a value from such a file, in place of the user's own, could change where a secret goes. */
+/** Whether a value from a found file could change where a secret goes, if it replaced the user's own value. */
 function isRisky(flag: Flag, value: unknown, usersOwn: unknown): boolean {
   const usual = usersOwn === undefined ? flag.schema.default : usersOwn;
   if (flag.schema["x-from-folder"] || JSON.stringify(value) === JSON.stringify(usual)) return false;
@@ -27,7 +27,7 @@ function isRisky(flag: Flag, value: unknown, usersOwn: unknown): boolean {
   return [value, usersOwn].some((one) => one !== undefined && couldRedirect(one, place, flag.property));
 }
 
-/** Refuses the values of a found file that may not stand beside the secrets that `known` holds. */
+/** Refuses a found file's value if it could send one of the secrets in `known` elsewhere. */
 export function checkFolderTrust(call: Invocation, flags: readonly Flag[], gathered: Gathered, known: Values): void {
   const { sources, layers } = gathered;
   const isFound = ({ property }: Flag): boolean => sources.get(property)?.foundFile !== undefined;

@@ -4,7 +4,7 @@ import { entryOf, membersOf } from "../../foundations/flags/spellings.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { givenTwice, usageError } from "./usage.ts";
 
-/** Members that wait to be laid over the object that a weaker source gives. */
+/** Members given one by one. They are later merged into the object from a variable, a config file or the default. */
 export class Members {
   readonly #entries = new Map<string, { keys: string[]; value: unknown }>();
 

@@ -58,7 +58,10 @@ export async function route(
   let place = rootOf(tool);
   const common = grammarOf({ effect: "write", list: true, input: {} }, tool);
   const flags: string[] = [];
-  /** Where a command's name stood right after a flag, and the default command there. */
+  /**
+   * Each place where a command's name followed a flag, and so may be that flag's value. `fallback` is the default
+   * command there.
+   */
   const doubtful: { at: number; fallback: Placed | undefined }[] = [];
   let index = 0;
   for (; index < argv.length && argv[index] !== "--"; index++) {

@@ -7,7 +7,7 @@ import { itemAt, readJson, readValue, structureIn } from "./values.ts";
 
 const count = (text: string, character: string): number => text.split(character).length - 1;
 
-/** A part that a cut at a comma has torn out of quotes or brackets, as in `*.{js,ts}`, or that holds nothing. */
+/** Whether splitting at commas left this part empty, or with unmatched quotes or brackets, as in `*.{js,ts}`. */
 const isTorn = (part: string): boolean =>
   part === "" ||
   /^["']/.test(part) ||

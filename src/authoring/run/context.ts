@@ -23,7 +23,7 @@ export interface ExecResult {
 
 /**
  * Where an input's value came from. `caller` is a flag, `--input` or a call. `config` is a file of the user's own or one
- * that they named, and `folder` one that was only found where they stand. `saved` is the input of a resumed operation.
+ * that they named, and `folder` one that was found from the working folder. `saved` is the input of a resumed operation.
  */
 export type InputSource = "caller" | "variable" | "config" | "folder" | "question" | "saved" | "default";
 

@@ -35,9 +35,11 @@ export type Stdio = Pick<Host, "stdin" | "stdout" | "stderr"> & { signal: AbortS
 
 export type Cause = "CANCELLED" | "TIMEOUT" | "INTERNAL";
 
-/** Endings written out in advance, for a watchdog or a supervisor to deliver if the run's own thread never can. */
+/**
+ * Endings that are composed in advance. The watchdog or the supervisor writes one if the run's thread is stuck or dead.
+ */
 export interface LastWords extends Record<Cause, string> {
-  /** They go to stdout, not to stderr. */
+  /** The endings are envelopes for stdout, and not messages for stderr. */
   machine: boolean;
   /** The `started` line, for a stream that has not begun. */
   opening: string;
@@ -71,7 +73,7 @@ export interface Overseer {
   handling(): void;
   /** The run serves a protocol on stdin and stdout. With `onSignal`, the first signal only calls it. */
   serving(options?: { onSignal?: (() => void) | undefined }): void;
-  /** The handler has taken on something that a signal must not cut short unnoticed. */
+  /** Starts the watchdog, because from now on a signal must be answered with an envelope. */
   watch(): void;
   eventsWaiting(waiting: boolean): void;
   /** Resolves once a rejection that the handler left unhandled has had its turn to surface. */

@@ -13,7 +13,7 @@ interface Hooks {
 
 /** Decides when a run is over: when its work settles or is stopped, and its clean-ups have run or had their time. */
 export class Lifetime {
-  /** A stop at this moment is sure to reach the handler as a throw. */
+  /** Set while a stop would reach the handler as a throw, so that its `finally` blocks are worth waiting for. */
   unwinds = false;
   /** The first ending wins. */
   #ending: Ending | undefined;

@@ -119,7 +119,7 @@ export class Secrets {
     return json.replace((this.#inText as Search).pattern, (found) => `\0${spellings.indexOf(found)}\0`);
   }
 
-  /** A number that this run has no secret for is left in, so that the text is not JSON. */
+  /** Puts the secrets back. If this run lacks one, its number stays, and the text then fails to parse as JSON. */
   restore(text: string): string {
     return text.replace(/\0(\d+)\0/g, (mark, index) => [...this.#spellings()][index] ?? mark);
   }

@@ -59,7 +59,7 @@ function rawParts({ call, sink, lifetime }: Run): Omit<RawContext, keyof Context
     },
     takeOver({ onSignal } = {}) {
       if (onSignal) host.overseer?.serving({ onSignal });
-      // No data will be written, so none is owed.
+      // No data will be written, so the output schema does not apply.
       sink.loosen(() => ({}));
       const stdout = { write: sink.takeOver() };
       return { stdin: () => host.stdin(), stdout, stderr: host.stderr, signal: lifetime.signal };

@@ -1,4 +1,4 @@
-// The commands that act on a saved operation. Its key is theirs, so repeating one of them does no harm.
+// The commands that act on a saved operation. They use its operation id, so repeating one of them does no harm.
 import * as v from "valibot";
 import { defineCommand } from "../../authoring/declaration/command.ts";
 import type { Command, Run } from "../../authoring/declaration/model.ts";

@@ -25,9 +25,12 @@ export function secretNotKept({ id }: Operation, name: string): Failure {
   });
 }
 
-/** Whether `given` is `kept` with something in place of each redaction. The rest says where the operation acted. */
+/**
+ * Whether `given` is `kept` with something in place of each redaction. All else must match, because it says where the
+ * operation acted.
+ */
 function fillsIn(given: string, kept: unknown): boolean {
-  // A value that is redacted whole says nothing, so any other would pass for it.
+  // If the whole value was redacted, nothing is left to compare, so no value is accepted.
   if (typeof kept !== "string" || kept === MASK) return false;
   return new RegExp(`^${kept.split(MASK).map(escapeRegExp).join(".+")}$`).test(given);
 }

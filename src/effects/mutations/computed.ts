@@ -5,7 +5,10 @@ import { type Place, placeOf } from "../../foundations/schema/place.ts";
 import { leavesOf, mapLeaves } from "./leaves.ts";
 
 const COMPUTED = "[computed]";
-/** A shorter text counts only where it is a whole value, since it could be part of any other. */
+/**
+ * A computed text shorter than this is recognised only as a whole value, because it could occur inside others by
+ * chance.
+ */
 const TELLING_LENGTH = 8;
 
 /** The parts of `parsed` that the caller did not give and that the manifest has no default for. */

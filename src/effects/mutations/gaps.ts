@@ -31,7 +31,10 @@ function faultsIn(data: object, { call }: Run): Path[] {
   return paths.filter((path) => path.length > 0 && path[0] !== "dryRun");
 }
 
-/** If gaps are the data's only fault, lets the run answer with them, and names those of a dry run. Gives the data. */
+/**
+ * Lets the run answer with missing fields, if nothing else is wrong with the data. A dry run names them in
+ * `meta.unknown`.
+ */
 export function allowGaps(data: unknown, run: Run): unknown {
   const { output } = run.call.command.shape;
   if (!isObject(data) || !(data.dryRun || placeOf(output).holds("x-secret"))) return data;
@@ -44,7 +47,7 @@ export function allowGaps(data: unknown, run: Run): unknown {
   const unknown = [...new Set(dotted)];
   run.sink.loosen((schema) => withoutUnknown(schema, unknown));
   if (unknown.length > 0) run.sink.announce({ unknown });
-  // The author's schema, which is now passed over, would have filled these in.
+  // The author's schema will not be run, so its defaults are filled in here.
   const filled = withoutGaps(data) as Record<string, unknown>;
   for (const [name, property] of Object.entries(output.properties ?? {})) {
     if (filled[name] === undefined) filled[name] = property.default;

@@ -15,7 +15,7 @@ export interface CommandCall {
   input: unknown;
 }
 
-/** What a call's key stands for, and whether its steps depend on the working folder. */
+/** Works out the input that an operation id is bound to, and whether the steps depend on the working folder. */
 export async function identify(
   { path, command, plainInput, input }: CommandCall,
   binding: Binding,
@@ -27,14 +27,14 @@ export async function identify(
   const declared = (typeof paths === "function" ? paths(input, binding.planContext([])) : paths) as
     | readonly string[]
     | undefined;
-  // Not when the command is declared: its scope's options join it later, and a function's answer is not yet known.
+  // This cannot be checked at declaration: a scope adds its options later, and `paths` may be a function.
   for (const name of declared ?? []) demandProperty(name, "`paths`", command.shape.input.properties);
   for (const name of contents) demandProperty(name, "`contents`", command.shape.input.properties);
   const pathsIn = (name: string): string[] => [values[name]].flat().filter((value) => typeof value === "string");
   const names = [...(declared ?? []), ...contents];
   const computed = computedDefaults(command.shape.input, plainInput, values);
 
-  // Spelling out a default, or another way to the same place, is the same input.
+  // Two calls have the same input if one only spells out a default, or reaches the same file by another path.
   const same: Record<string, unknown> = { ...plainInput };
   for (const [name, schema] of Object.entries(command.shape.input.properties ?? {})) {
     if (schema["x-secret"] || (name in computed && plainInput[name] === undefined)) continue;

@@ -12,7 +12,10 @@ import { leavesOf, mapLeaves } from "./leaves.ts";
 
 /** A shorter secret is withheld only where it is a whole value, since it could be part of any text. */
 const TELLING_LENGTH = 4;
-/** In a longer plan, `result` is shown each step on its own, and texts are searched only for the latest secrets. */
+/**
+ * To keep a plan of more steps than this linear, `result` is given one step at a time, and only the latest secrets are
+ * searched for.
+ */
 const FEW = 100;
 
 export class SecretFields implements OutputSecrets {
@@ -69,7 +72,7 @@ export class SecretFields implements OutputSecrets {
   }
 }
 
-/** Nothing, for a command whose data can hold no secret. */
+/** Gives undefined for a command whose data can hold no secret. */
 export function outputSecretsOf({ shape, declaration }: Command): SecretFields | undefined {
   const mutation = declaration as AnyMutation;
   const place = placeOf(shape.output);

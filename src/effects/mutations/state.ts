@@ -20,9 +20,11 @@ export interface TestHost extends Host {
 export interface RunState {
   store: Store;
   folder: string;
-  /** The real paths of `folder` and of the default place of every tool's, and those that a gateway hides. */
+  /**
+   * The real paths that steps must not touch: `folder`, the default home of all tools' state, and what a gateway hides.
+   */
   folders: readonly string[];
-  /** Who this run is, as far as pruning cares. */
+  /** The user that runs this. `operations prune` spares other users' operations. */
   owner: string;
   boundary(name: string): void;
 }

@@ -24,7 +24,10 @@ export interface JsonSchema {
   "x-secret"?: boolean;
   /** A secret output that the direct caller gets in clear. */
   "x-reveal"?: boolean;
-  /** A trailing array that holds a command line to run. It takes what follows `--`, and no model is offered it. */
+  /**
+   * A trailing array that holds a command line to run. It takes what follows `--`. Such a command is never offered to a
+   * model.
+   */
   "x-command"?: boolean;
   /** The rest describe an input property. Its strings name files or folders. */
   "x-path"?: boolean;
@@ -38,7 +41,7 @@ export interface JsonSchema {
   "x-variadic"?: boolean;
   /** What stands between the values of an array in one word, or between a map's key and its value. */
   "x-separator"?: string;
-  /** Whether a config file that was found from the working folder may set it: even beside a secret, or never. */
+  /** `true` if a config file that is found in the working folder may always set it, and `false` if it never may. */
   "x-from-folder"?: boolean;
   /** A one-letter alias, without its dash. */
   "x-short"?: string;

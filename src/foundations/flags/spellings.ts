@@ -25,7 +25,9 @@ export type Takes = "nothing" | "value" | "optional value" | "joined value" | "v
 
 type Shape = Pick<CommandManifest, "effect" | "input"> & Partial<CommandManifest>;
 
-/** A command that only reads has nothing to leave undone in a dry run, unless it runs another program. */
+/**
+ * A command that only reads accepts `--dry-run`, which changes nothing, unless it runs a command line that it is given.
+ */
 export const takesDryRun = ({ effect, input }: Shape): boolean =>
   effect !== "read" ||
   !flagsOf(input).some((flag) => flag.schema["x-command"] || spellingsOf(flag).includes("--dry-run"));

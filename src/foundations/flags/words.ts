@@ -1,7 +1,7 @@
-// Sorts the words of a command line into flags and arguments. It refuses nothing: what is wrong is for its caller to say.
+// Sorts the words of a command line into flags and arguments. It never fails: its caller reports mistakes.
 import { findSpelling, type Grammar, type Spelling, type Takes, takenBy } from "./spellings.ts";
 
-/** A text, with its place: it is the end of the word at `index`. */
+/** A value from the command line. It is the word at `index`, or the end of that word, as in `--name=value`. */
 export interface Typed {
   text: string;
   index: number;

@@ -1,9 +1,9 @@
-// The schemas that speak of one and the same value, with references and combinations opened.
+// Finds all the schemas that describe one value, by following references and combinations such as `allOf`.
 import type { JsonSchema } from "../contract/manifest.ts";
 import { fixedValues, isObject, listed, type Subschema } from "./keywords.ts";
 import { targetOf } from "./references.ts";
 
-/** The schemas that one applies to its own value, by when they hold. */
+/** The other schemas that a schema applies to the same value, grouped by when they apply. */
 export interface Applied {
   /** A reference's target and the members of `allOf`. */
   always: Subschema[];
@@ -43,7 +43,7 @@ export function partsOf(schemas: readonly (Subschema | undefined)[], root: Subsc
   });
 }
 
-/** The branches of a union, with references and inner unions opened. What stands beside them is in `partsOf`. */
+/** The branches of a union, following references and inner unions. For keywords beside the union, use `partsOf`. */
 export function alternatives(schema: Subschema | undefined, root: Subschema, seen = new Set<unknown>()): JsonSchema[] {
   if (!isObject(schema)) return [{}];
   if (seen.has(schema)) return [];

@@ -8,7 +8,7 @@ import { isUnresolved } from "./references.ts";
 /** A key of an object, or an index of an array. */
 export type Step = string | number;
 
-/** What a schema says about one place in a value. Where a union's branches disagree, the wary answer wins. */
+/** What a schema says about one place in a value. Where a union's branches disagree, the safer answer wins. */
 export class Place {
   /** The schemas that may apply here. `true` stands for a branch that says nothing of this place. */
   readonly schemas: readonly Subschema[];
@@ -60,7 +60,7 @@ export class Place {
   /** The place of one of the value's fields or items. */
   at(step: Step): Place {
     if (this.secret) return this;
-    // Members that the schema does not tell apart share a place, so that their number costs no memory.
+    // Items and keys that the schema treats alike share one Place, so that a long array needs no more memory.
     const shared =
       typeof step === "number" ? Math.min(step, this.#leadingItems) : this.declares(step) ? step : undefined;
     const place = this.#members.get(shared) ?? new Place(membersAt(this.schemas, step, this.#root), this.#root);

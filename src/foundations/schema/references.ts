@@ -63,7 +63,10 @@ export function pointerSteps(pointer: string): string[] {
   return steps.map((step) => decode(step).replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
-/** Whether a schema refers to something that cannot be known here. A dynamic reference depends on the way to it. */
+/**
+ * Whether a schema refers to something that cannot be known here. The target of a dynamic reference depends on how it
+ * was reached.
+ */
 export const isUnresolved = (schema: JsonSchema, root: Subschema): boolean =>
   schema.$dynamicRef !== undefined ||
   schema.$recursiveRef !== undefined ||

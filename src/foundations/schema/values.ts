@@ -2,7 +2,7 @@
 import { isObject } from "./keywords.ts";
 import type { Place, Step } from "./place.ts";
 
-/** Gives what takes a marked part's place. Undefined leaves the part out. */
+/** Gives the replacement for a marked part, or undefined to leave the part out. */
 type Replace = (part: unknown, path: readonly Step[]) => unknown;
 
 /** A value with each outermost part that has `mark` replaced. Whatever holds no such part is not copied. */
@@ -24,7 +24,7 @@ export function mapMarked(value: unknown, place: Place, mark: string, replace: R
   return visit(value, place, []);
 }
 
-/** The secret parts of a value: a host beside a password is not one. */
+/** The secret parts of a value. Of `{ host, password }`, that is the password alone. */
 export function secretsIn(value: unknown, place: Place): unknown[] {
   const secrets: unknown[] = [];
   mapMarked(value, place, "x-secret", (part) => secrets.push(part));
