@@ -3,7 +3,7 @@ import { grammarOf } from "../../foundations/flags/spellings.ts";
 import { readWords, withLongStandardFlags } from "../../foundations/flags/words.ts";
 import { checkAgainstTool } from "../declaration/declaration-checks.ts";
 import { describeCommand } from "../declaration/manifest.ts";
-import type { Invocation, ToolSettings } from "../declaration/model.ts";
+import type { Call, Invocation, ToolSettings } from "../declaration/model.ts";
 import { commandsBelow } from "../declaration/tree.ts";
 import { isolate } from "../guard/isolation.ts";
 import { parseArguments } from "../input/arguments.ts";
@@ -14,7 +14,12 @@ import type { Host } from "../run/host.ts";
 import type { RunOptions } from "../run/options.ts";
 import { loadTranslator } from "../text/translate.ts";
 import { callOf, execute, noteSecretVariables } from "./execute.ts";
-import { type Frame, openRun } from "./run.ts";
+import { type Frame, type OpenRun, openRun } from "./run.ts";
+
+/** How many command lines a server remembers the meaning of. */
+const LINES_KEPT = 256;
+
+type Perform = typeof execute;
 
 /** Sets the run up to answer as `options` ask. */
 async function answering(first: Invocation, { output }: Frame, options: RunOptions): Promise<Invocation> {
@@ -39,7 +44,7 @@ async function wrappedTool(
   return { tool: await node.behaviour.load(rest[source.index] as string, invocation.host), argv };
 }
 
-async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]): Promise<unknown> {
+async function dispatch(first: Invocation, frame: Frame, argv: readonly string[], perform: Perform): Promise<unknown> {
   const { tool, host } = first;
   const { output } = frame;
   noteSecretVariables(first, tool.root);
@@ -50,11 +55,11 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
   // A server's flags are its own, and may not parse as a route.
   const found = await (serves ? route(tool, argv).catch(() => undefined) : route(tool, argv));
   const wrapped = found && (await wrappedTool(found, invocation, frame));
-  if (wrapped) return dispatch({ ...first, tool: wrapped.tool }, frame, wrapped.argv);
+  if (wrapped) return dispatch({ ...first, tool: wrapped.tool }, frame, wrapped.argv, execute);
   if (serves || !found) {
     invocation = { ...first, translate: await loadTranslator(tool.translations, first.options, host.env) };
     output.describe(invocation);
-    return (await import("./serve.ts")).serveMcp(invocation, frame, spelled, runCommandLine);
+    return (await import("./serve.ts")).serveMcp(invocation, frame, spelled, commandLineRunner(tool));
   }
 
   const { place, rest } = found;
@@ -77,7 +82,7 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
   if (ABOUT_FLAGS.some((name) => standard.get(name))) {
     return (await import("./about.ts")).answer({ ...subject, ...asked }, output, place, Object.fromEntries(standard));
   }
-  if (call) return execute({ ...call, ...asked }, frame, given);
+  if (call) return perform({ ...call, ...asked }, frame, given);
 
   if (options.format === "text") host.stderr.write(await (await import("./about.ts")).helpText(subject, place));
   throw failure("INVALID_ARGUMENTS", "A command is needed: {commands}.", {
@@ -85,8 +90,42 @@ async function dispatch(first: Invocation, frame: Frame, argv: readonly string[]
   });
 }
 
-export async function runCommandLine(tool: ToolSettings, argv: readonly string[], host: Host): Promise<number> {
+async function exitCodeOf(run: OpenRun, work: Parameters<OpenRun["perform"]>[0]): Promise<number> {
+  run.host.overseer?.begin(run);
+  return (await isolate(run, () => run.perform(work))).exit;
+}
+
+export function runCommandLine(
+  tool: ToolSettings,
+  argv: readonly string[],
+  host: Host,
+  perform: Perform = execute,
+): Promise<number> {
   const run = openRun(tool, host, glance(withCommonFlags(argv, tool)).options);
-  host.overseer?.begin(run);
-  return (await isolate(run, () => run.perform((invocation, frame) => dispatch(invocation, frame, argv)))).exit;
+  return exitCodeOf(run, (invocation, frame) => dispatch(invocation, frame, argv, perform));
+}
+
+/** Runs a server's command lines. Their input is on stdin, so the same few come again and again, and each is parsed once. */
+function commandLineRunner(tool: ToolSettings): (argv: readonly string[], host: Host) => Promise<number> {
+  const meanings = new Map<string, Pick<Call, "command" | "manifest" | "options" | "translate">>();
+  return (argv, host) => {
+    const line = JSON.stringify(argv);
+    const meaning = meanings.get(line);
+    if (meaning) {
+      return exitCodeOf(openRun(tool, host, meaning.options), (invocation, frame) => {
+        noteSecretVariables(invocation, tool.root);
+        const translated = { ...invocation, translate: meaning.translate };
+        return execute(callOf(translated, meaning.manifest.path, meaning.command), frame, {});
+      });
+    }
+    return runCommandLine(tool, argv, host, (call, frame, given) => {
+      const { command, manifest, options, translate } = call;
+      if (meanings.size >= LINES_KEPT) meanings.clear();
+      // What a value or a file's name stands for can depend on the files that exist.
+      if (Object.keys(given).length === 0 && options.format !== "text" && options.output === undefined) {
+        meanings.set(line, { command, manifest, options, translate });
+      }
+      return execute(call, frame, given);
+    });
+  };
 }

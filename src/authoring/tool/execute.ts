@@ -17,15 +17,24 @@ export function callOf(invocation: Invocation, path: readonly string[], command:
   return Object.assign({}, invocation, { command, manifest, plainInput: {} });
 }
 
-/** Redacts the secret variables of every command that is loaded, so that help and typos leak none either. */
-export function noteSecretVariables(invocation: Invocation, branch: Branch): void {
-  const { tool, host, secrets } = invocation;
+function secretVariablesIn(toolName: string, branch: Branch): string[] {
   const node = loadedNode(branch);
-  if (node?.kind === "group") for (const inner of Object.values(node.commands)) noteSecretVariables(invocation, inner);
-  if (node?.kind !== "command") return;
-  for (const [property, schema] of Object.entries(node.shape.input.properties ?? {})) {
-    if (schema["x-secret"]) secrets.add(host.env[secretVariable(tool.name, property, schema)]);
+  if (node?.kind === "group") return Object.values(node.commands).flatMap((one) => secretVariablesIn(toolName, one));
+  const properties = Object.entries(node?.shape.input.properties ?? {});
+  return properties.flatMap(([name, schema]) => (schema["x-secret"] ? secretVariable(toolName, name, schema) : []));
+}
+
+/** A server asks on every call, and a large tool is slow to walk. */
+const secretVariables = new WeakMap<Branch, { toolName: string; names: string[] }>();
+
+/** Redacts the secret variables of every command that is loaded, so that help and typos leak none either. */
+export function noteSecretVariables({ tool, host, secrets }: Invocation, branch: Branch): void {
+  let known = secretVariables.get(branch);
+  if (known?.toolName !== tool.name) {
+    known = { toolName: tool.name, names: [...new Set(secretVariablesIn(tool.name, branch))] };
+    secretVariables.set(branch, known);
   }
+  for (const name of known.names) secrets.add(host.env[name]);
 }
 
 async function throughMiddleware<Data>(

@@ -2,7 +2,7 @@
 import { failure } from "../../foundations/contract/failure.ts";
 import { ownScript } from "../../foundations/process/self.ts";
 import { describeTool } from "../declaration/manifest.ts";
-import type { Invocation, ServedTool, ToolSettings } from "../declaration/model.ts";
+import type { Invocation, ServedTool } from "../declaration/model.ts";
 import { rootOf } from "../declaration/tree.ts";
 import type { Host } from "../run/host.ts";
 import type { Frame } from "./run.ts";
@@ -10,7 +10,7 @@ import type { Frame } from "./run.ts";
 /** Follows the server's whole command line, whose other flags a worker then has no use for. */
 const OWN_WORKER = "--worker=own";
 
-type RunLine = (tool: ToolSettings, argv: readonly string[], host: Host) => Promise<number>;
+type RunLine = (argv: readonly string[], host: Host) => Promise<number>;
 
 /** Only `--input -` reads it, and a real stream would cost more than the rest of a small call. */
 const stdinOf = (text = ""): NodeJS.ReadableStream => [Buffer.from(text)] as never;
@@ -31,7 +31,7 @@ export async function serveMcp(
   const exclusive = isOwnWorker || argv.includes("--worker");
   const stdio = { stdout: host.stdout, stderr: host.stderr, stdin: () => host.stdin(), signal: frame.lifetime.signal };
   const run: ServedTool["run"] = ({ args, stdin }, { stdout, stderr, signal }) =>
-    runLine(tool, args, {
+    runLine(args, {
       stdout,
       stderr,
       signal,

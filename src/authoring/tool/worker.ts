@@ -1,6 +1,6 @@
 // A tool's end of a warm process: it runs one command line after another, until one leaves something behind.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { WORKER, type WorkerCall } from "../../foundations/contract/worker.ts";
+import { WORKER, type WorkerCall, type WorkerOrder } from "../../foundations/contract/worker.ts";
 import { LineSplitter, textLines } from "../../foundations/process/lines.ts";
 import type { ServedTool } from "../declaration/model.ts";
 import { currentCall } from "../guard/isolation.ts";
@@ -11,8 +11,7 @@ const HELD_BYTES = 64 * 1024;
 /** Files and children that a handler has closed take a moment to go. */
 const CLOSING_MS = 5;
 
-const markOf = (...words: (string | number)[]): Buffer =>
-  Buffer.from(`${String.fromCharCode(WORKER.mark)}${words.join(" ")}\n`);
+const markOf = (words: string): Buffer => Buffer.from(`${String.fromCharCode(WORKER.mark)}${words}\n`);
 
 /** The working folder and the environment. A handler that changes them would affect later calls. */
 function surroundings(): string {
@@ -38,22 +37,22 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
   const usual = surroundings();
   const pending = (): number => process.getActiveResourcesInfo?.().length ?? 0;
 
-  /** Tells whether the worker can take another call. */
-  async function serve({ args, stdin }: WorkerCall): Promise<boolean> {
+  /** Runs one call, and gives the rest of its output with the words of its mark. */
+  async function serve({ args, stdin }: WorkerCall): Promise<{ held: Buffer[]; exitCode: number; isClean: boolean }> {
     const streams = args.includes("ndjson");
     const pendingBefore = pending();
-    let held: Buffer[] = [];
+    const held: Buffer[] = [];
     const write = (chunk: string | Uint8Array): void => {
       if (!streams && chunk.length < HELD_BYTES) return void held.push(Buffer.from(chunk));
-      for (const part of [...held, chunk]) stdout.write(part);
-      held = [];
+      for (const part of [...held.splice(0), chunk]) stdout.write(part);
     };
     const exitCode = await run({ args: [...before, ...args], stdin }, { stdout: { write }, stderr, signal });
-    const isQuiet = (): boolean => pending() <= pendingBefore;
-    if (!isQuiet() && !signal.aborted) await sleep(CLOSING_MS).then(() => nextTurn());
-    const isClean = !signal.aborted && isQuiet() && surroundings() === usual;
-    stdout.write(Buffer.concat([...held, isClean ? markOf(exitCode) : markOf(exitCode, WORKER.last)]));
-    return isClean;
+    let isQuiet = pending() <= pendingBefore;
+    if (!isQuiet && !signal.aborted) {
+      await sleep(CLOSING_MS).then(() => nextTurn());
+      isQuiet = pending() <= pendingBefore;
+    }
+    return { held, exitCode, isClean: isQuiet && !signal.aborted && surroundings() === usual };
   }
 
   refuseLateMoves();
@@ -74,12 +73,21 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
     wake();
   });
   stdout.write(markOf(WORKER.ready));
-  for (;;) {
+  while (waiting.length > 0 || !hasEnded) {
     const line = waiting.shift();
-    if (line === undefined ? hasEnded : !(await serve(JSON.parse(line)))) return;
-    if (waiting.length > 0 || hasEnded) continue;
-    await new Promise<void>((resolve) => {
-      wake = resolve;
-    });
+    if (line === undefined) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      continue;
+    }
+    const order: WorkerOrder = JSON.parse(line);
+    for (let call: WorkerCall | undefined = order; call; ) {
+      const { held, exitCode, isClean } = await serve(call);
+      call = isClean && Date.now() < (order.until ?? 0) ? order.offered?.shift() : undefined;
+      const word = call ? ` ${WORKER.next}` : isClean ? "" : ` ${WORKER.last}`;
+      stdout.write(Buffer.concat([...held, markOf(`${exitCode}${word}`)]));
+      if (!isClean) return;
+    }
   }
 }

@@ -11,16 +11,19 @@ export const beforeDoubleDash = (argv: readonly string[]): string[] => argv.slic
 
 /** The value that a command line gives to a flag. */
 export function flagValue(argv: readonly string[], name: string): string | undefined {
-  const [flag, joined] = [`--${name}`, `--${name}=`];
-  const words = beforeDoubleDash(argv);
-  const at = words.findLastIndex((word, index) => index > 0 && (word === flag || word.startsWith(joined)));
-  if (at < 0) return undefined;
-  return words[at] === flag ? words[at + 1] : words[at]?.slice(joined.length);
+  const flag = `--${name}`;
+  for (let at = flagsEnd(argv) - 1; at > 0; at--) {
+    const word = argv[at] as string;
+    if (word === flag) return at + 1 < flagsEnd(argv) ? argv[at + 1] : undefined;
+    if (word[flag.length] === "=" && word.startsWith(flag)) return word.slice(flag.length + 1);
+  }
+  return undefined;
 }
 
 /** Adds words where they still count as flags and commands: before any `--`. */
 export function withWords(argv: readonly string[], words: readonly string[]): string[] {
-  return argv.toSpliced(flagsEnd(argv), 0, ...words);
+  const end = flagsEnd(argv);
+  return end === argv.length ? [...argv, ...words] : argv.toSpliced(end, 0, ...words);
 }
 
 /** Adds the flags that are set, spelled so that no value can be read as another flag. */
@@ -47,6 +50,8 @@ export function withoutFormat(argv: readonly string[]): string[] {
   return argv.filter((word, at) => at === 0 || at >= end || !namesFormat(word, at));
 }
 
+const mayNameFormat = (word: string): boolean => word === "--json" || word.startsWith("--format");
+
 /** Asks for a format in place of any that the command line names. */
 export const withFormat = (argv: readonly string[], format: "json" | "ndjson"): string[] =>
-  withFlags(withoutFormat(argv), { format });
+  withWords(argv.some(mayNameFormat) ? withoutFormat(argv) : argv, ["--format", format]);

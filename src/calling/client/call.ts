@@ -3,7 +3,7 @@ import { withoutSecrets } from "../../foundations/schema/values.ts";
 import { applyApproved } from "./approval.ts";
 import { type Flags, withFlags } from "./argv.ts";
 import { type AuditFacts, audited } from "./audit.ts";
-import { commandRequest, plainInput, type Target } from "./command.ts";
+import { commandRequest, encodeInput, type Target } from "./command.ts";
 import { readDocument } from "./document.ts";
 import type { Fetch } from "./read-ahead.ts";
 import type { ToolRequest } from "./request.ts";
@@ -15,12 +15,12 @@ function send(request: ToolRequest, flags: Flags, read: ExchangeReader): Promise
   return withRetries({ ...request, argv: withFlags(request.argv, flags) }, read);
 }
 
-function readPage(target: Target, input: Input, options: CallOptions, read: ExchangeReader): Promise<Result> {
+function readPage(target: Target, input: string, options: CallOptions, read: ExchangeReader): Promise<Result> {
   const fetchWith =
     (reader: ExchangeReader): Fetch =>
     (page) => {
       const paged = Object.assign({}, options, page);
-      return send(commandRequest(routed(target, paged), input, paged), {}, reader);
+      return withRetries(commandRequest(routed(target, paged), input, paged), reader);
     };
   const { readAhead, command } = target;
   const { limit, cursor, fields, schemaVersion, cwd, env } = options;
@@ -39,7 +39,6 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
   const { command, manifest } = target;
   const hasEffects = command.effect !== "read";
   const dryRun = hasEffects && Boolean(options.dryRun);
-  const planFlags = { "dry-run": true, "expect-plan": options.expectPlan, "operation-id": options.operationId };
   const facts: AuditFacts = {
     operation: command.operation,
     toolVersion: manifest.version,
@@ -49,14 +48,17 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
     approval: hasEffects && !dryRun ? "not-asked" : "not-needed",
   };
 
-  return audited(options.audit, facts, async (announce) => {
-    const input = plainInput(command, given);
-    if (options.audit !== undefined || hasEffects) facts.input = withoutSecrets(input, placeOf(command.input));
+  return audited(options.audit, facts, (announce) => {
+    const input = encodeInput(command, given);
+    if (options.audit !== undefined || hasEffects)
+      facts.input = withoutSecrets(JSON.parse(input), placeOf(command.input));
     if (hasEffects && !dryRun) target.readAhead.forget();
     if (command.list && !command.seeks && manifest.worker) return readPage(target, input, options, read);
     const way = routed(target, options);
     const request = commandRequest(way, input, options);
-    if (!hasEffects || dryRun) return send(request, dryRun ? planFlags : {}, read);
+    if (!hasEffects) return withRetries(request, read);
+    const planFlags = { "dry-run": true, "expect-plan": options.expectPlan, "operation-id": options.operationId };
+    if (dryRun) return send(request, planFlags, read);
     const steps = {
       // The host sees the whole plan, whichever fields the caller wants of the result.
       plan: () => send(commandRequest(way, input, { ...options, fields: undefined }), planFlags, readDocument),

@@ -28,6 +28,8 @@ export interface Link {
   start?: Launcher | undefined;
   /** A deadline for the tool itself to keep, in place of each command's own. */
   timeoutMs?: number | undefined;
+  /** The caller's own deadline for a command, where a call names none. */
+  deadlineOf?(command: CommandManifest): number;
 }
 
 export interface Target extends Link {
@@ -37,31 +39,32 @@ export interface Target extends Link {
   readAhead: ReadAhead;
 }
 
-/** A plain copy, which later changes to the caller's object cannot reach. */
-export function plainInput({ effect, input: schema }: CommandManifest, input: Input): Input {
+/** The input as JSON, which later changes to the caller's object cannot reach. */
+export function encodeInput({ effect, input: schema }: CommandManifest, input: Input): string {
   if (typeof input !== "object" || input === null || Array.isArray(input)) {
     throw refusal("INVALID_ARGUMENTS", "The input must be an object.");
   }
-  let copy: Input;
+  let json: string;
   try {
-    copy = JSON.parse(encodeJson(input));
+    json = encodeJson(input);
   } catch (error) {
     const values = { problem: printable((error as Error).message) };
     throw refusal("INVALID_ARGUMENTS", "The input cannot be sent as JSON: {problem}", { values });
   }
   // A tool may merge its input with its flags, so the input cannot be allowed to name those that the client controls.
-  for (const property of Object.keys(copy)) {
+  for (const property of Object.keys(JSON.parse(json))) {
     const flag = FLAGS_BY_NAME.get(flagName(property).replace(/^-+/, ""));
+    if (!flag) continue;
     const isDeclared = Object.hasOwn(schema.properties ?? {}, property);
     const isRenamed = Boolean(schema.properties?.[property]?.["x-long"]);
-    if (flag && (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed))) {
+    if (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed)) {
       throw refusal("INVALID_ARGUMENTS", "The input cannot hold {property}, which is the flag --{flag}.", {
         values: { property: excerpt(property), flag: flag.name },
         hint: "Options such as dryRun, limit and operationId go in the call's second argument.",
       });
     }
   }
-  return copy;
+  return json;
 }
 
 /** `--fields` names fields of the data, of its `items` or of each item. A schema that has none of them stays whole. */
@@ -76,13 +79,25 @@ function narrowed(schema: JsonSchema, fields: readonly string[] | undefined): Js
   return schema;
 }
 
-export function schemasOf(command: CommandManifest, options: CallOptions): { output: JsonSchema; item?: JsonSchema } {
-  const version = options.schemaVersion ?? command.schemaVersion;
+interface Schemas {
+  output: JsonSchema;
+  item?: JsonSchema | undefined;
+}
+
+/** The schemas that each command was last asked for. Narrowing and compiling them costs more than a call. */
+const latestSchemas = new WeakMap<CommandManifest, Schemas & { version: string; fields: string | undefined }>();
+
+export function schemasOf(command: CommandManifest, options: CallOptions): Schemas {
+  const version = `${options.schemaVersion ?? command.schemaVersion}`;
+  const fields = options.fields && JSON.stringify(options.fields);
+  const latest = latestSchemas.get(command);
+  if (latest?.version === version && latest.fields === fields) return latest;
+
   const earlier = new Map(Object.entries(command.earlier ?? {}));
-  const schemas = `${version}` === command.schemaVersion ? command : earlier.get(`${version}`);
+  const schemas = version === command.schemaVersion ? command : earlier.get(version);
   if (!schemas) {
     throw refusal("UNSUPPORTED_SCHEMA_VERSION", "The tool has no version {version} of this command, only {known}.", {
-      values: { version: excerpt(`${version}`), known: [...earlier.keys(), command.schemaVersion].sort().join(", ") },
+      values: { version: excerpt(version), known: [...earlier.keys(), command.schemaVersion].sort().join(", ") },
     });
   }
   const output = narrowed(schemas.output, options.fields);
@@ -94,29 +109,33 @@ export function schemasOf(command: CommandManifest, options: CallOptions): { out
     const values = { problem: printable(`${command.operation}: ${(error as Error).message}`) };
     throw refusal("INVALID_MANIFEST", "The manifest is malformed: {problem}", { values });
   }
+  latestSchemas.set(command, { output, item, version, fields });
   return { output, item };
 }
 
 /** The input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
-export function commandRequest(target: Target, input: Input, options: CallOptions): ToolRequest {
+export function commandRequest(target: Target, input: string, options: CallOptions): ToolRequest {
   const { argv, command, variables, launch, start, timeoutMs } = target;
-  const stdin = Object.keys(input).length > 0 ? JSON.stringify(input) : undefined;
+  const stdin = input === "{}" ? undefined : input;
   const line = withFlags(withWords(argv, command.path), {
-    input: stdin ? "-" : undefined,
+    input: stdin && "-",
     limit: options.limit?.toString(),
     cursor: options.cursor,
     fields: options.fields?.join(","),
     timeout: timeoutMs === undefined ? undefined : `${timeoutMs}ms`,
   });
-  const timeout = options.timeout ?? (command.timeoutMs && command.timeoutMs + DEADLINE_MARGIN_MS);
-  // On Node.js 20, adding keys after a spread makes a new hidden class on every call.
-  const settings = Object.assign({}, options, schemasOf(command, options), {
+  const { output, item } = schemasOf(command, options);
+  const usualTimeout = target.deadlineOf?.(command) ?? (command.timeoutMs && command.timeoutMs + DEADLINE_MARGIN_MS);
+  const request = makeRequest(line, options, {
     stdin,
-    timeout,
+    output,
+    item,
+    variables,
+    timeout: options.timeout ?? usualTimeout,
+    schemaVersion: options.schemaVersion ?? command.schemaVersion,
     operation: command.operation,
+    onlyReads: command.effect === "read",
   });
-  const request = makeRequest(line, settings, variables);
-  request.schemaVersion = `${options.schemaVersion ?? command.schemaVersion}`;
   request.launch = launch ?? start ?? request.launch;
   return request;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { Tail } from "../../foundations/process/bytes.ts";
 import type { Exit } from "../../foundations/process/child.ts";
-import { logLines, textLines } from "../../foundations/process/lines.ts";
+import { type LineSplitter, logLines, textLines } from "../../foundations/process/lines.ts";
 import { withFormat } from "./argv.ts";
 import { refusal } from "./errors.ts";
 import type { Launched } from "./launch.ts";
@@ -55,8 +55,9 @@ export class Exchange {
 
   /** Reads nothing more until `work` is over. */
   holdUntil(work: Promise<unknown>): void {
-    this.#child?.pause();
-    void work.then(() => this.#child?.resume());
+    const child = this.#child;
+    child?.pause();
+    void work.then(() => child?.resume());
   }
 
   async run(format: "json" | "ndjson", listener: Listener): Promise<void> {
@@ -64,7 +65,7 @@ export class Exchange {
     const cancel = (): void => this.#interrupt(cancellation());
     if (settings.signal?.aborted) return cancel();
 
-    const lines = settings.onStderr || listener.onStderrLines ? logLines() : undefined;
+    let lines: LineSplitter | undefined;
     let quiet: NodeJS.Timeout | undefined;
     let readable = true;
     const endIfComplete = (): void => {
@@ -80,11 +81,13 @@ export class Exchange {
             readable = false;
             this.#stop(error);
           }
+          if (!this.#child?.running) return;
           // After a stall in this process, the timer runs before the news of an exit is read.
           quiet = quiet?.refresh() ?? setTimeout(() => setImmediate(endIfComplete), LINGER_MS);
         },
         onStderr: (chunk) => {
           this.stderr.push(chunk);
+          if (settings.onStderr || listener.onStderrLines) lines ??= logLines();
           for (const block of lines?.push(chunk) ?? []) this.#passStderr(block, listener);
         },
       });
@@ -97,13 +100,17 @@ export class Exchange {
       if (this.lingered || !this.#child?.running) return;
       this.#interrupt(refusal("TIMEOUT", "The tool did not finish within {ms} ms.", { values: { ms: timeout } }));
     };
-    const deadline = this.#timeLeft > LONGEST_TIMER_MS ? undefined : setTimeout(expire, Math.max(1, this.#timeLeft));
-    if (settings.signal?.aborted) cancel();
-    settings.signal?.addEventListener("abort", cancel);
+    const hasDeadline = this.#child.running && this.#timeLeft <= LONGEST_TIMER_MS;
+    const deadline = hasDeadline ? setTimeout(expire, Math.max(1, this.#timeLeft)) : undefined;
+    // A worker's output can arrive before its call has been handed over.
+    if (this.failure) void this.#child.end();
+    const signal = this.#child.running ? settings.signal : undefined;
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
     const exit = await this.#child.done.catch((error) => void this.#stop(error));
     clearTimeout(deadline);
     clearTimeout(quiet);
-    settings.signal?.removeEventListener("abort", cancel);
+    signal?.removeEventListener("abort", cancel);
     if (lines) this.#passStderr(lines.rest(), listener);
     if (this.lingered || this.failure) await this.#child.end();
     if (!this.lingered) this.exit = exit;

@@ -9,6 +9,8 @@ export interface LaunchSettings {
   /** The names and globs of the variables that the tool declares. */
   variables: readonly string[];
   stdin: string | Uint8Array | undefined;
+  /** The manifest says that the command changes nothing. */
+  onlyReads?: boolean | undefined;
 }
 
 export interface OutputListeners {

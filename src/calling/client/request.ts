@@ -29,27 +29,36 @@ export interface RequestOptions extends StreamOptions {
   operation?: string;
 }
 
+/** The parts of a request that a manifest can supply in place of a caller's options. */
+interface Particulars
+  extends Pick<RequestOptions, "stdin" | "timeout" | "output" | "item" | "schemaVersion" | "operation"> {
+  variables?: readonly string[];
+  onlyReads?: boolean;
+}
+
 export function makeRequest(
   argv: readonly string[],
   options: RequestOptions,
-  declared: readonly string[] = [],
+  given: Particulars = options,
 ): ToolRequest {
   checkArgv(argv);
   const asked = flagValue(argv, "schema-version");
+  const wanted = options.schemaVersion?.toString();
   // A schema that cannot be used is reported before anything runs.
-  if (options.item !== undefined) itemReaderFor(options.item);
+  if (given.item !== undefined) itemReaderFor(given.item);
   return {
-    argv: withFlags(argv, { "schema-version": asked === undefined && options.schemaVersion?.toString() }),
+    argv: asked === undefined && wanted !== undefined ? withFlags(argv, { "schema-version": wanted }) : argv,
     settings: options,
     launch: startProcess,
-    variables: declared,
-    stdin: options.stdin,
-    timeout: options.timeout ?? DEFAULT_TIMEOUT_MS,
-    schemaVersion: options.schemaVersion?.toString() ?? asked ?? "1",
-    operation: options.operation,
-    output: envelopeReaderFor(options.output),
-    outputSchema: options.output,
-    item: () => itemReaderFor(options.item),
+    variables: given.variables ?? [],
+    onlyReads: given.onlyReads,
+    stdin: given.stdin,
+    timeout: given.timeout ?? DEFAULT_TIMEOUT_MS,
+    schemaVersion: given.schemaVersion?.toString() ?? asked ?? "1",
+    operation: given.operation,
+    output: envelopeReaderFor(given.output),
+    outputSchema: given.output,
+    item: () => itemReaderFor(given.item),
   };
 }
 

@@ -21,20 +21,22 @@ function backoff(failures: number): number {
 export async function withRetries(request: ToolRequest, read: ExchangeReader): Promise<Result> {
   const { retries = DEFAULT_RETRIES, signal } = request.settings;
   const deadline = performance.now() + request.timeout;
-  let { argv } = request;
+  let attempt = request;
   for (let failures = 0; ; failures++) {
-    const result = await read(new Exchange({ ...request, argv }, deadline - performance.now()));
-    const given = flagValue(argv, "operation-id");
+    // Timers of one length share a list, which makes them far cheaper to set.
+    const result = await read(new Exchange(attempt, failures === 0 ? request.timeout : deadline - performance.now()));
+    if (result.ok) return result;
+    const given = flagValue(attempt.argv, "operation-id");
     const operationId = given ?? result.meta?.operationId;
     // When the reply is lost, the key is how the caller finds out what happened.
     if (given !== undefined && refusalOf(result)) result.meta = { ...result.meta, operationId: given };
-    if (!result.error?.retryable || refusalOf(result) || failures >= retries) return result;
+    if (!result.error.retryable || refusalOf(result) || failures >= retries) return result;
     // Something may have been done, and nothing would stop it from being done again.
     if (result.exitCode >= EXIT.partial && operationId === undefined) return result;
 
     const delay = Math.max(backoff(failures), result.error.retryAfterMs ?? 0);
     if (performance.now() + delay >= deadline || delay >= 2 ** 31) return result;
-    if (given === undefined) argv = withFlags(argv, { "operation-id": operationId });
+    if (given === undefined) attempt = { ...request, argv: withFlags(request.argv, { "operation-id": operationId }) };
     await sleep(delay, undefined, { signal }).catch(() => {});
     if (signal?.aborted) return refused(cancellation(), result.operation, { ...result, exitCode: undefined });
   }

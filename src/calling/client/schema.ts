@@ -13,9 +13,8 @@ function remembered<Reader>(compile: (schema: Schema | undefined) => Reader): (s
   const readers = new WeakMap<object, Reader>();
   return (schema) => {
     const key = Object(schema) === schema ? (schema as object) : STAND_INS[`${schema ?? undefined}` as "undefined"];
-    const reader = readers.get(key) ?? compile(schema ?? undefined);
-    readers.set(key, reader);
-    return reader;
+    if (!readers.has(key)) readers.set(key, compile(schema ?? undefined));
+    return readers.get(key) as Reader;
   };
 }
 

@@ -86,7 +86,7 @@ function checkData(envelope: Envelope, request: ToolRequest): unknown {
 export function judge(exchange: Exchange, read: () => Envelope): Result {
   exchange.rethrow();
   const { request, exit } = exchange;
-  const stderr = exchange.stderr.text();
+  const stderr = exchange.stderr.length > 0 ? exchange.stderr.text() : "";
   let envelope: Envelope | undefined;
   try {
     if (exchange.failure && !exchange.interrupted) throw exchange.failure;

@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
-import type { Launched, Launcher } from "./launch.ts";
+import type { WorkerCall } from "../../foundations/contract/worker.ts";
+import type { Launched, Launcher, OutputListeners } from "./launch.ts";
 import { cancellation } from "./results.ts";
 import { Worker, type WorkerSettings } from "./worker.ts";
 
@@ -9,10 +10,26 @@ const WAIT_BEFORE_GROWING_MS = 25;
 const QUICK = { callMs: 3, lastsMs: 250, queueMs: 1000 };
 /** Workers beyond the first are ended when they have not been needed for this long. */
 const SPARE_MS = 60_000;
+/**
+ * Waking a process costs more than a small call does, so a worker is offered some waiting reads to go on with. The offer
+ * lasts for `ms`, and what the worker has not started by then goes to another.
+ */
+const OFFER = { ms: 10, calls: 32, inputLength: 4096 };
+
+/** Waiting calls that are kept for one worker, until it declines them or is late. */
+interface Offer {
+  isOpen: boolean;
+  until: number;
+  waiters: Waiter[];
+}
 
 interface Waiter {
   since: number;
-  take(worker: Worker): void;
+  call: WorkerCall;
+  output: OutputListeners;
+  mayBeOffered: boolean;
+  offer: Offer | undefined;
+  begin(call: Launched): void;
   fail(reason: unknown): void;
 }
 
@@ -22,7 +39,8 @@ export class WorkerPool {
   readonly #most: number;
   readonly #workers = new Set<Worker>();
   readonly #starting = new Set<Promise<void>>();
-  readonly #waiters: Waiter[] = [];
+  /** The oldest is first. */
+  readonly #waiters = new Set<Waiter>();
   readonly #closing = new AbortController();
   readonly #trimming = setInterval(() => this.#trim(), SPARE_MS).unref();
   /** The most recently used is last, and is used first. */
@@ -30,29 +48,27 @@ export class WorkerPool {
   #fewestIdle = 0;
   /** When a quick call last ended. */
   #quickAt = 0;
-  #growing: NodeJS.Timeout | undefined;
+  /** How long each of the latest calls took. */
+  #paceMs = Number.POSITIVE_INFINITY;
+  #reviewing: NodeJS.Timeout | undefined;
 
   constructor(settings: WorkerSettings, most: number) {
     this.#settings = settings;
     this.#most = most;
   }
 
-  readonly launch: Launcher = (argv, { stdin, settings: { signal } }, output) =>
+  readonly launch: Launcher = (argv, { stdin, onlyReads, settings: { signal } }, output) =>
     new Promise<Launched>((resolve, reject) => {
-      const leave = (): void => {
-        this.#waiters.splice(this.#waiters.indexOf(waiter), 1);
-        reject(cancellation());
-      };
+      const leave = (): void => void (this.#waiters.delete(waiter) && reject(cancellation()));
       const waiter: Waiter = {
         since: performance.now(),
-        take: (worker) => {
+        call: { args: argv.slice(1), stdin: stdin as string | undefined },
+        output,
+        // An offered call is started again if its worker has to be ended, which only a read can bear.
+        mayBeOffered: onlyReads === true && (stdin?.length ?? 0) <= OFFER.inputLength,
+        offer: undefined,
+        begin(call) {
           signal?.removeEventListener("abort", leave);
-          const call = worker.run(argv.slice(1), stdin as string | undefined, output);
-          const began = performance.now();
-          void call.done.then(() => {
-            if (performance.now() - began < QUICK.callMs) this.#quickAt = began;
-            this.#release(worker);
-          });
           resolve(call);
         },
         fail(reason) {
@@ -60,9 +76,9 @@ export class WorkerPool {
           reject(reason);
         },
       };
-      this.#waiters.push(waiter);
+      this.#waiters.add(waiter);
       this.#handOut();
-      if (this.#waiters.at(-1) === waiter) signal?.addEventListener("abort", leave);
+      if (this.#waiters.has(waiter)) signal?.addEventListener("abort", leave);
     });
 
   /** Starts one more worker. */
@@ -78,7 +94,7 @@ export class WorkerPool {
       },
       (reason) => {
         this.#starting.delete(starting);
-        this.#waiters.shift()?.fail(reason);
+        this.#takeWaiter()?.fail(reason);
         this.#handOut();
       },
     );
@@ -99,31 +115,90 @@ export class WorkerPool {
     this.#handOut();
   }
 
+  /** The oldest call that is not being kept for a worker. */
+  #takeWaiter(): Waiter | undefined {
+    for (const waiter of this.#waiters) if (!waiter.offer?.isOpen && this.#waiters.delete(waiter)) return waiter;
+    return undefined;
+  }
+
   #handOut(): void {
-    if (this.#closing.signal.aborted) for (const waiter of this.#waiters.splice(0)) waiter.fail(cancellation());
-    while (this.#waiters.length > 0 && this.#idle.length > 0) {
-      const worker = this.#idle.pop() as Worker;
-      if (!worker.idle) continue;
-      this.#waiters.shift()?.take(worker);
+    if (this.#closing.signal.aborted) {
+      for (const waiter of this.#waiters) waiter.fail(cancellation());
+      this.#waiters.clear();
+    }
+    for (let worker = this.#idle.at(-1); worker; worker = this.#idle.at(-1)) {
+      const waiter = worker.idle ? this.#takeWaiter() : undefined;
+      if (worker.idle && !waiter) break;
+      this.#idle.pop();
+      if (waiter) this.#give(worker, waiter);
     }
     this.#fewestIdle = Math.min(this.#fewestIdle, this.#idle.length);
-    if (this.#waiters.length === 0) return;
+    if (this.#waiters.size === 0) return;
     if (this.#workers.size + this.#starting.size === 0) this.grow();
-    this.#growing ??= this.#growIfStalled();
+    this.#reviewing ??= setTimeout(() => this.#review(), WAIT_BEFORE_GROWING_MS);
+  }
+
+  /** As many waiting reads as one worker could serve in the time of a quick call. */
+  #makeOffer(): Offer {
+    const offer: Offer = { isOpen: true, until: Date.now() + OFFER.ms, waiters: [] };
+    const most = Math.min(OFFER.calls, Math.floor(QUICK.callMs / this.#paceMs));
+    for (const waiter of this.#waiters) {
+      if (waiter.offer?.isOpen) continue;
+      if (offer.waiters.length >= most || !waiter.mayBeOffered) break;
+      waiter.offer = offer;
+      offer.waiters.push(waiter);
+    }
+    return offer;
+  }
+
+  #give(worker: Worker, first: Waiter): void {
+    const offer = this.#makeOffer();
+    const { until, waiters } = offer;
+    const { args, stdin } = first.call;
+    worker.send(waiters.length > 0 ? { args, stdin, offered: waiters.map(({ call }) => call), until } : first.call);
+
+    const began = performance.now();
+    let served = 0;
+    const onEnd = (goesOn: boolean): void => {
+      const next = waiters[served++];
+      if (goesOn && next && this.#waiters.delete(next)) {
+        next.begin(worker.follow(next.output, onEnd));
+        return;
+      }
+      // The call that the worker has started was cancelled, or has gone to another.
+      if (goesOn) void worker.end();
+      offer.isOpen = false;
+      const now = performance.now();
+      this.#paceMs = (now - began) / served;
+      if (this.#paceMs < QUICK.callMs) this.#quickAt = now;
+      // A worker that is ending is released once it has gone.
+      if (worker.idle) this.#release(worker);
+      else this.#handOut();
+    };
+    first.begin(worker.follow(first.output, onEnd));
+  }
+
+  /** Calls are waiting, so this looks for offers that have run out and for the need of another worker. */
+  #review(): void {
+    const overdue = Date.now() - OFFER.ms;
+    // After a stall in this process, timers run before the workers' marks are read.
+    setImmediate(() => {
+      this.#reviewing = undefined;
+      for (const { offer } of this.#waiters) if (offer && offer.until < overdue) offer.isOpen = false;
+      if (this.#needsAnother()) this.grow();
+      this.#handOut();
+    });
   }
 
   /** A queue of quick calls gains nothing from more than two processes, one working while the other is answered. */
-  #growIfStalled(): NodeJS.Timeout {
-    return setTimeout(() => {
-      this.#growing = undefined;
-      const now = performance.now();
-      const size = this.#workers.size + this.#starting.size;
-      const isStalled = now - this.#quickAt > QUICK.lastsMs || now - (this.#waiters[0]?.since ?? now) > QUICK.queueMs;
-      const hasRoom = size < (isStalled && this.#workers.size > 0 ? this.#most : 2);
-      // More starts at once than there are processors would only slow the calls that are running.
-      if (hasRoom && this.#starting.size < Math.min(this.#waiters.length, availableParallelism())) this.grow();
-      this.#handOut();
-    }, WAIT_BEFORE_GROWING_MS);
+  #needsAnother(): boolean {
+    const [oldest] = this.#waiters;
+    if (!oldest || this.#idle.length > 0) return false;
+    const now = performance.now();
+    const isStalled = now - this.#quickAt > QUICK.lastsMs || now - oldest.since > QUICK.queueMs;
+    const hasRoom = this.#workers.size + this.#starting.size < (isStalled && this.#workers.size > 0 ? this.#most : 2);
+    // More starts at once than there are processors would only slow the calls that are running.
+    return hasRoom && this.#starting.size < Math.min(this.#waiters.size, availableParallelism());
   }
 
   #trim(): void {

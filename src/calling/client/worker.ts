@@ -1,5 +1,5 @@
 // The caller's end of a worker: a tool's process that stays alive and runs one command line after another.
-import { WORKER } from "../../foundations/contract/worker.ts";
+import { WORKER, type WorkerOrder } from "../../foundations/contract/worker.ts";
 import { Tail } from "../../foundations/process/bytes.ts";
 import { Child, type Exit } from "../../foundations/process/child.ts";
 import { withFlags, withoutFormat } from "./argv.ts";
@@ -10,6 +10,9 @@ import { cancellation, excerpt } from "./results.ts";
 
 const START_MS = 60_000;
 const LONGEST_MARK = 32;
+const NEWLINE = 0x0a;
+
+const ignore = (): void => {};
 
 export interface WorkerSettings {
   /** The command line that starts a worker. */
@@ -29,10 +32,10 @@ export class Worker {
   idle = false;
   #child!: Child;
   #output: OutputListeners | undefined;
-  #onMark: (words: string[]) => void = () => {};
-  #onExit: (exit: Exit) => void = () => {};
-  /** The start of a mark whose end has not arrived. */
-  #mark: string | undefined;
+  /** `rest` is the end of the call's output, which came with the mark. */
+  #onMark: (words: string[], rest: Buffer | undefined) => void = ignore;
+  #onExit: (exit: Exit) => void = ignore;
+  #unfinishedMark: Buffer | undefined;
   #ending = false;
 
   /** Resolves once the tool has loaded. */
@@ -82,54 +85,68 @@ export class Worker {
     return this.#child.end();
   }
 
-  /** Runs the tool's own arguments. Ending the call ends the worker, as it would end a process of its own. */
-  run(args: readonly string[], stdin: string | undefined, output: OutputListeners): Launched {
-    const child = this.#child;
-    let running = true;
-    let pauses = 0;
+  /** Starts a call. Its output must be followed at once. */
+  send(order: WorkerOrder): void {
     this.idle = false;
-    this.#output = output;
-    const done = new Promise<Exit>((resolve) => {
-      const leave = (): void => {
-        running = false;
-        this.#output = undefined;
-        this.#onMark = () => void this.end();
-        for (; pauses > 0; pauses--) child.resume();
-      };
-      this.#onExit = (exit) => {
-        leave();
-        resolve(exit);
-      };
-      this.#onMark = ([code, last]) => {
-        const exit = { exitCode: Number(code), signal: null };
-        leave();
-        this.#onExit = () => {};
-        this.idle = last !== WORKER.last && !this.#ending;
-        // Whatever the handler left running is gone before its answer is.
-        resolve(this.idle ? exit : this.end().then(() => exit));
-      };
-    });
-    child.process.stdin.write(`${JSON.stringify({ args, stdin })}\n`);
-    return {
-      done,
-      get running() {
-        return running;
-      },
-      pause: () => running && ++pauses && child.pause(),
-      resume: () => pauses > 0 && pauses-- && child.resume(),
-      end: async () => (running || this.#ending ? this.end() : undefined),
-    };
+    this.#child.process.stdin.write(`${JSON.stringify(order)}\n`);
   }
 
+  /**
+   * Follows the call that has just started. Ending the call ends the worker, as it would end a process of its own.
+   * `onEnd` is told whether the worker has gone on to an offered call, which it must then follow or end.
+   */
+  follow(output: OutputListeners, onEnd: (goesOn: boolean) => void): Launched {
+    const child = this.#child;
+    let pauses = 0;
+    let finish!: (exit: Exit | Promise<Exit>) => void;
+    const call = {
+      running: true,
+      done: new Promise<Exit>((resolve) => {
+        finish = resolve;
+      }),
+      pause: () => call.running && ++pauses && child.pause(),
+      resume: () => pauses > 0 && pauses-- && child.resume(),
+      end: async (): Promise<void> => (call.running || this.#ending ? this.end() : undefined),
+    };
+    const leave = (exit: Exit, word: string | undefined, rest?: Buffer): void => {
+      call.running = false;
+      this.#output = undefined;
+      this.#onMark = this.#refuseMark;
+      this.#onExit = ignore;
+      if (rest) output.onStdout(rest);
+      for (; pauses > 0; pauses--) child.resume();
+      const isFit = word !== WORKER.last && !this.#ending;
+      this.idle = isFit && word !== WORKER.next;
+      // Whatever the handler left running is gone before its answer is.
+      finish(isFit || !child.running ? exit : this.end().then(() => exit));
+      onEnd(isFit && word === WORKER.next);
+    };
+    this.#output = output;
+    this.#onExit = (exit) => leave(exit, WORKER.last);
+    this.#onMark = ([code, word], rest) => leave({ exitCode: Number(code), signal: null }, word, rest);
+    return call;
+  }
+
+  /** A worker that writes a mark out of turn can no longer be understood. */
+  readonly #refuseMark = (): void => void this.end();
+
   #read(chunk: Buffer): void {
-    const start = this.#mark === undefined ? chunk.indexOf(WORKER.mark) : 0;
-    if (start !== 0) this.#output?.onStdout(start < 0 ? chunk : chunk.subarray(0, start));
-    if (start < 0) return;
-    const mark = (this.#mark ?? "") + chunk.toString("latin1", start, start + LONGEST_MARK);
-    const end = mark.indexOf("\n");
-    this.#mark = end < 0 && mark.length < LONGEST_MARK ? mark : undefined;
-    if (end >= 0) this.#onMark(mark.slice(1, end).split(" "));
-    else if (this.#mark === undefined) void this.end();
+    const bytes = this.#unfinishedMark ? Buffer.concat([this.#unfinishedMark, chunk]) : chunk;
+    this.#unfinishedMark = undefined;
+    for (let at = 0; at < bytes.length; ) {
+      const start = bytes.indexOf(WORKER.mark, at);
+      const end = start < 0 ? -1 : bytes.indexOf(NEWLINE, start);
+      const output = start === at ? undefined : bytes.subarray(at, start < 0 ? undefined : start);
+      if (end >= 0) {
+        this.#onMark(bytes.toString("latin1", start + 1, Math.min(end, start + LONGEST_MARK)).split(" "), output);
+        at = end + 1;
+        continue;
+      }
+      if (output) this.#output?.onStdout(output);
+      if (start >= 0 && bytes.length - start > LONGEST_MARK) this.#refuseMark();
+      else if (start >= 0) this.#unfinishedMark = bytes.subarray(start);
+      return;
+    }
   }
 }
 
@@ -138,7 +155,8 @@ export function throughOneWorker(tool: readonly string[]): Launcher {
   return async (argv, { settings, variables, stdin }, output) => {
     const env = minimalEnvironment(variables, settings.env);
     const worker = await Worker.start({ argv: workerLine(tool), cwd: settings.cwd, env }, settings.signal);
-    const call = worker.run(argv.slice(1), stdin as string | undefined, output);
+    worker.send({ args: argv.slice(1), stdin: stdin as string | undefined });
+    const call = worker.follow(output, ignore);
     return Object.assign(call, { done: call.done.finally(() => worker.end()) });
   };
 }

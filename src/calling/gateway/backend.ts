@@ -91,16 +91,13 @@ export function openBackend(settings: ToolSettings): Backend {
   const whole = minimalEnvironment(declaredVariables(manifest), env);
   const pool = worker && new WorkerPool({ argv: worker, cwd: folder, env: whole, onStderr }, MOST_PROCESSES);
   pool?.grow();
-  const link: Link = { argv, manifest, timeoutMs, launch: pool?.launch ?? launch, start: inTurn() };
-  const send = sender(link, { cwd: folder, env, onStderr: log, retries: 0 });
-  const commands = new Map<readonly string[], CommandManifest>(manifest.commands.map((one) => [one.path, one]));
-
-  function deadlineOf(path: readonly string[]): number {
-    const command = commands.get(path);
-    const own = timeoutMs ?? command?.timeoutMs;
+  function deadlineOf(command: CommandManifest): number {
+    const own = timeoutMs ?? command.timeoutMs;
     if (own !== undefined) return own + (pool ? MARGIN_MS.warm : MARGIN_MS.cold);
-    return command?.effect === "read" ? DEADLINE_MS.read : DEADLINE_MS.effect;
+    return command.effect === "read" ? DEADLINE_MS.read : DEADLINE_MS.effect;
   }
+  const link: Link = { argv, manifest, timeoutMs, deadlineOf, launch: pool?.launch ?? launch, start: inTurn() };
+
   function reopen({ prefix, env: more }: Changes): Backend | undefined {
     if (launch && !worker) return undefined;
     const way = worker ? { worker: [...prefix, ...worker] } : { argv: [...prefix, ...argv] };
@@ -112,8 +109,7 @@ export function openBackend(settings: ToolSettings): Backend {
     env,
     reopen,
     identity: JSON.stringify([manifest.name, worker ?? argv, folder]),
-    send: (path, input, options, sink) =>
-      send(path, input, Object.assign({ timeout: deadlineOf(path) }, options), sink),
+    send: sender(link, { cwd: folder, env, onStderr: log, retries: 0 }),
     close: async () => pool?.close(),
   };
 }

@@ -7,6 +7,10 @@ const KEPT_MS = 10 * 60_000;
 /** `collected`: the answer has been heard or stored, so the same call is new work. It can still be looked up. */
 type Presence = "attended" | "unattended" | "collected";
 
+/** A signal costs as much to make as a small call does, so one that a read has finished with serves the next. */
+const spareControllers: AbortController[] = [];
+const NEVER_ABORTED = new AbortController().signal;
+
 export class LongWork implements Work {
   presence: Presence = "unattended";
   answer: GatewayAnswer | undefined;
@@ -14,7 +18,7 @@ export class LongWork implements Work {
   readonly operation: string;
   readonly hasEffects: boolean;
   readonly onProgress: Work["onProgress"];
-  readonly #stop = new AbortController();
+  #stop: AbortController | undefined = spareControllers.pop() ?? new AbortController();
   #attendance: Attendance | undefined;
 
   constructor(order: Order, hasEffects: boolean, perform: (work: Work) => Promise<GatewayAnswer>) {
@@ -23,16 +27,20 @@ export class LongWork implements Work {
     this.onProgress = order.onProgress && ((completed, total) => this.#attendance?.onProgress?.(completed, total));
     this.done = perform(this).then((answer) => {
       this.answer = answer;
+      if (!hasEffects && this.#stop && !this.signal.aborted) {
+        spareControllers.push(this.#stop);
+        this.#stop = undefined;
+      }
       return answer;
     });
   }
 
   get signal(): AbortSignal {
-    return this.#stop.signal;
+    return this.#stop?.signal ?? NEVER_ABORTED;
   }
 
   cancel(): void {
-    this.#stop.abort();
+    this.#stop?.abort();
   }
 
   isAttended(): boolean {

@@ -5,10 +5,19 @@ export const WORKER = {
   ready: "ready",
   /** Follows the exit code when the worker takes no more calls. */
   last: "last",
+  /** Follows the exit code when the worker goes on to the next call that it was offered. */
+  next: "next",
 } as const;
 
-/** One line of a worker's stdin. */
 export interface WorkerCall {
-  args: string[];
-  stdin?: string;
+  args: readonly string[];
+  stdin?: string | undefined;
+}
+
+/** One line of a worker's stdin. */
+export interface WorkerOrder extends WorkerCall {
+  /** Further calls, which the worker may start one after another without being asked. */
+  offered?: WorkerCall[] | undefined;
+  /** When the offer ends, as `Date.now()` counts. */
+  until?: number | undefined;
 }

@@ -15,7 +15,7 @@ export class Chunks {
 
   /** Gives everything, and starts again. */
   take(): Buffer {
-    const bytes = Buffer.concat(this.parts);
+    const bytes = this.parts.length === 1 ? (this.parts[0] as Buffer) : Buffer.concat(this.parts);
     this.parts = [];
     this.length = 0;
     return bytes;

@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createGateway } from "sobre/serve";
+import { root, scratch } from "../support/process.js";
+
+const unruly = join(root, "test/serve/fixtures/unruly.js");
+const echo = (input) => ({ args: ["echo", "--input", "-", "--format", "json"], stdin: JSON.stringify(input) });
+
+/** What a worker writes for some orders: the number of each answer, and the words of each mark. */
+function transcriptOf(...orders) {
+  const input = orders.map((order) => `${JSON.stringify(order)}\n`).join("");
+  const { stdout } = spawnSync(process.execPath, [unruly, "--mcp", "--worker"], { input, encoding: "utf8" });
+  const lines = stdout.trimEnd().split("\n");
+  return lines.map((line) => (line.startsWith("\x1e") ? line.slice(1) : (JSON.parse(line).data?.n ?? "failed")));
+}
+
+test("a worker goes on to the calls that it is offered, until the offer ends or a call leaves something behind", () => {
+  const until = Date.now() + 3_600_000;
+  assert.deepEqual(
+    transcriptOf(
+      { ...echo({ n: 1 }), offered: [echo({ n: "two" }), echo({ n: 3, fault: "print" })], until },
+      { ...echo({ n: 4 }), offered: [echo({ n: 5 })], until: Date.now() },
+      { ...echo({ n: 6, fault: "setVariable" }), offered: [echo({ n: 7 })], until },
+    ),
+    ["ready", 1, "0 next", "failed", "2 next", 3, "0", 4, "0", 6, "0 last"],
+  );
+});
+
+test("in a crowd of quick reads, one that hangs, dies or is dropped affects no other", async (t) => {
+  Object.assign(process.env, { SOBRE_TOKEN: "token", SOBRE_STATE: scratch(t) });
+  const gateway = await createGateway({ tools: [[process.execPath, unruly]], cwd: scratch(t) }, { log() {} });
+  t.after(() => gateway.close(AbortSignal.abort()));
+  async function call(input, signal) {
+    const init = { method: "POST", headers: { authorization: "Bearer token" }, body: JSON.stringify(input), signal };
+    return (await gateway.fetch(new Request("http://localhost/unruly/echo", init))).json();
+  }
+  const numbers = (count) => Array.from({ length: count }, (_, n) => n);
+  const crowd = (count) => Promise.all(numbers(count).map(async (n) => (await call({ n })).data));
+  const undisturbed = (count) => numbers(count).map((n) => ({ n, isDisturbed: false }));
+
+  // Only calls that have proved quick are offered to a worker in advance.
+  for (const _ of numbers(3)) assert.deepEqual(await crowd(100), undisturbed(100));
+  for (const [fault, code] of [["die", "CONTRACT_VIOLATION"], ["setVariable"], ["hang", "CANCELLED"]]) {
+    const drop = new AbortController();
+    const [before, culprit, after] = [crowd(10), call({ n: -1, fault }, drop.signal), crowd(40)];
+    assert.deepEqual(await Promise.all([before, after]), [undisturbed(10), undisturbed(40)], fault);
+    if (fault === "hang") drop.abort();
+    assert.equal((await culprit).error?.code, code);
+  }
+});
