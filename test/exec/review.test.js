@@ -139,3 +139,47 @@ test("a move to a folder that is thrown away is refused, and what else is left t
   const { error, warnings } = await exec("t=$(mktemp); mv a $t; tr 1 3 < $t > c; rm $t");
   assert.deepEqual([error, warnings], [null, []]);
 });
+
+test("git status changes nothing: it needs no approval, and stops neither an apply nor an undo", {
+  skip,
+}, async (t) => {
+  const refresh = "touch a; git status -s";
+  for (const [format, version] of [
+    ["sha1", 2],
+    ["sha256", 4],
+  ]) {
+    const { exec, undo, shell } = world(
+      t,
+      `git init -q --object-format=${format}; git config user.name Test; git config user.email test@example.com
+      echo 1 | tee a b; git add .; git commit -qm first; echo 2 | tee b c d; git add -N d; git update-index --index-version ${version}; ${AGE}`,
+    );
+    assert.deepEqual((await exec("git status", [])).data?.changes, []);
+    const script = "git commit -qm second b; git init -q inner; echo 1 > inner/a; git -C inner add a";
+    const reviewed = await exec(script, ["--dry-run"]);
+    shell(refresh);
+    const applied = await exec(script, expecting(reviewed));
+    assert.equal(applied.error, null);
+    shell(`${refresh}; git -C inner status`);
+    assert.equal((await undo(applied)).error, null);
+    assert.equal(shell("git log --format=%s; git status -s").stdout, "first\n M b\n A d\n?? c\n");
+
+    const again = await exec(script, ["--dry-run"]);
+    shell("git add c");
+    assert.equal((await exec(script, expecting(again))).error?.code, "PLAN_CHANGED");
+  }
+});
+
+test("files keep their own extended attributes and gain none, on any filesystem", { skip }, async (t) => {
+  const python = (code) => `python3 -c 'import os, glob; ${code}'`;
+  const list = python('print([(path, os.listxattr(path)) for path in sorted(glob.glob("**", recursive=True))])');
+  const tag = python('[os.setxattr(path, "user.tag", b"red") for path in "abc"]');
+  for (const options of [{}, { parent: "/dev/shm" }]) {
+    const [direct, ours] = [0, 1].map(() => world(t, "echo 1 | tee a b c d", options));
+    if (direct.shell(tag).status !== 0) continue;
+    const before = ours.shell(`${tag}; ${list}`).stdout;
+    const script = "echo 2 >> a; mkdir n; echo 2 >> b; mv b n; rm c d; mkdir d; chmod 444 a";
+    const applied = await ours.exec(script);
+    assert.equal(ours.shell(list).stdout, direct.shell(`${script}; ${list}`).stdout);
+    assert.deepEqual([(await ours.undo(applied)).error, ours.shell(list).stdout], [null, before]);
+  }
+});

@@ -18,7 +18,7 @@ export const shelf = (meddle = () => {}) =>
         async plan({ steps }, ctx) {
           const files = filePlan(ctx);
           const planned = [];
-          for (const [method, ...args] of JSON.parse(steps)) planned.push(await files[method](...args));
+          for (const [method, ...args] of JSON.parse(steps)) planned.push(...[await files[method](...args)].flat());
           await meddle("planned");
           return planned;
         },

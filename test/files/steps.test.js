@@ -11,7 +11,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { mutation, tool } from "sobre";
+import { filePlan, fileSteps } from "sobre/files";
 import { runTool } from "sobre/testing";
+import * as v from "valibot";
 import { scratch } from "../support/process.js";
 import { inEachSetting, needsOtherFilesystem, otherFilesystem, snapshot } from "./disk.js";
 import { shelf } from "./shelf.js";
@@ -101,6 +104,29 @@ test("a replaced file keeps its mode, and undo brings back its bytes and time", 
   assert.deepEqual([readFileSync(at("a"), "utf8"), statSync(at("a")).mode & 0o777], ["text", 0o750]);
   await undo(written);
   assert.deepEqual(tree(), before);
+});
+
+test("what is written and what it replaces are in the vault, and not in the journal", async (t) => {
+  const { at, state } = setUp(t, { a: "the old words" });
+  const write = mutation({
+    ...fileSteps,
+    summary: "Write two files",
+    input: v.object({ token: v.pipe(v.string(), v.metadata({ "x-secret": true })) }),
+    output: v.object({}),
+    paths: [],
+    plan: ({ token }, ctx, files = filePlan(ctx)) => [
+      files.write(at("a"), "the new words", { replace: true }),
+      files.write(at("b"), `token=${token}`),
+    ],
+    result: () => ({}),
+  });
+  const app = tool({ name: "shelf", version: "1.0.0", commands: { write } });
+  const input = JSON.stringify({ token: "hunter2hunter2" });
+  assert.equal((await runTool(app, ["write", "--input", "-"], { state, stdin: input })).exitCode, 0);
+  const stored = Object.keys(snapshot(state)).filter((path) => !path.endsWith("/"));
+  const holding = (text) => stored.filter((path) => readFileSync(join(state, path)).includes(text));
+  for (const text of ["the old words", "the new words"]) assert.match(holding(text).join(), /^[^,]*vaults\/[^,]*$/);
+  assert.deepEqual([holding("hunter2"), readFileSync(at("b"), "utf8")], [[], "token=hunter2hunter2"]);
 });
 
 test("a file is not replaced if it changes after the plan saw it", async (t) => {

@@ -15,6 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import fc from "fast-check";
 import { crashAtEveryBoundary, runTool, runToolAndCrash } from "sobre/testing";
 import { describeTree } from "../exec/world.js";
 import { scratch } from "../support/process.js";
@@ -103,6 +104,34 @@ test("the steps for trees, and their undo, resume after a crash at any boundary"
     observe: (folder) => snapshot(folder, { attributes: false }),
   });
   for (const name of ["taken", "put", "relocated"]) assert.ok(apply.includes(name) && undo.includes(name), name);
+});
+
+test("renameAll shifts, rotates and swaps names in any order, and is undone", async (t) => {
+  const names = ["a", "b", "c", "d", "e"];
+  const destinations = fc.shuffledSubarray([...names, "f", "new/g", "other/h"], { minLength: 5, maxLength: 5 });
+  const property = fc.asyncProperty(fc.shuffledSubarray(names, { minLength: 5 }), destinations, async (from, to) => {
+    const [folder, state] = [scratch(t, Object.fromEntries(names.map((name) => [name, name]))), scratch(t)];
+    const before = snapshot(folder);
+    const renamings = from.map((name, index) => ({ from: join(folder, name), to: join(folder, to[index]) }));
+    const { error, meta } = await change(t, [["renameAll", renamings]], { state });
+    assert.deepEqual([error, renamings.map(({ to }) => readFileSync(to, "utf8"))], [null, from]);
+    await runTool(shelf(), ["operations", "undo", meta.operationId], { state });
+    assert.deepEqual(snapshot(folder), before);
+  });
+  await fc.assert(property, { seed: 16, numRuns: 20 });
+});
+
+test("renameAll refuses to lose a file", async (t) => {
+  const folder = scratch(t, { a: "1", b: "2", c: "3" });
+  for (const pairs of [
+    ["ab", "bc"],
+    ["ax", "bx"],
+    ["ax", "ay"],
+    ["aa", "ba"],
+  ]) {
+    const renamings = pairs.map(([from, to]) => ({ from: join(folder, from), to: join(folder, to) }));
+    assert.equal((await change(t, [["renameAll", renamings]])).error?.code, "FILE_EXISTS", `${pairs}`);
+  }
 });
 
 test("a disk that fills halfway through a swap takes the swap back", async (t) => {

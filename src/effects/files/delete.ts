@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { about, explain } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
@@ -6,8 +7,6 @@ import { entryAt, isSameName, isUnchanged, looksCopied, sameContent } from "./in
 import { move } from "./move.ts";
 import { clearStage, creating, type FileContext, isClaim, prepare, publish, stageCopy, stageFor } from "./stage.ts";
 import type { DeleteStep, MoveStep, TwinStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 function toVault(step: DeleteStep, to: string): MoveStep {
   const { size, mtimeMs } = step;

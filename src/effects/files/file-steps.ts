@@ -6,7 +6,6 @@ import type { Handler } from "./handler.ts";
 import { move } from "./move.ts";
 import { Places } from "./places.ts";
 import { rearrange } from "./rearrange.ts";
-import { stashContent } from "./recipe.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 import { erase, write } from "./write.ts";
 
@@ -44,7 +43,7 @@ export const fileSteps = {
   },
   apply: (step, ctx) => handlerOf(step).apply(step, ctx),
   touches,
-  stash: (step, ctx) => ("tree" in step ? stashContent(step, ctx.vault) : undefined),
+  stash: (step, ctx) => handlerOf(step).stash?.(step, ctx),
   abandon: (step, ctx) => handlerOf(step).abandon?.(step, ctx),
   checkAbandon: (step, ctx) => handlerOf(step).checkAbandon?.(step, ctx),
   undo: (step, outcome) => handlerOf(step).undo?.(step, outcome) ?? [],

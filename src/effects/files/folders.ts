@@ -1,8 +1,7 @@
+import fs from "node:fs";
+import { dirname } from "node:path";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { makeFolder, syncFolder } from "../operations/durable-folders.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 /** Makes the name `path`, or its absence, survive a power cut. */
 export const syncFolderOf = (path: string): void => syncFolder(encodePath(dirname(path)));

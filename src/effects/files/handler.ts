@@ -1,4 +1,6 @@
+import { unlinkSync } from "node:fs";
 import { encodePath } from "../../foundations/disk/paths.ts";
+import type { StashContext } from "../mutations/declaration.ts";
 import type { StepState } from "../operations/steps.ts";
 import { about, explain } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
@@ -13,6 +15,8 @@ export interface Handler<Step> {
   check(step: Step, ctx: FileContext): FileState | Promise<FileState>;
   /** Finishes whatever `check` calls pending. If it throws a declared error, it has changed nothing. */
   apply(step: Step, ctx: FileContext): Promise<FileOutcome>;
+  /** Moves the content of an approved step to the vault, before the step is journalled. */
+  stash?(step: Step, ctx: StashContext): void;
   /** Clears what an attempt that will not be finished left behind. */
   abandon?(step: Step, ctx: FileContext): void | Promise<void>;
   /** Says why `abandon` could not put everything back, if that is so. */
@@ -36,7 +40,7 @@ export const changedError = (path: string, ctx: FileContext): Error =>
 
 export function removeFile(path: string, ctx: FileContext): void {
   try {
-    process.getBuiltinModule("node:fs").unlinkSync(encodePath(path));
+    unlinkSync(encodePath(path));
   } catch (error) {
     throw explain(error, path, ctx);
   }

@@ -8,7 +8,8 @@
 // 4. The hold moves to the vault, the folders are adjusted, and a last mark is made.
 //
 // So the disk always tells how far a step has come, and every piece is always under one name or another.
-import type { BigIntStats } from "node:fs";
+import fs, { type BigIntStats } from "node:fs";
+import { dirname } from "node:path";
 import { encodePath, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, renameEntry } from "../../foundations/disk/trees.ts";
 import { codeOf } from "./errors.ts";
@@ -17,9 +18,6 @@ import { realFolder } from "./places.ts";
 import { syncAll } from "./relocate.ts";
 import { type FileContext, secondsOf, unlessUnsupported } from "./stage.ts";
 import type { Piece, Rearrangement } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 export const holdOf = (tree: Rearrangement, ctx: FileContext): string =>
   `${pathOf("base", tree)}/.sobre-${ctx.key}.tmp`;

@@ -1,4 +1,5 @@
 export { decodePath, encodePath, type PathFields, pathFields } from "../../foundations/disk/paths.ts";
+export type { Renaming } from "./chains.ts";
 export type { FileErrorCode } from "./errors.ts";
 export { fileSteps } from "./file-steps.ts";
 export { type FilePlan, filePlan } from "./plan.ts";

@@ -1,9 +1,8 @@
-import type { Stats } from "node:fs";
+import fs, { type Stats } from "node:fs";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { codeOf } from "./errors.ts";
-import type { Content, Stamp } from "./steps.ts";
+import type { Stamp } from "./steps.ts";
 
-const fs = process.getBuiltinModule("node:fs");
 const CHUNK = 1024 * 1024;
 
 /** Whatever has this name, links not followed. */
@@ -52,12 +51,4 @@ export async function sameContent(a: string, b: string, signal?: AbortSignal): P
   } finally {
     for (const descriptor of descriptors) fs.closeSync(descriptor);
   }
-}
-
-export const bytesOf = (content: Content): Buffer =>
-  "text" in content ? Buffer.from(content.text) : Buffer.from(content.base64, "base64");
-
-export function holds(path: string, content: Content): boolean {
-  const [entry, bytes] = [entryAt(path), bytesOf(content)];
-  return entry?.isFile() === true && entry.size === bytes.length && fs.readFileSync(encodePath(path)).equals(bytes);
 }

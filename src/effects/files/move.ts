@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import fs, { type Stats } from "node:fs";
 import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { codeOf, explain } from "./errors.ts";
 import { hasEmptyFolderAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
@@ -6,8 +6,6 @@ import { changed, changedError, type FileState, type Handler, taken } from "./ha
 import { entryAt, isSameName, isUnchanged, looksCopied, sameContent } from "./inspect.ts";
 import { clearStage, creating, type FileContext, isClaim, prepare, publish, stageCopy, stageFor } from "./stage.ts";
 import type { MoveStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 const ends = (step: MoveStep): [string, string] => [pathOf("from", step), pathOf("to", step)];
 

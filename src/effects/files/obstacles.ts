@@ -1,4 +1,5 @@
 // Finds the conflicts that keep a rearrangement from starting or from being finished.
+import { dirname } from "node:path";
 import { pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp, kindOfStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
@@ -8,8 +9,6 @@ import { realFolder } from "./places.ts";
 import { stampOfMade } from "./recipe.ts";
 import type { FileContext } from "./stage.ts";
 import type { Adjustment, Piece, Rearrangement } from "./steps.ts";
-
-const { dirname } = process.getBuiltinModule("node:path");
 
 const placeOf = (named: Piece | Adjustment): string => pathOf("path", named);
 
@@ -36,10 +35,10 @@ function lostPiece({ source, recipe, takes, puts }: Rearrangement): string | und
     return pathOf("original", recipe);
   if (source === undefined) return undefined;
   const renamed = new Set(takes.map(({ slot }) => slot));
-  const isThere = ({ slot, stamp = "" }: Piece): boolean =>
-    kindOfStamp(stamp) === "bytes"
-      ? hasStamp(`${source}/${slot}`, stamp)
-      : exactEntry(`${source}/${slot}`) !== undefined;
+  const isThere = ({ slot, stamp = "look:" }: Piece): boolean =>
+    kindOfStamp(stamp) === "look"
+      ? exactEntry(`${source}/${slot}`) !== undefined
+      : hasStamp(`${source}/${slot}`, stamp);
   const lost = puts.find((piece) => !renamed.has(piece.slot) && !isThere(piece));
   return lost && `${source}/${lost.slot}`;
 }

@@ -1,9 +1,8 @@
 // Where a path really is, and whether a step may change it.
+import fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { decodePath, encodePath, isWithin } from "../../foundations/disk/paths.ts";
 import { about, codeOf, type ErrorContext } from "./errors.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { basename, dirname, join, resolve } = process.getBuiltinModule("node:path");
 
 export type GuardContext = ErrorContext & { stateFolders?: readonly string[] };
 

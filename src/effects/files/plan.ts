@@ -1,15 +1,14 @@
+import fs from "node:fs";
 import { pathFields } from "../../foundations/disk/paths.ts";
+import { contentOf } from "./content.ts";
 import { requireTwin } from "./delete.ts";
 import { entryAt } from "./inspect.ts";
 import type { GuardContext } from "./places.ts";
 import { Preflight } from "./preflight.ts";
-import type { Content, DeleteStep, MoveStep, TreeStep, TwinStep, WriteStep } from "./steps.ts";
+import type { DeleteStep, MoveStep, TreeStep, TwinStep, WriteStep } from "./steps.ts";
 import { planLargeWrite, type TreePlan, treePlan, type WriteOptions } from "./tree-plan.ts";
 
-const fs = process.getBuiltinModule("node:fs");
-const { isUtf8 } = process.getBuiltinModule("node:buffer");
-
-/** Up to this size, what is written and what it replaces are kept in the journal. Anything larger goes to the vault. */
+/** Up to this size, a plan holds what is written and what it replaces. A larger file is replaced by renames. */
 const LARGEST_INLINE = 64 * 1024;
 
 /** Each method looks, changes nothing, and gives a step or throws the error that the real run would meet. */
@@ -21,9 +20,6 @@ export interface FilePlan extends TreePlan {
   /** Frees the space at once, if `twin` has the same bytes then. Undo copies them back. */
   deleteDuplicate(path: string, twin: string): Promise<TwinStep>;
 }
-
-const contentOf = (bytes: Buffer): Content =>
-  isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString("base64") };
 
 export function filePlan(ctx: GuardContext & { signal: AbortSignal }): FilePlan {
   const preflight = new Preflight(ctx);

@@ -1,12 +1,10 @@
 // What the real run would find out by failing, found out by looking.
-import type { Stats } from "node:fs";
+import fs, { type Stats } from "node:fs";
+import { basename, dirname } from "node:path";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { about, type ErrorContext, explain } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
 import { foldersAbove, type GuardContext, Places } from "./places.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { basename, dirname } = process.getBuiltinModule("node:path");
 
 const LONGEST_NAME = 255;
 

@@ -1,4 +1,5 @@
 // Carries out a rearrangement, in the stages that hold.ts describes.
+import fs from "node:fs";
 import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
@@ -20,12 +21,10 @@ import {
   take,
 } from "./hold.ts";
 import { isReachable, obstacleTo, obstacleToReturn } from "./obstacles.ts";
-import { follow, stampOfMade } from "./recipe.ts";
+import { follow, stampOfMade, stashContent } from "./recipe.ts";
 import { buildFolder, discardFolder, relocate, syncTree } from "./relocate.ts";
 import type { FileContext } from "./stage.ts";
 import type { FileOutcome, Piece, Rearrangement, TreeStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 function outcomeOf({ recipe }: Rearrangement, ctx: FileContext): FileOutcome {
   return { kept: keptOf(ctx), ...(recipe && { made: stampOfMade(keptOf(ctx)) }) };
@@ -154,6 +153,7 @@ export const rearrange: Required<Handler<TreeStep>> = {
     return outcomeOf(step.tree, ctx);
   },
 
+  stash: (step, { vault }) => stashContent(step, vault),
   abandon,
   checkAbandon: ({ tree }, ctx) => obstacleToReturn(tree, ctx),
 

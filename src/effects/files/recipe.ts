@@ -1,24 +1,21 @@
 // The one new file, link or folder that a step can make.
+import fs from "node:fs";
+import { copyAttributes } from "../../foundations/disk/attributes.ts";
 import { encodePath, pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp, stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
-import { makeFolder } from "../operations/durable-folders.ts";
+import { putInVault } from "./content.ts";
 import { changedError } from "./handler.ts";
-import { copyTree, syncAll } from "./relocate.ts";
+import { copyTree } from "./relocate.ts";
 import { type FileContext, unlessUnsupported } from "./stage.ts";
 import type { Recipe, TreeStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 /** The content of a large write, from its planning until its plan is approved. */
 export const unstashed: WeakMap<TreeStep, Buffer> = new WeakMap();
 
 export function stashContent(step: TreeStep, vault: string): void {
   const [bytes, { recipe }] = [unstashed.get(step), step.tree];
-  if (!bytes || !recipe || !("stashed" in recipe)) return;
-  makeFolder(vault, { mode: 0o700 });
-  fs.writeFileSync(`${vault}/${recipe.stashed}`, bytes);
-  syncAll([`${vault}/${recipe.stashed}`, vault]);
+  if (bytes && recipe && "stashed" in recipe) putInVault(bytes, recipe.stashed, vault);
 }
 
 export const NEW_SLOT = "new";
@@ -32,6 +29,7 @@ export function follow(recipe: Recipe, folder: string, replaced: string, ctx: Fi
     fs.copyFileSync(`${ctx.vault}/${recipe.stashed}`, encodePath(path), fs.constants.COPYFILE_FICLONE);
     const old = exactEntry(replaced);
     if (old) unlessUnsupported(() => fs.chownSync(encodePath(path), Number(old.uid), Number(old.gid)));
+    if (old) copyAttributes(replaced, path);
   } else {
     const original = pathOf("original", recipe);
     copyTree(original, path);

@@ -1,14 +1,13 @@
 // Moving a private folder, whole or not at all, even to another filesystem.
-import type { BigIntStats } from "node:fs";
+import fs, { type BigIntStats } from "node:fs";
+import { dirname } from "node:path";
+import { copyAttributes } from "../../foundations/disk/attributes.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { exactEntry, namesIn, removeTree, visitUnder, withRights } from "../../foundations/disk/trees.ts";
 import { makeFolder, syncFolder } from "../operations/durable-folders.ts";
 import { codeOf } from "./errors.ts";
 import { syncFolderOf } from "./folders.ts";
 import { unlessUnsupported } from "./stage.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 /** Above this many files, one sync of their filesystem is quicker than one for each. */
 const MOST_SINGLE_SYNCS = 64;
@@ -55,7 +54,12 @@ export function copyTree(from: string, to: string, copies: Map<bigint, string> =
     throw Object.assign(new Error(), { code: "ENOTSUP", syscall: "mknod" });
   if (!entry.isDirectory() && entry.nlink > 1n) copies.set(entry.ino, to);
   unlessUnsupported(() => fs.lchownSync(target, Number(entry.uid), Number(entry.gid)));
-  if (!entry.isSymbolicLink()) unlessUnsupported(() => fs.chmodSync(target, Number(entry.mode) & 0o7777));
+  if (!entry.isSymbolicLink()) {
+    // Only a file that can be written takes attributes.
+    if (!(entry.mode & 0o200n)) unlessUnsupported(() => fs.chmodSync(target, 0o700));
+    copyAttributes(from, to);
+    unlessUnsupported(() => fs.chmodSync(target, Number(entry.mode) & 0o7777));
+  }
   fs.lutimesSync(target, secondsOf(entry.atimeNs), secondsOf(entry.mtimeNs));
 }
 

@@ -1,14 +1,13 @@
 // A file is made complete under a hidden name beside its destination, and only then given its own.
-import type { Stats } from "node:fs";
+import fs, { type Stats } from "node:fs";
+import { dirname } from "node:path";
+import { copyAttributes } from "../../foundations/disk/attributes.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import type { StepContext } from "../mutations/declaration.ts";
 import { about, codeOf, explain, type FileErrorCode } from "./errors.ts";
 import { makeFoldersAbove, removeFoldersAbove } from "./folders.ts";
 import { entryAt, sameContent } from "./inspect.ts";
 import type { Attributes } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
 
 export type FileContext = StepContext<FileErrorCode>;
 
@@ -65,19 +64,23 @@ export function unlessUnsupported(change: () => void): void {
   }
 }
 
-/** Leaves `content` durably in the stage of `path`. FAT has no modes, and only root can keep another's ownership. */
+/**
+ * Leaves `content` durably in the stage of `path`, with the extended attributes of the file `like`. FAT has no modes,
+ * and only root can keep another's ownership.
+ */
 export async function stage(
   path: string,
   content: Buffer | AsyncIterable<Buffer>,
-  attributes: Attributes & Partial<Pick<Stats, "uid" | "gid">>,
+  attributes: Attributes & Partial<Pick<Stats, "uid" | "gid">> & { like?: string | undefined },
   ctx: FileContext,
 ): Promise<void> {
-  const { mode, uid, gid } = attributes;
+  const { mode, uid, gid, like } = attributes;
   const file = await fs.promises.open(encodePath(stageFor(path, ctx)), "wx", mode === undefined ? 0o666 : 0o600);
   try {
     ctx.boundary("stage opened");
     await fs.promises.writeFile(file, content, { signal: ctx.signal });
     if (uid !== undefined && gid !== undefined) unlessUnsupported(() => fs.fchownSync(file.fd, uid, gid));
+    if (like !== undefined) copyAttributes(like, stageFor(path, ctx));
     if (mode !== undefined) unlessUnsupported(() => fs.fchmodSync(file.fd, mode & 0o7777));
     setTimes(stageFor(path, ctx), attributes);
     await file.sync();
@@ -87,12 +90,12 @@ export async function stage(
   ctx.boundary("staged");
 }
 
-async function* chunksOf(path: string): AsyncIterable<Buffer> {
+async function* streamOf(path: string): AsyncIterable<Buffer> {
   yield* fs.createReadStream(encodePath(path), { highWaterMark: 1024 * 1024 });
 }
 
 export async function stageCopy(from: string, to: string, attributes: Attributes, ctx: FileContext): Promise<void> {
-  await stage(to, chunksOf(from), attributes, ctx);
+  await stage(to, streamOf(from), { ...attributes, like: from }, ctx);
   if (!(await sameContent(from, stageFor(to, ctx), ctx.signal))) {
     throw ctx.error("FILE_CHANGED", "The copy of {path} differs from it.", about(from));
   }

@@ -12,7 +12,8 @@ export interface Attributes {
   atimeMs?: number;
 }
 
-export type Content = { text: string } | { base64: string };
+/** `stashed` is the digest of bytes that are in the vault, and their name there. */
+export type Content = { text: string } | { base64: string } | { stashed: string; size: number };
 
 /** `newFolders` counts the folders above the destination that the step makes; `oldFolders`, those that it removes. */
 export type MoveStep = PathFields<"from" | "to"> &

@@ -1,16 +1,17 @@
 // Plans the steps that work on anything: files of any size, links and whole folders.
-import type { BigIntStats } from "node:fs";
+import fs, { type BigIntStats } from "node:fs";
+import { dirname, join } from "node:path";
+import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { isWithin, pathFields } from "../../foundations/disk/paths.ts";
 import { type StampKind, stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry, readOnlyMode } from "../../foundations/disk/trees.ts";
+import { chainsOf, type Renaming } from "./chains.ts";
+import { digestOf } from "./content.ts";
 import { about, type ErrorContext } from "./errors.ts";
 import { realFolder } from "./places.ts";
 import type { Preflight } from "./preflight.ts";
 import { NEW_SLOT, unstashed } from "./recipe.ts";
 import type { Adjustment, Piece, Rearrangement, Recipe, Settings, TreeStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
-const { dirname, join } = process.getBuiltinModule("node:path");
 
 export interface WriteOptions {
   /** Replaces the file if there is one, provided that it still holds what the plan saw. Undo puts that back. */
@@ -26,7 +27,7 @@ export interface Merge {
   add: readonly string[];
   /** What is deleted, or replaced by an addition. */
   remove: readonly string[];
-  rename: readonly { from: string; to: string }[];
+  rename: readonly Renaming[];
   /** For folders that stay, parents first. Undo also gives each its modification time back. */
   adjust: readonly (Settings & { path: string })[];
 }
@@ -34,6 +35,8 @@ export interface Merge {
 export interface TreePlan {
   /** Renames a file, a link or a whole folder within one filesystem. */
   rename(from: string, to: string): TreeStep;
+  /** Renames many at once, so that one may take the name that another leaves. Each such chain is one step. */
+  renameAll(renamings: readonly Renaming[]): TreeStep[];
   /** Exchanges the names of two files, links or folders of one filesystem. */
   swap(a: string, b: string): TreeStep;
   /** Copies a file of any size, a link or a whole folder. */
@@ -61,8 +64,9 @@ function treeStep(
 /** The piece at `place`, or the one that is now at `found` and is to go there. */
 function pieceOf(place: string, slot: string, kind: StampKind, preflight: Preflight, found = place): Piece {
   return preflight.look(found, (exact) => {
-    const mode = readOnlyMode(fs.lstatSync(exact, { bigint: true }));
-    const stamp = stampOf(found, kind) as string;
+    const entry = fs.lstatSync(exact, { bigint: true });
+    const mode = readOnlyMode(entry);
+    const stamp = stampOf(found, isGitIndexPath(place) ? "index" : kind, entry) as string;
     return { ...pathFields("path", place), slot, stamp, ...(mode !== undefined && { readOnlyMode: mode }) };
   });
 }
@@ -93,7 +97,7 @@ function making(
 export function planLargeWrite(path: string, bytes: Buffer, options: WriteOptions, preflight: Preflight): TreeStep {
   const old = options.replace && exactEntry(path) ? preflight.file(path) : undefined;
   if (old) preflight.look(path, (exact) => fs.accessSync(exact, fs.constants.W_OK));
-  const stashed = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes).digest("hex");
+  const stashed = digestOf(bytes);
   const mode = options.mode ?? old?.mode;
   const step = making("write", path, { stashed, ...(mode !== undefined && { mode }) }, old !== undefined, preflight);
   preflight.reserve(preflight.folderOf(path), bytes.length, path);
@@ -153,25 +157,38 @@ export function treePlan(preflight: Preflight, ctx: ErrorContext): TreePlan {
     return treeStep("merge", base, { source, takes, puts, adjustments }, base);
   }
 
-  return {
-    rename(from, to) {
-      const destination = preflight.destination(to);
-      requireDevice(to, destination.device, preflight.folderOf(from).device);
-      const piece = takeOut(from, "old");
-      const place = preflight.claim(to);
-      return treeStep("rename", place, {
-        takes: [piece],
-        puts: [movedTo(place, piece)],
-        newFolders: destination.missing,
-      });
-    },
+  /** Only the last of a chain can go to a name that is free, and so need new folders. */
+  function renameChain(chain: readonly Renaming[]): TreeStep {
+    const [first, last] = [chain[0], chain.at(-1)] as [Renaming, Renaming];
+    const isCycle = chain.length > 1 && preflight.real(last.to) === preflight.real(first.from);
+    const destination = isCycle ? preflight.folderOf(last.to) : preflight.destination(last.to);
+    for (const { from, to } of chain) requireDevice(to, preflight.folderOf(to).device, preflight.folderOf(from).device);
+    const takes = chain.map(({ from }, index) => takeOut(from, `old-${index}`));
+    const place = isCycle ? preflight.real(last.to) : preflight.claim(last.to);
+    const puts = chain.map(({ to }, index) => movedTo(preflight.real(to), takes[index] as Piece));
+    return treeStep("rename", place, { takes, puts, newFolders: destination.missing });
+  }
 
-    swap(a, b) {
-      requireDevice(b, preflight.folderOf(b).device, preflight.folderOf(a).device);
-      const [first, second] = [takeOut(a, "first"), takeOut(b, "second")];
-      const puts = [movedTo(preflight.real(b), first), movedTo(preflight.real(a), second)];
-      return treeStep("swap", preflight.real(a), { takes: [first, second], puts });
-    },
+  function renameAll(given: readonly Renaming[]): TreeStep[] {
+    const renamings = given.map(({ from, to }) => ({ from: preflight.real(from), to: preflight.real(to) }));
+    for (const end of ["from", "to"] as const) {
+      const seen = new Set<string>();
+      const twice = renamings.find((renaming) => seen.has(renaming[end]) || !seen.add(renaming[end]));
+      if (twice) throw ctx.error("FILE_EXISTS", "The plan uses {path} twice.", about(twice[end]));
+    }
+    return chainsOf(renamings.filter(({ from, to }) => from !== to)).map(renameChain);
+  }
+
+  return {
+    rename: (from, to) => renameChain([{ from, to }]),
+    renameAll,
+    swap: (a, b) => ({
+      ...renameChain([
+        { from: a, to: b },
+        { from: b, to: a },
+      ]),
+      kind: "swap",
+    }),
 
     copy(from, to, { replace } = {}) {
       const original = preflight.real(from);

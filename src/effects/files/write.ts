@@ -1,11 +1,11 @@
+import fs from "node:fs";
 import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
+import { bytesOf, holds, stashed } from "./content.ts";
 import { hasEmptyFolderAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import { changed, changedError, type Handler, removeFile, taken } from "./handler.ts";
-import { bytesOf, entryAt, holds } from "./inspect.ts";
+import { entryAt } from "./inspect.ts";
 import { clearStage, creating, isClaim, prepare, publish, stage, stageFor } from "./stage.ts";
 import type { EraseStep, WriteStep } from "./steps.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 export const write: Handler<WriteStep> = {
   check(step, ctx) {
@@ -25,7 +25,7 @@ export const write: Handler<WriteStep> = {
       if (step.replaces) clearStage(path, ctx);
       else prepare(path, ctx);
       const { uid, gid } = (step.replaces && entryAt(path)) ?? {};
-      await stage(path, bytesOf(step.content), { ...step, uid, gid }, ctx);
+      await stage(path, bytesOf(step.content, ctx.vault), { ...step, uid, gid, like: step.replaces && path }, ctx);
       if (!step.replaces) return void publish(stageFor(path, ctx), path, ctx);
       if (!holds(path, step.replaces.content)) throw changedError(path, ctx);
       fs.renameSync(encodePath(stageFor(path, ctx)), encodePath(path));
@@ -34,6 +34,11 @@ export const write: Handler<WriteStep> = {
     clearStage(path, ctx);
     syncFolderOf(path);
     return undefined;
+  },
+
+  stash(step, ctx) {
+    step.content = stashed(step.content, ctx);
+    if (step.replaces) step.replaces.content = stashed(step.replaces.content, ctx);
   },
 
   abandon(step, ctx) {

@@ -162,7 +162,8 @@ export class Binding {
       touches: declaration.touches && ((step) => declaration.touches?.(step) ?? {}),
       stash: async (steps, uid) => {
         const vault = vaultOf(this.#state.folder, uid);
-        for (const step of declaration.stash ? steps : []) await declaration.stash?.(step, { vault });
+        const holdsSecret = (text: string): boolean => this.#run.call.secrets.redact(text) !== text;
+        for (const step of declaration.stash ? steps : []) await declaration.stash?.(step, { vault, holdsSecret });
       },
       reverser: (notices) => {
         const ctx = this.planContext(notices);

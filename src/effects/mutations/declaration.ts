@@ -30,6 +30,11 @@ export interface StepContext<Code extends string = never, Secret extends string 
   boundary(name: string): void;
 }
 
+export interface StashContext extends Pick<StepContext, "vault"> {
+  /** The journal takes secrets out of a step, but nothing takes them out of the vault. */
+  holdsSecret(text: string): boolean;
+}
+
 /** How steps of one kind are carried out. Ready-made ones are spread into a mutation. */
 export interface StepHandlers<
   Step,
@@ -53,8 +58,8 @@ export interface StepHandlers<
   checkAbandon?(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<string | undefined>;
   /** The files and folders that a step changes or relies on. They are locked from the first step to the last. */
   touches?(step: Step): Touched;
-  /** Called for each step of an approved plan before it is journalled, to put what is large in the vault. */
-  stash?(step: Step, ctx: Pick<StepContext, "vault">): unknown;
+  /** Called for each step of an approved plan before it is journalled, to move content from it to the vault. */
+  stash?(step: Step, ctx: StashContext): unknown;
   /** A run with no key resumes an interrupted operation that had the same input, instead of planning around it. */
   autoResume?: boolean;
   /** `destructive` makes `operations undo` ask for confirmation. */

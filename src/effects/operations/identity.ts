@@ -1,8 +1,9 @@
 // What must be the same for two calls with one key to be the same operation.
 import { createHash } from "node:crypto";
-import { closeSync, openSync, readdirSync, readlinkSync, readSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
+import { chunkBuffer, chunksOf } from "../../foundations/disk/chunks.ts";
 import { createBreather } from "./breather.ts";
 
 /** Where a path leads, whether or not it exists yet. */
@@ -21,21 +22,16 @@ export function realPath(path: string): string {
  */
 export async function digestContent(given: string, outputs: readonly string[], signal: AbortSignal): Promise<string> {
   const hash = createHash("sha256");
-  const chunk = Buffer.allocUnsafe(256 * 1024);
+  const buffer = chunkBuffer();
   const breathe = createBreather();
   const root = Buffer.from(realPath(given));
 
   async function addFile(path: Buffer): Promise<void> {
     const content = createHash("sha256");
-    const descriptor = openSync(path, "r");
-    try {
-      for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
-        content.update(chunk.subarray(0, size));
-        await breathe();
-        signal.throwIfAborted();
-      }
-    } finally {
-      closeSync(descriptor);
+    for (const chunk of chunksOf(path, buffer)) {
+      content.update(chunk);
+      await breathe();
+      signal.throwIfAborted();
     }
     hash.update(path.subarray(root.length)).update(`\0${content.digest("hex")}`);
   }

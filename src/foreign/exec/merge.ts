@@ -2,6 +2,7 @@
 import { type BigIntStats, lchownSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Merge } from "../../effects/files/index.ts";
+import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry, readOnlyMode, renameEntry, visitUnder } from "../../foundations/disk/trees.ts";
@@ -18,6 +19,11 @@ const millisecondsOf = ({ mtimeNs }: BigIntStats): number => Number(mtimeNs / 10
 export function areAlike(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
   const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs && sameOwner(before, after);
   return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes");
+}
+
+/** Git has only renewed its cache, as `git status` does. */
+function isSameIndex(real: string, staged: string): boolean {
+  return isGitIndexPath(real) && stampOf(real, "index") === stampOf(staged, "index");
 }
 
 function holdsHardLinks(path: string): boolean {
@@ -80,10 +86,12 @@ export function mergeOf({ differences, tree }: StagedRun, root: string, source: 
       continue;
     }
     const isAlone = before && after && !isLinked(before) && !isLinked(after);
-    if (isAlone && areAlike(`${root}/${path}`, before, `${tree}/${path}`, after)) continue;
+    const [real, staged] = [`${root}/${path}`, `${tree}/${path}`];
+    if (isAlone && areAlike(real, before, staged, after)) continue;
+    if (isAlone && sameOwner(before, after) && isSameIndex(real, staged)) continue;
     if (before) remove.push(path);
     if (after) add.push(path);
-    if (after) keepGroup(`${tree}/${path}`, difference);
+    if (after) keepGroup(staged, difference);
   }
 
   const parents = new Set([...remove, ...add].map((path) => (path.includes("/") ? dirname(path) : "")).concat(""));

@@ -1,7 +1,8 @@
 // From a command line to the plan that applies what it did.
-import { realpathSync, statSync } from "node:fs";
+import { type BigIntStats, realpathSync, statSync } from "node:fs";
 import { filePlan, type TreeStep } from "../../effects/files/index.ts";
 import { failure } from "../../foundations/contract/failure.ts";
+import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, visitUnder } from "../../foundations/disk/trees.ts";
 import { Excerpt } from "../../foundations/process/excerpt.ts";
@@ -127,9 +128,13 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   return { ...reviewed, steps: [step] };
 }
 
-/** A change time cannot be set back, so this also sees an edit that kept the size and the modification time. */
-function requireUntouched({ tree }: TreeStep, startedAt: bigint, ctx: ExecContext): void {
-  function look(path: string, entry: { ctimeNs: bigint } | undefined): void {
+/**
+ * A change time cannot be set back, so this also sees an edit that kept the size and the modification time. Once the
+ * step has its stamps, they vouch for folders and for git's index, whose times a mere `git status` renews.
+ */
+function requireUntouched({ tree }: TreeStep, startedAt: bigint, isStamped: boolean, ctx: ExecContext): void {
+  function look(path: string, entry: BigIntStats | undefined): void {
+    if (isStamped && (entry?.isDirectory() || isGitIndexPath(path))) return;
     if (!entry || entry.ctimeNs > startedAt) throw planChanged(`${path} has been changed or removed.`, ctx);
   }
   for (const path of tree.takes.map((piece) => pathOf("path", piece))) {
@@ -150,7 +155,7 @@ export async function planCommand(request: CommandRequest, ctx: ExecContext): Pr
       : loadReviewed(ctx.expectPlan, ctx);
   if (!plan) throw planChanged("no dry run of the last 24 hours has that digest.", ctx);
   const { steps, facts, preview } = plan;
-  for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx);
+  for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx.expectPlan !== undefined, ctx);
   if (plan.discarded) ctx.warn("NOT_KEPT", `What the command left outside its root is thrown away: ${plan.discarded}`);
   if (facts.network) {
     ctx.warn("NETWORK_USED", "The command ran with the network. Its effects there are neither previewed nor undone.");

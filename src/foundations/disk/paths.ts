@@ -1,6 +1,7 @@
 // A file name is bytes. In a string, each byte that is not text is the lone surrogate U+DC00 + byte, so that
 // `node:path` and string methods work on any name and no two names become equal.
-const { isUtf8 } = process.getBuiltinModule("node:buffer");
+import { isUtf8 } from "node:buffer";
+import { sep } from "node:path";
 
 const ESCAPED_BYTE = /([\udc80-\udcff])/u;
 
@@ -36,6 +37,5 @@ export function pathOf<Key extends string>(key: Key, fields: PathFields<Key>): s
 
 /** Whether an absolute path is `folder` or is inside it, going by their spelling alone. */
 export function isWithin(path: string, folder: string): boolean {
-  const { sep } = process.getBuiltinModule("node:path");
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

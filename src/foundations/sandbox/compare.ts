@@ -31,7 +31,7 @@ function linkedToNewFolders(linked: Difference[], differences: Difference[], tre
   return linked.filter(({ after }) => inodes.has(after?.ino));
 }
 
-export async function compare(root: string, staging: Staging, hidden: readonly string[]): Promise<Difference[]> {
+export function compare(root: string, staging: Staging, hidden: readonly string[]): Difference[] {
   const differences: Difference[] = [];
   const linked: Difference[] = [];
   const shared = new Map<string, Set<string>>();
@@ -56,7 +56,7 @@ export async function compare(root: string, staging: Staging, hidden: readonly s
 
   visit("");
   for (const twin of linkedToNewFolders(linked, differences, staging.tree)) differences.push(twin);
-  for (const path of await staging.removedFrom(shared)) {
+  for (const path of staging.removedFrom(shared)) {
     differences.push({ path, before: exactEntry(`${root}/${path}`), after: undefined });
   }
   return differences.filter(({ before, after }) => before ?? after).sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -38,7 +38,7 @@ export async function copyStaging(root: string, folder: string, options: Confine
     tree,
     additions: { mounts: ["--bind", tree, root] },
     isUntouched: (path, entry) => marks.get(path) === markOf(entry),
-    removedFrom: async (folders) =>
+    removedFrom: (folders) =>
       [...marks.keys()].filter((path) => {
         const cut = path.lastIndexOf("/");
         return folders.get(path.slice(0, Math.max(cut, 0)))?.has(path.slice(cut + 1)) === false;

@@ -1,17 +1,15 @@
 // Staging on an overlay, which costs nothing for the files that a command leaves alone. It differs from a real folder
 // in two ways: an existing folder cannot be renamed, and a written file parts from its hard links.
-import { chmodSync, chownSync, mkdirSync, opendirSync, readFileSync, statSync, utimesSync } from "node:fs";
-import { decodePath, encodePath } from "../disk/paths.ts";
+import { chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { dirname } from "node:path";
 import { namesIn } from "../disk/trees.ts";
 import type { Difference } from "./compare.ts";
-import { type Confinement, confine } from "./confine.ts";
-import { sandboxError } from "./errors.ts";
 import { holdsMounts, readMountTable } from "./mount-table.ts";
+import { isOpaque } from "./overlay-marks.ts";
 import { inside, type Staging } from "./staging.ts";
 
 /** A refused rename leaves no mark, and a program may hide the error, so strace records it. */
 const TRACER = ["strace", "-f", "-qq", "--seccomp-bpf", "-Z", "-e", "signal=none", "-e", "trace=/^rename,ptrace"];
-const EXISTS = 'for path; do if [ -e "$path" ] || [ -L "$path" ]; then printf y; else printf n; fi; done';
 
 /** An ordinary user's overlay cannot copy up what belongs to another user or group. */
 export function suitsOverlay(root: string): boolean {
@@ -40,20 +38,7 @@ export function wasHindered(folder: string, errors: string, outside: readonly st
 export const partsHardLinks = ({ before }: Difference): boolean =>
   before !== undefined && !before.isDirectory() && before.nlink > 1n;
 
-function anyNameBesides(folder: string, names: ReadonlySet<string>): string | undefined {
-  const listing = opendirSync(encodePath(folder), { encoding: "latin1" });
-  try {
-    for (let entry = listing.readSync(); entry; entry = listing.readSync()) {
-      const name = decodePath(Buffer.from(entry.name, "latin1"));
-      if (!names.has(name)) return name;
-    }
-    return undefined;
-  } finally {
-    listing.closeSync();
-  }
-}
-
-export function overlayStaging(root: string, folder: string, options: Confinement, hidden: readonly string[]): Staging {
+export function overlayStaging(root: string, folder: string): Staging {
   const [tree, work] = [`${folder}/tree`, `${folder}/work`];
   for (const made of [tree, work]) mkdirSync(made);
   // The overlay's top folder shows the attributes of `tree`.
@@ -63,36 +48,14 @@ export function overlayStaging(root: string, folder: string, options: Confinemen
   utimesSync(tree, atime, mtimeMs / 1000);
   const mounts = ["--overlay-src", root, "--overlay", tree, work, root];
 
-  async function whichExist(paths: readonly string[]): Promise<boolean[]> {
-    let answers = "";
-    const input = Buffer.concat(paths.map((path) => Buffer.from(encodePath(`./${path}\0`))));
-    const onOutput = (chunk: Buffer): void => {
-      answers += chunk;
-    };
-    const { hostEnv, signal } = options;
-    await confine(
-      ["xargs", "-0", "sh", "-c", EXISTS, "sh"],
-      { cwd: root, hostEnv, signal, input, onOutput },
-      { mounts },
-    );
-    if (answers.length === paths.length) return Array.from(answers, (answer) => answer === "y");
-    throw sandboxError("STAGE_FAILED", "The staged files cannot be read: {reason}", { values: { reason: answers } });
-  }
-
-  /** A folder that was removed and made again is marked by an attribute that Node.js cannot read, so the overlay is asked. */
-  async function removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): Promise<string[]> {
-    const samples = [...folders].flatMap(([path, names]) => {
-      // What holds a mount point cannot have been removed.
-      const pinned = path === "" || hidden.some((point) => point.startsWith(`${root}/${path}/`));
-      const name = pinned ? undefined : anyNameBesides(`${root}/${path}`, names);
-      return name === undefined ? [] : [{ path, names, sample: inside(path, name) }];
+  /** A removal leaves a whiteout, which `compare` finds, unless a folder above it was removed and made again. */
+  function removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): string[] {
+    const remade = new Set<string>();
+    return [...folders].flatMap(([path, names]) => {
+      if (path === "" || !(remade.has(dirname(path)) || isOpaque(`${tree}/${path}`))) return [];
+      remade.add(path);
+      return namesIn(`${root}/${path}`).flatMap((name) => (names.has(name) ? [] : inside(path, name)));
     });
-    const exist = samples.length > 0 ? await whichExist(samples.map(({ sample }) => sample)) : [];
-    return samples
-      .filter((_, index) => !exist[index])
-      .flatMap(({ path, names }) =>
-        namesIn(`${root}/${path}`).flatMap((name) => (names.has(name) ? [] : inside(path, name))),
-      );
   }
 
   const additions = { mounts, tracer: [...TRACER, "-o", `${folder}/trace`] };

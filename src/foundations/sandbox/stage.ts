@@ -9,6 +9,7 @@ import { copyStaging } from "./copy.ts";
 import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
 import { overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
+import { clearMarks, UnreadableMarks } from "./overlay-marks.ts";
 import type { Staging } from "./staging.ts";
 import { hiddenPaths } from "./view.ts";
 
@@ -83,7 +84,7 @@ async function runOnOverlay(
   hidden: string[],
 ): Promise<Omit<StagedRun, "leftovers"> | undefined> {
   const { root, folder, hostEnv = process.env } = options;
-  const staging = overlayStaging(root, folder, options, hidden);
+  const staging = overlayStaging(root, folder);
   let errors = "";
   function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
     if (channel === "stderr" && errors.length < 2 ** 20) errors += chunk;
@@ -93,11 +94,12 @@ async function runOnOverlay(
     const exitCode = await runWithinLimit(argv, staging, { ...options, onOutput });
     const outside = discardedFolders(hostEnv).filter((discarded) => !isWithin(discarded, root));
     if (wasHindered(folder, errors, outside)) return undefined;
-    const differences = await compare(root, staging, hidden);
-    return differences.some(partsHardLinks)
-      ? undefined
-      : { exitCode, method: "overlay", tree: staging.tree, differences };
+    const differences = compare(root, staging, hidden);
+    if (differences.some(partsHardLinks)) return undefined;
+    clearMarks(staging.tree, differences);
+    return { exitCode, method: "overlay", tree: staging.tree, differences };
   } catch (error) {
+    if (error instanceof UnreadableMarks) return undefined;
     if (error instanceof Failure && error.code === "SANDBOX_UNAVAILABLE") return undefined;
     throw error;
   }
@@ -121,6 +123,6 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   }
   const staging = await copyStaging(root, folder, options);
   const exitCode = await runWithinLimit(argv, staging, options);
-  const differences = await compare(root, staging, hidden);
+  const differences = compare(root, staging, hidden);
   return { exitCode, method: "copy", tree: staging.tree, differences, leftovers: leftovers() };
 }

@@ -9,8 +9,8 @@ export interface Staging {
   additions: Additions;
   /** Whether an entry of `tree` is known to be as the root had it. */
   isUntouched(path: string, entry: BigIntStats): boolean;
-  /** What is gone from these folders, each given with the names that it has in `tree`. */
-  removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): Promise<string[]>;
+  /** What is gone from these folders, each given with the names that it has in `tree`. Parents come first. */
+  removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): string[];
 }
 
 export const inside = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);

@@ -1,6 +1,7 @@
 // What is kept from a confined command: the stores of credentials, and most of the environment.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { hiddenByCaller } from "../contract/reach.ts";
 import { isWithin } from "../disk/paths.ts";
 import {
   cacheFolder,
@@ -51,6 +52,7 @@ export function hiddenPaths(env: Environment, more: readonly string[] = [], show
     ...inUserFolders({ HOME: home }),
     ...IN_SYSTEM,
     ...NAMED_BY.flatMap((name) => env[name] || []),
+    ...hiddenByCaller(env),
     ...more,
   ]).filter((path) => !needed.includes(path) && !statSync(path).isCharacterDevice());
 }

@@ -109,7 +109,11 @@ export async function bundle(entry: string, external: readonly string[], ctx: Re
       // It would move shared modules into the entry's chunk.
       experimental: { chunkOptimization: false },
       preserveEntrySignatures: false,
-      plugins: [withoutCrashSwitch, lazyRequires(targetHasSqlite() ? ["libsql"] : []), sources],
+      plugins: [
+        withoutCrashSwitch,
+        lazyRequires(["@napi-rs/xattr", ...(targetHasSqlite() ? ["libsql"] : [])]),
+        sources,
+      ],
       onLog(_level, log) {
         const path = relative(".", log.id ?? entry);
         if (log.code === "EMPTY_IMPORT_META") metaUsers.add(path);
