@@ -5,6 +5,8 @@ import type { Backend } from "../gateway/backend.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import type { Person } from "../gateway/order.ts";
 import type { PolicySettings } from "../gateway/policy.ts";
+import { REACH } from "../../foundations/contract/reach.ts";
+import { Roots } from "../gateway/roots.ts";
 import { Toolbox, type ToolboxOptions } from "./toolbox.ts";
 
 export interface ToolsOptions extends Omit<ToolboxOptions, "structured">, PolicySettings {
@@ -30,9 +32,10 @@ export async function toTools(
   if (!manifest) throw new Error(`The tool is not connected: ${error?.code}: ${error?.message}`);
   const { jsonSchema } = await loadSdk();
   const { approve = defaultsOf(connection).approve, allow, deny, readOnly, roots } = options;
+  const env = roots && manifest.env?.includes(REACH.roots) ? { [REACH.roots]: JSON.stringify(new Roots(roots).folders) } : undefined;
   const backend: Backend = {
     manifest: structuredClone(manifest),
-    send: (path, input, options) => call(path, input, options),
+    send: (path, input, options) => call(path, input, { ...options, env }),
     folder: defaultsOf(connection).cwd ?? process.cwd(),
     identity: manifest.name,
     async close() {},

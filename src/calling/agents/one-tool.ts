@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { parseSize } from "../../foundations/contract/quantities.ts";
 import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
 import { Gateway } from "../gateway/gateway.ts";
+import { hiding, ownFilesOfOneTool, realPathOf } from "../gateway/own-files.ts";
 import { demand } from "./arguments.ts";
 import { type HostConfig, type HostName, hostConfig } from "./hosts.ts";
 import { type ServerFlags, timeIn, wordsOf } from "./mcp-settings.ts";
@@ -15,7 +16,8 @@ function open(backend: Backend, flags: ServerFlags): { gateway: Gateway; toolbox
   const isDiscovery = discovery === undefined || discovery === "direct" || discovery === "search";
   demand(isDiscovery, "--discovery", "direct or search");
   const maxBytes = flags.maxBytes === undefined ? undefined : (parseSize(flags.maxBytes) ?? 0);
-  const gateway = new Gateway([backend], { audit, patienceMs: timeIn("--patience", flags.patience) });
+  const ownFiles = ownFilesOfOneTool(backend.folder, audit, roots);
+  const gateway = new Gateway([backend], { audit, ownFiles, patienceMs: timeIn("--patience", flags.patience) });
   const desk = gateway.openDesk({ name: "stdio", allow, deny, readOnly, roots });
   return { gateway, toolbox: new Toolbox(backend.manifest.name, desk, { structured, discovery, maxBytes, keepPaths }) };
 }
@@ -35,7 +37,8 @@ export function configOfOneTool(
 /** Serves until the host leaves and its effects have ended, or until the signal aborts. */
 export async function serveOneTool(tool: ToolSettings, flags: ServerFlags, stdio: Stdio): Promise<void> {
   // The first worker loads the tool while this process loads the SDK.
-  const backend = openBackend(tool);
+  const hidden = hiding(flags.audit ? [realPathOf(flags.audit)] : []);
+  const backend = openBackend({ ...tool, env: { ...tool.env, ...hidden } });
   const { gateway, toolbox } = open(backend, flags);
   const { serveOnStdio } = await import("./mcp-stdio.ts");
   const { version, summary } = tool.manifest;

@@ -23,8 +23,8 @@ export interface Backend {
   folder: string;
   /** The same in every gateway that runs the same tool in the same folder. */
   identity: string;
-  /** The same tool in processes of its own, or nothing if it cannot be started in that way. */
-  reopen?(changes: Changes): Backend | undefined;
+  /** The same tool in processes of its own. A tool that runs inside this process has none. */
+  reopen?: ((changes: Changes) => Backend) | undefined;
   /** What was added to the environment that the tool declares. */
   env?: Environment | undefined;
   close(): Promise<void>;
@@ -98,8 +98,7 @@ export function openBackend(settings: ToolSettings): Backend {
   }
   const link: Link = { argv, manifest, timeoutMs, deadlineOf, launch: pool?.launch ?? launch, start: inTurn() };
 
-  function reopen({ prefix, env: more }: Changes): Backend | undefined {
-    if (launch && !worker) return undefined;
+  function reopen({ prefix, env: more }: Changes): Backend {
     const way = worker ? { worker: [...prefix, ...worker] } : { argv: [...prefix, ...argv] };
     return openBackend({ ...settings, ...way, env: { ...env, ...more } });
   }
@@ -107,7 +106,7 @@ export function openBackend(settings: ToolSettings): Backend {
     manifest,
     folder,
     env,
-    reopen,
+    reopen: launch && !worker ? undefined : reopen,
     identity: JSON.stringify([manifest.name, worker ?? argv, folder]),
     send: sender(link, { cwd: folder, env, onStderr: log, retries: 0 }),
     close: async () => pool?.close(),

@@ -17,7 +17,9 @@ import { isUsersOwn, takes } from "./marks.ts";
 import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
-import { Roots } from "./roots.ts";
+import { Reach } from "./reach.ts";
+import type { Detours } from "./detours.ts";
+import type { OwnFiles } from "./own-files.ts";
 import { denialOf, denied, queued } from "./unapproved.ts";
 
 const ANSWERS_KEPT = 256;
@@ -35,6 +37,8 @@ export interface Office {
   load: Load;
   limits: Limits;
   audit: AuditLog;
+  ownFiles: OwnFiles;
+  detours: Detours;
   patienceMs: number;
 }
 
@@ -63,8 +67,9 @@ export class Desk {
   readonly offers: readonly Offer[];
   readonly policy: Policy;
   readonly #office: Office;
-  readonly #served: Set<Offer>;
-  readonly #roots: Roots | undefined;
+  readonly #served: Set<CommandManifest>;
+  readonly #reach: Reach;
+  readonly #ownKeys: boolean;
   readonly #effects: Effects;
   readonly #shelf = new Shelf(ANSWERS_KEPT);
 
@@ -72,17 +77,16 @@ export class Desk {
     const { name: caller, ownKeys, roots } = settings;
     this.caller = caller;
     this.#office = office;
-    this.commands = office.backends
-      .map((backend) => (ownKeys ? withOwnKeys(backend, caller) : backend))
-      .flatMap((backend) => backend.manifest.commands.filter(canBeServed).map((command) => ({ backend, command })));
+    this.commands = office.backends.flatMap((backend) => backend.manifest.commands.filter(canBeServed).map((command) => ({ backend, command })));
     const commands = this.commands.map(({ command }) => command);
     const policy = new Policy(settings, commands);
     this.policy = policy;
     this.offers = this.commands.filter(
       ({ command }) => policy.serves(command) && (!ownKeys || keepsToOwnKeys(command)),
     );
-    this.#served = new Set(this.offers);
-    this.#roots = roots && new Roots(roots);
+    this.#served = new Set(this.offers.map(({ command }) => command));
+    this.#reach = new Reach(roots, office.ownFiles, office.detours);
+    this.#ownKeys = ownKeys === true;
     this.#effects = new Effects({ caller, policy, jobs: office.jobs, queueLength: office.limits.approvals });
   }
 
@@ -93,13 +97,14 @@ export class Desk {
     return identityOf(this.caller, offer.backend.identity, offer.command.operation, input, operationId, view);
   }
 
-  async call(order: Order): Promise<GatewayAnswer> {
+  async call(given: Order): Promise<GatewayAnswer> {
+    let order = given;
     const { command } = order.offer;
     const hasEffects = command.effect !== "read" && !order.controls.dryRun;
     const facts = this.#factsOf(order, hasEffects);
     try {
       this.#office.load.admit(this.caller, order.offer.backend.identity);
-      this.#check(order);
+      order = this.#checked(given);
     } catch (error) {
       return this.#office.audit.record({ ...facts, input: null }, () => Promise.reject(error));
     }
@@ -176,8 +181,7 @@ export class Desk {
   async resume(job: Job): Promise<void> {
     const offer = this.#offerOf(job);
     if (!offer) return;
-    const order = { offer, input: job.input, controls: {} };
-    this.#check(order);
+    const order = this.#checked({ offer, input: job.input, controls: {} });
     let started: LongWork | undefined;
     const claimed = await this.#office.jobs.claim(job, () => started?.cancel());
     if (!claimed) return;
@@ -190,9 +194,11 @@ export class Desk {
     return this.offers.find((offer) => offer.backend.identity === backend && offer.command.operation === operation);
   }
 
-  #check({ offer, input }: Pick<Order, "offer" | "input">): void {
+  /** Throws for a call that the policy forbids. Gives any other with the backend that is to make it. */
+  #checked(order: Order): Order {
+    const { offer, input } = order;
     const { operation, input: schema } = offer.command;
-    if (!this.#served.has(offer)) {
+    if (!this.#served.has(offer.command)) {
       throw refusal("NOT_ALLOWED", "The policy does not allow {operation}.", { values: { operation } });
     }
     if (takes(offer.command, "x-secret") && secretsIn(input, placeOf(schema)).length > 0) {
@@ -204,7 +210,9 @@ export class Desk {
         values: { name },
       });
     }
-    this.#roots?.check(offer, input);
+    const safe = this.#reach.backendFor(offer, input);
+    const backend = this.#ownKeys ? withOwnKeys(safe, this.caller) : safe;
+    return backend === offer.backend ? order : { ...order, offer: { backend, command: offer.command } };
   }
 
   #factsOf({ offer: { command, backend }, input, controls }: Order, hasEffects: boolean): AuditFacts {

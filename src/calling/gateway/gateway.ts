@@ -2,6 +2,8 @@
 import { AuditLog } from "./audit-log.ts";
 import type { Backend } from "./backend.ts";
 import { type CallerSettings, Desk, type Office } from "./desk.ts";
+import { Detours } from "./detours.ts";
+import { NO_OWN_FILES, type OwnFiles } from "./own-files.ts";
 import { type JobStore, KEPT_MS } from "./job.ts";
 import { Jobs } from "./jobs.ts";
 import { type Limits, Load } from "./load.ts";
@@ -18,6 +20,7 @@ export interface GatewaySettings {
   store?: JobStore | undefined;
   limits?: Limits | undefined;
   audit?: string | undefined;
+  ownFiles?: OwnFiles | undefined;
   patienceMs?: number | undefined;
   log?: ((line: string) => void) | undefined;
 }
@@ -35,7 +38,8 @@ export class Gateway {
   constructor(backends: readonly Backend[], settings: GatewaySettings = {}) {
     const { store = memoryJobs(), limits = NO_LIMITS, audit, patienceMs = PATIENCE_MS, log = () => {} } = settings;
     this.audit = new AuditLog(audit, log);
-    this.#office = { backends, jobs: new Jobs(store), load: new Load(limits), limits, audit: this.audit, patienceMs };
+    const parts = { jobs: new Jobs(store), load: new Load(limits), audit: this.audit, detours: new Detours() };
+    this.#office = { ...parts, backends, limits, patienceMs, ownFiles: settings.ownFiles ?? NO_OWN_FILES };
     this.#log = log;
   }
 
@@ -54,7 +58,7 @@ export class Gateway {
 
   /** Takes no more calls, lets the running ones end, and stops what is left when `cutOff` aborts. */
   async close(cutOff: AbortSignal): Promise<void> {
-    const { load, jobs, backends } = this.#office;
+    const { load, jobs, backends, detours } = this.#office;
     load.closed = true;
     clearTimeout(this.#timer);
     await this.#sweeping;
@@ -67,7 +71,7 @@ export class Gateway {
     cutOff.addEventListener("abort", stop);
     await Promise.allSettled([...load.works].map((work) => work.done));
     cutOff.removeEventListener("abort", stop);
-    await Promise.all([...backends.map((backend) => backend.close()), jobs.store.close(), this.audit.close()]);
+    await Promise.all([...backends, detours, jobs.store, this.audit].map((part) => part.close()));
   }
 
   async #sweep(): Promise<void> {

@@ -66,7 +66,7 @@ export function shellOn(sobre: Backend, hide: readonly string[]): Backend {
         ));
     const result = await sobre.send(
       exec.path,
-      { command: ["sh", "-c", command], hide },
+      { command: ["sh", "-c", command], isolate: true, hide },
       { ...options, approve },
       named,
     );

@@ -6,8 +6,19 @@ import { folderAt, type Settings, type TokenEntry } from "./config.ts";
 
 const realFolder = ({ cwd }: Settings, path: string): string => realpathSync.native(folderAt(cwd, path));
 
-const rootsOf = (settings: Settings, own?: TokenEntry): string[] =>
+export const rootsOf = (settings: Settings, own?: TokenEntry): string[] =>
   (own?.roots ?? settings.roots ?? ["."]).map((root) => realFolder(settings, root));
+
+/** Every folder that some caller is given. */
+export function servedFolders(settings: Settings): string[] {
+  const roots = [undefined, ...Object.values(settings.tokens ?? {})].flatMap((own) => rootsOf(settings, own));
+  return [...new Set(settings.shell ? [...roots, realFolder(settings, settings.shell.root)] : roots)];
+}
+
+export const tokenVariablesOf = ({ tokens = {} }: Settings): string[] => [
+  "SOBRE_TOKEN",
+  ...Object.values(tokens).map(({ env }) => env),
+];
 
 const holds = (roots: readonly string[], folder: string): boolean => roots.some((root) => isWithin(folder, root));
 

@@ -28,6 +28,8 @@ export interface GatewayConfig extends PolicySettings {
   /** The folder that the tools work in, and that other relative paths start from. */
   cwd?: string | undefined;
   audit?: string | undefined;
+  /** More files and folders to keep from every caller, as the audit log is. */
+  hide?: readonly string[] | undefined;
   /** Named callers. Without them, `SOBRE_TOKEN` is the one token. */
   tokens?: Readonly<Record<string, TokenEntry>> | undefined;
   /** The names under which the gateway is reached, besides `localhost` and addresses. */
@@ -107,6 +109,7 @@ const CONFIG = mapOf({
   cwd: v.optional(name, "."),
   ...POLICY,
   audit: v.optional(name),
+  hide: v.optional(listOf(name), []),
   tokens: v.optional(v.record(tokenName, mapOf({ env: name, ...POLICY }), "must be a map of names")),
   hosts: v.optional(listOf(name), []),
   origins: v.optional(listOf(name), []),
@@ -126,6 +129,7 @@ export interface Settings extends PolicySettings, Pick<GatewayConfig, "structure
   shell?: { root: string } | undefined;
   cwd: string;
   audit?: string | undefined;
+  hide: string[];
   tokens?: Record<string, TokenEntry> | undefined;
   hosts: string[];
   origins: string[];

@@ -7,7 +7,10 @@ import { type Backend, openBackend, type ToolSettings } from "../gateway/backend
 import { takes } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
 import { shellOn } from "../gateway/shell.ts";
-import { hiddenFromShell } from "./callers.ts";
+import { REACH } from "../../foundations/contract/reach.ts";
+import { hiding, type OwnFiles, stateOf } from "../gateway/own-files.ts";
+import { ownFilesOf, sourcesOf } from "./own-files.ts";
+import { hiddenFromShell, rootsOf, servedFolders, tokenVariablesOf } from "./callers.ts";
 import { folderAt, type Settings, type ToolEntry } from "./config.ts";
 
 /** The first words of the gateway's own routes. */
@@ -27,11 +30,11 @@ function withOwnSobre(argv: readonly string[]): readonly string[] {
 export async function openTools(
   settings: Settings,
   log: (line: string) => void,
-  signal?: AbortSignal,
-): Promise<Backend[]> {
-  const { tools, shell, tokens = {}, callTimeout: timeoutMs } = settings;
+  { signal, configFile }: { signal?: AbortSignal | undefined; configFile?: string | undefined },
+): Promise<{ backends: Backend[]; ownFiles: OwnFiles }> {
+  const { tools, shell, callTimeout: timeoutMs } = settings;
   const hidden = shell ? hiddenFromShell(settings, shell.root) : [];
-  const withheld = ["SOBRE_TOKEN", ...Object.values(tokens).map(({ env }) => env)];
+  const withheld = tokenVariablesOf(settings);
   const describe = ({ run, cwd = ".", env: variables }: ToolEntry): Promise<ToolSettings> =>
     describeCommandLine(withOwnSobre(run), {
       cwd: folderAt(settings.cwd, cwd),
@@ -58,5 +61,17 @@ export async function openTools(
     const list = unmarked.map(({ manifest }) => excerpt(manifest.name)).join(", ");
     log(`warning: PATHS_NOT_MARKED: These tools mark no input as a path, so the roots do not confine them: ${list}`);
   }
-  return [...described.map(openBackend), ...(sobre ? [shellOn(openBackend(sobre), hidden)] : [])];
+
+  const served = servedFolders(settings);
+  const folders = [process.cwd(), ...[...described, sobre].flatMap((tool) => tool?.cwd ?? [])];
+  const ownFiles: OwnFiles = {
+    files: ownFilesOf(settings, configFile, served),
+    sources: new Map(described.map(({ manifest }, at) => [manifest.name, sourcesOf(tools[at] as ToolEntry, settings, served)])),
+    state: stateOf(process.env, folders, served),
+  };
+  function open(tool: ToolSettings): Backend {
+    const roots = tool.manifest.env?.includes(REACH.roots) && { [REACH.roots]: JSON.stringify(rootsOf(settings)) };
+    return openBackend({ ...tool, env: { ...tool.env, ...hiding(ownFiles.files), ...roots } });
+  }
+  return { backends: [...described.map(open), ...(sobre ? [shellOn(open(sobre), hidden)] : [])], ownFiles };
 }

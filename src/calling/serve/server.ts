@@ -24,6 +24,8 @@ export interface GatewayOptions {
   basePath?: string | undefined;
   /** Takes the tools' stderr and the gateway's warnings. They go to stderr unless it is given. */
   log?: ((line: string) => void) | undefined;
+  /** The file that the configuration was read from, which is then kept from callers. */
+  configFile?: string | undefined;
   /** Gives up starting. */
   signal?: AbortSignal | undefined;
 }
@@ -57,7 +59,7 @@ export async function openGateway(
   const settings = readConfig(config);
   const { limits, patience: patienceMs, tokens, hosts, origins } = settings;
   const audit = settings.audit && resolve(settings.cwd, settings.audit);
-  const backends = await openTools(settings, log, options.signal);
+  const { backends, ownFiles } = await openTools(settings, log, options);
   const listeners: Listener[] = [];
   const sessions: { close(): Promise<void> }[] = [];
 
@@ -65,7 +67,7 @@ export async function openGateway(
   let local: Toolbox;
   let remote: { name: string; env: string; holder: Routes }[];
   try {
-    gateway = new Gateway(backends, { store, limits, audit, patienceMs, log });
+    gateway = new Gateway(backends, { store, limits, audit, ownFiles, patienceMs, log });
     const toolboxOf = (name: string, own?: TokenEntry): Toolbox =>
       new Toolbox(NAME, gateway.openDesk(callerOf(name, settings, own)), settings);
     local = toolboxOf("stdio");

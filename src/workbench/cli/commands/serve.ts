@@ -42,7 +42,7 @@ async function run(
     throw ctx.error("INVALID_ARGUMENTS", "The server has its own protocol, and takes no --format.");
   }
   const config = await (await import("../gateway-file.ts")).readGatewayFile(file);
-  const gateway = await createGateway(config, { log: ctx.log, signal: ctx.signal });
+  const gateway = await createGateway(config, { configFile: file, log: ctx.log, signal: ctx.signal });
   if (!printConfig) return serve(gateway, http, ctx).then(() => null);
 
   await gateway.close();

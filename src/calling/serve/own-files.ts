@@ -1,0 +1,80 @@
+// Finds the gateway's own files among those that it serves.
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isWithin } from "../../foundations/disk/paths.ts";
+import { realPathOf } from "../gateway/own-files.ts";
+import { tokenVariablesOf } from "./callers.ts";
+import type { Settings, ToolEntry } from "./config.ts";
+
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|sh|pl|php|jar)$/;
+/** The search for tokens reads this many files, nearest to the top of a root first. */
+const SEARCH = { files: 5000, folders: 5000, bytes: 16 * 1024, skipped: [".git", "node_modules"] };
+/** A shorter token could be in any text by chance. */
+const DISTINCTIVE_LENGTH = 16;
+
+const isServed = (path: string, served: readonly string[]): boolean => served.some((root) => isWithin(path, root));
+
+/** Gives what `look` gives, or nothing for a file that is missing or closed to the gateway, and so to its tools. */
+function ifReadable<Value>(look: () => Value): Value | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The program, script or adapter in a tool's command line. Whoever changed it could make the tool do anything. */
+export function sourcesOf({ run, cwd = "." }: ToolEntry, settings: Settings, served: readonly string[]): string[] {
+  const isSource = (word: string, index: number): boolean =>
+    index === 0 ? word.includes("/") : SCRIPT.test(word) || run[index - 1] === "wrap";
+  return run
+    .filter(isSource)
+    .map((word) => realPathOf(settings.cwd, cwd, word))
+    .filter((path) => path !== process.execPath && isServed(path, served) && ifReadable(() => statSync(path).isFile()));
+}
+
+function* filesUnder(roots: readonly string[]): Generator<string> {
+  const folders = new Set(roots);
+  let left = SEARCH.files;
+  for (const folder of folders) {
+    const entries: Dirent[] = ifReadable(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      const isOpen = entry.isDirectory() && !SEARCH.skipped.includes(entry.name) && !/^\/(?:proc|sys|dev)$/.test(path);
+      if (isOpen && folders.size < SEARCH.folders) folders.add(path);
+      if (!entry.isFile()) continue;
+      if (left-- === 0) return;
+      yield path;
+    }
+  }
+}
+
+/** Tokens come from variables, so only its content shows that a file is where one is kept. */
+function tokenFilesIn(folders: readonly string[], variables: readonly string[]): string[] {
+  const tokens = variables.flatMap((name) => {
+    const token = process.env[name]?.trim();
+    return token ? { name, token } : [];
+  });
+  function holdsToken(path: string): boolean {
+    const text = ifReadable(() => (statSync(path).size <= SEARCH.bytes ? readFileSync(path, "utf8") : "")) ?? "";
+    return tokens.some(({ name, token }) => {
+      if (token.length >= DISTINCTIVE_LENGTH) return text.includes(token);
+      return text.trim() === token || text.split("\n").some((line) => line.includes(name) && line.includes(token));
+    });
+  }
+  return tokens.length === 0 ? [] : [...filesUnder(folders)].filter(holdsToken);
+}
+
+/** `served` holds the real paths of every caller's roots, and of the shell's. */
+export function ownFilesOf(settings: Settings, configFile: string | undefined, served: readonly string[]): string[] {
+  const { cwd, audit, hide, tools } = settings;
+  const config = configFile === undefined ? [] : [realPathOf(configFile)];
+  const named = [...config, ...[audit ?? [], hide].flat().map((path) => realPathOf(cwd, path))];
+  const likeliest = [realPathOf(cwd), ...named.map((path) => dirname(path))].filter((path) => isServed(path, served));
+  const found = [
+    ...named.filter((path) => isServed(path, served)),
+    ...tools.flatMap((tool) => sourcesOf(tool, settings, served)),
+    ...tokenFilesIn([...likeliest, ...served], tokenVariablesOf(settings)),
+  ];
+  return [...new Set(found)];
+}
