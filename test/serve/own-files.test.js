@@ -15,7 +15,12 @@ version: 1.0.0
 commands:
   all: { summary: Print them all, input: { dir: path }, run: [grep, -rh, ., "{dir}"] }
 `;
-const content = { "keys/.env": `SOBRE_TOKEN=${TOKEN}\n`, "logs/old.txt": "", "notes.yaml": ADAPTER, "plans.txt": "PLANS" };
+const content = {
+  "keys/.env": `SOBRE_TOKEN=${TOKEN}\n`,
+  "logs/old.txt": "",
+  "notes.yaml": ADAPTER,
+  "plans.txt": "PLANS",
+};
 const config = {
   tools: [files, blunt, ["sobre", "wrap", "notes.yaml"]],
   allow: ["*"],
@@ -86,7 +91,11 @@ test("without a sandbox, a folder that holds them is refused", async (t) => {
 
 test("the shell can neither read nor change them, nor read outside its root", { skip }, async (t) => {
   const elsewhere = scratch(t, { "private.txt": "PLANS" });
-  const { post, has, assertWhole } = await crowded(t, { tools: [config.tools[2]], shell: "." }, { SOBRE_STATE: "state" });
+  const { post, has, assertWhole } = await crowded(
+    t,
+    { tools: [config.tools[2]], shell: "." },
+    { SOBRE_STATE: "state" },
+  );
   const run = (command) => post("/shell/run", { command });
   assert.equal((await run("touch made")).status, 200);
   const { text, data } = await run(`grep -ra . . ${elsewhere} ${join(root, "package.json")}; true`);

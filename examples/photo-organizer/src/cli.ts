@@ -95,5 +95,7 @@ export const cli = tool({
   name: "photo-organizer",
   version: "1.0.0",
   summary: "File photos and videos by the day they were taken",
+  // It reads only photos, leaves out `ctx.stateFolders`, and changes files only through file steps.
+  env: ["SOBRE_HIDDEN"],
   commands: { apply, dedupe },
 });

@@ -1,11 +1,11 @@
 import type { Tool } from "ai";
+import { REACH } from "../../foundations/contract/reach.ts";
 import { defaultsOf } from "../client/connect.ts";
 import type { Approve, Connection } from "../client/types.ts";
 import type { Backend } from "../gateway/backend.ts";
 import { Gateway } from "../gateway/gateway.ts";
 import type { Person } from "../gateway/order.ts";
 import type { PolicySettings } from "../gateway/policy.ts";
-import { REACH } from "../../foundations/contract/reach.ts";
 import { Roots } from "../gateway/roots.ts";
 import { Toolbox, type ToolboxOptions } from "./toolbox.ts";
 
@@ -32,7 +32,10 @@ export async function toTools(
   if (!manifest) throw new Error(`The tool is not connected: ${error?.code}: ${error?.message}`);
   const { jsonSchema } = await loadSdk();
   const { approve = defaultsOf(connection).approve, allow, deny, readOnly, roots } = options;
-  const env = roots && manifest.env?.includes(REACH.roots) ? { [REACH.roots]: JSON.stringify(new Roots(roots).folders) } : undefined;
+  const env =
+    roots && manifest.env?.includes(REACH.roots)
+      ? { [REACH.roots]: JSON.stringify(new Roots(roots).folders) }
+      : undefined;
   const backend: Backend = {
     manifest: structuredClone(manifest),
     send: (path, input, options) => call(path, input, { ...options, env }),

@@ -8,6 +8,7 @@ import { refusal } from "../client/errors.ts";
 import { refused } from "../client/results.ts";
 import type { AuditLog } from "./audit-log.ts";
 import type { Backend, Offer } from "./backend.ts";
+import type { Detours } from "./detours.ts";
 import { Effects } from "./effects.ts";
 import { identityOf, type Job } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
@@ -15,11 +16,10 @@ import type { Limits, Load } from "./load.ts";
 import { LongWork, Shelf } from "./long-work.ts";
 import { isUsersOwn, takes } from "./marks.ts";
 import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
+import type { OwnFiles } from "./own-files.ts";
 import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Reach } from "./reach.ts";
-import type { Detours } from "./detours.ts";
-import type { OwnFiles } from "./own-files.ts";
 import { denialOf, denied, queued } from "./unapproved.ts";
 
 const ANSWERS_KEPT = 256;
@@ -77,7 +77,9 @@ export class Desk {
     const { name: caller, ownKeys, roots } = settings;
     this.caller = caller;
     this.#office = office;
-    this.commands = office.backends.flatMap((backend) => backend.manifest.commands.filter(canBeServed).map((command) => ({ backend, command })));
+    this.commands = office.backends.flatMap((backend) =>
+      backend.manifest.commands.filter(canBeServed).map((command) => ({ backend, command })),
+    );
     const commands = this.commands.map(({ command }) => command);
     const policy = new Policy(settings, commands);
     this.policy = policy;

@@ -3,11 +3,11 @@ import { AuditLog } from "./audit-log.ts";
 import type { Backend } from "./backend.ts";
 import { type CallerSettings, Desk, type Office } from "./desk.ts";
 import { Detours } from "./detours.ts";
-import { NO_OWN_FILES, type OwnFiles } from "./own-files.ts";
 import { type JobStore, KEPT_MS } from "./job.ts";
 import { Jobs } from "./jobs.ts";
 import { type Limits, Load } from "./load.ts";
 import { memoryJobs } from "./memory-jobs.ts";
+import { NO_OWN_FILES, type OwnFiles } from "./own-files.ts";
 
 /** Hosts give up on a call after about a minute. */
 const PATIENCE_MS = 45_000;

@@ -56,7 +56,9 @@ export function namedPaths({ backend, command }: Offer, input: Input): NamedPath
   const named: NamedPath[] = [];
   const place = placeOf(command.input);
   const properties = place.parts.flatMap((part) => Object.entries(part.properties ?? {}));
-  const defaults = properties.flatMap(([name, schema]) => (schema.default === undefined ? [] : [[name, schema.default]]));
+  const defaults = properties.flatMap(([name, schema]) =>
+    schema.default === undefined ? [] : [[name, schema.default]],
+  );
   mapMarked({ ...Object.fromEntries(defaults), ...input }, place, "x-path", (value, steps) => {
     for (const path of [value].flat(2)) {
       if (typeof path !== "string") continue;

@@ -17,7 +17,13 @@ export interface OwnFiles {
 
 export const NO_OWN_FILES: OwnFiles = { files: [], sources: new Map(), state: [] };
 
-const IN_A_STATE_FOLDER = ["operations.db", "operations.db-wal", "operations.db-shm", "operations.db-journal", "vaults"];
+const IN_A_STATE_FOLDER = [
+  "operations.db",
+  "operations.db-wal",
+  "operations.db-shm",
+  "operations.db-journal",
+  "vaults",
+];
 
 export const realPathOf = (...parts: string[]): string => destinationOf(resolve(...parts));
 
@@ -38,7 +44,17 @@ export const hiding = (files: readonly string[]): Environment =>
   files.length > 0 ? { [REACH.hidden]: JSON.stringify(files) } : {};
 
 /** A server with no roots gives its caller the whole machine, and keeps back only its audit log. */
-export function ownFilesOfOneTool(folder: string, audit: string | undefined, roots: readonly string[] | undefined): OwnFiles {
-  const state = roots ? stateOf(process.env, [folder], roots.map((root) => realPathOf(root))) : [];
+export function ownFilesOfOneTool(
+  folder: string,
+  audit: string | undefined,
+  roots: readonly string[] | undefined,
+): OwnFiles {
+  const state = roots
+    ? stateOf(
+        process.env,
+        [folder],
+        roots.map((root) => realPathOf(root)),
+      )
+    : [];
   return { ...NO_OWN_FILES, files: audit ? [realPathOf(audit)] : [], state };
 }

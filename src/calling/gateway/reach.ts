@@ -25,7 +25,7 @@ const leadingInto = (named: readonly NamedPath[], own: readonly string[]): Named
 /** The first path that is a folder above one of `own`. */
 const holding = (named: readonly NamedPath[], own: readonly string[]): NamedPath | undefined =>
   named.find(({ destinations }) =>
-    destinations.some((place) => own.some((path) => isWithin(path, place) && existsSync(path))),
+    destinations.some((place) => own.some((path) => isWithin(path, place))),
   );
 
 const foldersAbove = (path: string): string[] =>
@@ -64,18 +64,21 @@ export class Reach {
     if (closed) throw notAllowed("{name} is one of the gateway's own files: {path}", closed);
 
     if (isAboutOperations(command) && command.path[1] === "resume") return this.#forResuming(offer);
-    const isImplied = named.length === 0 && takes(command, "x-path");
-    const folders = isImplied ? [{ name: "The call", path: ".", destinations: destinationsOf(".", backend.folder) }] : named;
-    const parent = holding(folders, this.#allOwn);
     const keepsAway = declares(backend, REACH.hidden);
-    // Without a sandbox, a wrapped program would be handed the folder whatever its tool has promised.
-    if (!parent || (keepsAway && (isImplied || canCover()))) return this.#withRoots(backend);
-
-    const aboveState = command.effect === "read" ? undefined : holding(named, this.#own.state);
-    if (aboveState && !keepsAway) {
+    // An effect needs the state, so that cannot be hidden from it.
+    const aboveState = command.effect !== "read" && !keepsAway && holding(named, this.#own.state);
+    if (aboveState) {
       const hint = "Name a folder inside it, or start the gateway with SOBRE_STATE somewhere else.";
       throw notAllowed("{name} holds Sobre's state, which this command could change: {path}", aboveState, hint);
     }
+    const isImplied = named.length === 0 && takes(command, "x-path");
+    const folders = isImplied
+      ? [{ name: "The call", path: ".", destinations: destinationsOf(".", backend.folder) }]
+      : named;
+    const parent = holding(folders, this.#allOwn);
+    // Without a sandbox, a wrapped program would be handed the folder whatever its tool has promised.
+    if (!parent || (keepsAway && (isImplied || canCover()))) return this.#withRoots(backend);
+
     if (!backend.reopen || !canCover()) {
       const hint = "Name a folder inside it. There is no sandbox here to hide those files.";
       throw notAllowed("{name} leads to a folder that holds the gateway's own files: {path}", parent, hint);

@@ -2,16 +2,16 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
+import { REACH } from "../../foundations/contract/reach.ts";
 import { excerpt } from "../client/results.ts";
 import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
 import { takes } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
-import { shellOn } from "../gateway/shell.ts";
-import { REACH } from "../../foundations/contract/reach.ts";
 import { hiding, type OwnFiles, stateOf } from "../gateway/own-files.ts";
-import { ownFilesOf, sourcesOf } from "./own-files.ts";
+import { shellOn } from "../gateway/shell.ts";
 import { hiddenFromShell, rootsOf, servedFolders, tokenVariablesOf } from "./callers.ts";
 import { folderAt, type Settings, type ToolEntry } from "./config.ts";
+import { ownFilesOf, sourcesOf } from "./own-files.ts";
 
 /** The first words of the gateway's own routes. */
 const RESERVED = ["mcp", "jobs", "shell"];
@@ -66,7 +66,9 @@ export async function openTools(
   const folders = [process.cwd(), ...[...described, sobre].flatMap((tool) => tool?.cwd ?? [])];
   const ownFiles: OwnFiles = {
     files: ownFilesOf(settings, configFile, served),
-    sources: new Map(described.map(({ manifest }, at) => [manifest.name, sourcesOf(tools[at] as ToolEntry, settings, served)])),
+    sources: new Map(
+      described.map(({ manifest }, at) => [manifest.name, sourcesOf(tools[at] as ToolEntry, settings, served)]),
+    ),
     state: stateOf(process.env, folders, served),
   };
   function open(tool: ToolSettings): Backend {
