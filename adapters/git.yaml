@@ -3,10 +3,10 @@ name: git
 version: 1.0.0
 summary: Read and change a git repository
 endOfOptions: --
+reach: "./{up}"
 pass: [GIT_AUTHOR_*, GIT_COMMITTER_*, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM, GIT_CEILING_DIRECTORIES, EMAIL]
 env:
   LC_ALL: C
-  GIT_LITERAL_PATHSPECS: "1"
   # The sandbox mounts the working folder on its own.
   GIT_DISCOVERY_ACROSS_FILESYSTEM: "1"
   # A partial clone must not start a transport to fetch what it lacks.
@@ -61,6 +61,9 @@ shared:
     ]
   - &readFiles [*read, ["--config-env={filters}=NOTHING"]]
   - &write [git, -c, gc.auto=0, -c, maintenance.auto=false]
+  # With no paths of its own, a call through a gateway covers the part of the repository that is served.
+  - &paths { if: paths, then: ":(literal){paths}", else: ":(literal){served}" }
+  - &notHidden ":(exclude,top,glob){hidden}"
   - &patch [
       --patch,
       --find-renames,
@@ -106,7 +109,17 @@ commands:
     input: { paths: path* }
     positional: [paths]
     run:
-      [*readFiles, status, --porcelain=v1, --untracked-files=all, --ignore-submodules=dirty, --renames, --, "{paths}"]
+      [
+        *readFiles,
+        status,
+        --porcelain=v1,
+        --untracked-files=all,
+        --ignore-submodules=dirty,
+        --renames,
+        --,
+        *paths,
+        *notHidden,
+      ]
     parse: { regex: '^(?<staged>.)(?<unstaged>.) (?:(?<from>"(?:[^"\\]|\\.)*"|[^" ]+) -> )?(?<path>.+)$' }
     select: >-
       let $word = { M: 'modified', T: 'retyped', A: 'added', D: 'deleted', R: 'renamed', C: 'copied', "?": 'untracked' },
@@ -132,7 +145,7 @@ commands:
         "--grep={grep}",
         "{revision}",
         --,
-        "{paths}",
+        *paths,
       ]
     parse:
       separator: "\0"
@@ -154,7 +167,20 @@ commands:
       }
     positional: [paths]
     flags: { to: { needs: [from], conflicts: [staged] } }
-    run: [*readFiles, diff, *patch, { if: staged, then: --cached }, "{from}", "{to}", --, "{paths}"]
+    run:
+      [
+        *readFiles,
+        diff,
+        *patch,
+        { if: staged, then: --cached },
+        "{from}^{commit}",
+        "{to}^{commit}",
+        --,
+        *paths,
+        *notHidden,
+      ]
+    # The left side of a range may be any tree, whose files the paths would then be matched against.
+    escapes: { from: &range '(?<!\.)\.\.(?!\.)', to: *range }
     parse: *filePatterns
     select: *file
     item: *fileType
@@ -174,9 +200,13 @@ commands:
         --root,
         --diff-merges=first-parent,
         "--format=commit %H%n%P%nby %an%nat %ae%n%aI%n%w(0,1,1)%B",
-        "{revision}^{commit}",
         --max-count=1,
+        --no-walk,
+        --sparse,
+        "{revision}^{commit}",
         --,
+        ":(literal){served}",
+        *notHidden,
       ]
     parse: *filePatterns
     select: *file
@@ -197,6 +227,7 @@ commands:
     summary: List a file's lines, each with the commit that last changed it
     input: { file: path, revision: string?, lines: "string? A range, such as 10,20" }
     positional: [file]
+    reach: "{file}"
     run: [*readFiles, blame, --line-porcelain, --no-textconv, "-L{lines}", "{revision}", --, "{file}"]
     parse:
       start: '^[0-9a-f]{40,} \d'
@@ -240,7 +271,7 @@ commands:
     input: { paths: path+ }
     positional: [paths]
     root: "./{up}"
-    run: [*write, add, --, "{paths}"]
+    run: [*write, add, --, ":(literal){paths}", *notHidden]
     examples: [{ args: [README.md] }]
 
   commit:
@@ -249,7 +280,13 @@ commands:
     input: { message: string, all: boolean Also commit the changes to tracked files that are not staged }
     flags: { message: { short: m } }
     root: "./{up}"
-    run: [*write, commit, { if: all, then: --all }, --file=-]
+    run:
+      [
+        *write,
+        commit,
+        --file=-,
+        { if: all, then: { if: hidden, then: [--include, --, ":/", [*notHidden]], else: --all } },
+      ]
     stdin: "{message}"
     examples: [{ args: [--all, --message, Explain the setup] }]
 
@@ -273,6 +310,15 @@ commands:
       }
     positional: [paths]
     root: "./{up}"
-    run: [*write, restore, { if: staged, then: --staged }, "--source={source}", --, "{paths}"]
+    run:
+      [
+        *write,
+        restore,
+        { if: staged, then: --staged },
+        "--source={source}^{commit}",
+        --,
+        ":(literal){paths}",
+        *notHidden,
+      ]
     exit: { 1: { stderr: did not match any, error: UNKNOWN_PATH, exit: 3 } }
     examples: [{ args: [README.md] }]

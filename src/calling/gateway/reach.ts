@@ -24,9 +24,7 @@ const leadingInto = (named: readonly NamedPath[], own: readonly string[]): Named
 
 /** The first path that is a folder above one of `own`. */
 const holding = (named: readonly NamedPath[], own: readonly string[]): NamedPath | undefined =>
-  named.find(({ destinations }) =>
-    destinations.some((place) => own.some((path) => isWithin(path, place))),
-  );
+  named.find(({ destinations }) => destinations.some((place) => own.some((path) => isWithin(path, place))));
 
 const foldersAbove = (path: string): string[] =>
   dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];

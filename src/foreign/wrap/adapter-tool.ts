@@ -1,3 +1,4 @@
+import { REACH } from "../../foundations/contract/reach.ts";
 import { type Command, type Tool, tool } from "../../index.ts";
 import type { Description } from "../description/read.ts";
 import type { Adapter, AdapterCommand } from "./adapter.ts";
@@ -35,7 +36,9 @@ async function commandOf(adapter: Adapter, name: string, root: Place): Promise<C
 
 /** A client passes on only the variables that a manifest names. */
 function variablesOf(adapter: Adapter): string[] {
-  return [...new Set([adapter, ...Object.values(adapter.commands)].flatMap(({ pass = [] }) => pass))];
+  const parts = [adapter, ...Object.values(adapter.commands)];
+  const fromGateway = parts.some(({ reach }) => reach) ? [REACH.hidden, REACH.roots] : [REACH.hidden];
+  return [...new Set([...parts.flatMap(({ pass = [] }) => pass), ...fromGateway])];
 }
 
 /** A command is compiled when it is first used. */

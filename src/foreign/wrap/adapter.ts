@@ -36,6 +36,7 @@ export interface SharedSettings {
   sockets?: boolean;
   endOfOptions?: string;
   exit?: Exits;
+  reach?: string;
 }
 
 /** A command line whose output is read. */
@@ -67,6 +68,7 @@ export interface AdapterCommand extends Reading, SharedSettings {
   omit?: string;
   plan?: Reading & { saved?: string };
   writes?: string[];
+  escapes?: Record<string, string>;
 }
 
 export interface Adapter extends SharedSettings {

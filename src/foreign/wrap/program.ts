@@ -12,9 +12,19 @@ import { type EndingRule, errorsOf, rulesOf } from "./exits.ts";
 import type { Setting } from "./launch.ts";
 import { formatOf } from "./parsers.ts";
 import type { Place } from "./place.ts";
+import { narrowing, REACH_ERRORS, REACH_NAMES } from "./reach.ts";
 import { readAll } from "./reader.ts";
 import { schemaOf } from "./shapes.ts";
-import { filled, givenValue, type Names, type Template, templateOf, type Values, withoutNul } from "./template.ts";
+import {
+  filled,
+  filledEach,
+  givenValue,
+  type Names,
+  type Template,
+  templateOf,
+  type Values,
+  withoutNul,
+} from "./template.ts";
 
 const { existsSync, realpathSync } = process.getBuiltinModule("node:fs");
 
@@ -37,6 +47,7 @@ export class Program {
   readonly #env: [string, Template][];
   readonly #stdin: Template | undefined;
   readonly #lookups = new Map<string, Look>();
+  readonly #reach: { template: Template; lookups: Map<string, Look>; escapes: [string, RegExp][] } | undefined;
   /** Every rule that may end one of its runs. */
   readonly #allRules: EndingRule[] = [];
 
@@ -54,7 +65,18 @@ export class Program {
     });
     this.inputs = Object.fromEntries(marked);
     const lookups = Object.keys(adapter.lookups ?? {}).map((lookup) => [lookup, { type: "array" }]);
-    this.#known = { ...Object.fromEntries(lookups), ...this.inputs };
+    const reach = command.reach ?? adapter.reach;
+    this.#known = { ...(reach && REACH_NAMES), ...Object.fromEntries(lookups), ...this.inputs };
+    if (reach) {
+      const template = templateOf(reach, this.#known, (command.reach ? place : root).at("reach"));
+      const escapes = Object.entries(command.escapes ?? {}).map(([input, pattern]): [string, RegExp] => [
+        input,
+        place.at("escapes", input).attempt(() => new RegExp(pattern)),
+      ]);
+      // Its lookups are kept apart, because only a call from a gateway needs them.
+      this.#reach = { template, escapes, lookups: new Map() };
+      this.#noteLookups(template.names, this.#reach.lookups);
+    }
     this.rules = this.rulesOf(command.exit, place);
     this.line = this.lineOf(command.run, place.at("run"));
     const variables = (env: AdapterCommand["env"], at: Place): [string, Template][] =>
@@ -85,16 +107,25 @@ export class Program {
   /** What every kind of command declares alike. */
   declaration(): { summary: string; errors: Record<string, ErrorDeclaration> } & Record<string, unknown> {
     const { summary, description, positional, flags, examples, timeout } = this.command;
-    const errors = { ...PROGRAM_ERRORS, ...errorsOf(this.#allRules) };
+    const errors = { ...PROGRAM_ERRORS, ...(this.#reach && REACH_ERRORS), ...errorsOf(this.#allRules) };
     return { summary, description, positional, flags, examples, timeout, errors, input: jsonSchema(this.#input) };
   }
 
   /** Begins a call. It gives the input, with the values of the lookups that the command uses. */
   async valuesOf(input: Values, ctx: ProgramContext): Promise<Values> {
     this.#warnOfHidden(input, ctx);
-    const values = { ...input };
-    const setting = { ...this.settingOf(input, ctx), input: undefined };
-    for (const [name, look] of this.#lookups) values[name] = await look(setting, ctx);
+    const values = await this.#lookUp(this.#lookups, input, ctx);
+    if (!this.#reach) return values;
+    const { template, lookups, escapes } = this.#reach;
+    const find = async (): Promise<string> => filledEach(template, await this.#lookUp(lookups, values, ctx))[0] ?? ".";
+    const canNarrow = this.line.names.includes("served");
+    return { ...(await narrowing({ find, canNarrow, escapes }, input, ctx)), ...values };
+  }
+
+  async #lookUp(lookups: Map<string, Look>, known: Values, ctx: ProgramContext): Promise<Values> {
+    const values = { ...known };
+    const setting = { ...this.settingOf(known, ctx), input: undefined };
+    for (const [name, look] of lookups) values[name] = await look(setting, ctx);
     return values;
   }
 
@@ -113,10 +144,10 @@ export class Program {
     return { env, network, sockets, shown, input: this.#stdin && filled(this.#stdin, values) };
   }
 
-  #noteLookups(names: readonly string[]): void {
+  #noteLookups(names: readonly string[], lookups: Map<string, Look> = this.#lookups): void {
     for (const name of names) {
       const lookup = Object.hasOwn(this.inputs, name) ? undefined : this.#adapter.lookups?.[name];
-      if (!lookup || this.#lookups.has(name)) continue;
+      if (!lookup || lookups.has(name)) continue;
       const place = this.#root.at("lookups", name);
       const argv = commandLineOf(lookup.run, {}, undefined, place.at("run")).expand({});
       const pattern = place.at("match").attempt(() => new RegExp(lookup.match ?? ".*", "s"));
@@ -127,7 +158,7 @@ export class Program {
         refine,
         strict: true,
       };
-      this.#lookups.set(name, (setting, ctx) => readAll(reader, argv, setting, ctx) as Promise<string[]>);
+      lookups.set(name, (setting, ctx) => readAll(reader, argv, setting, ctx) as Promise<string[]>);
     }
   }
 

@@ -1,4 +1,9 @@
 const wrap: Record<string, string> = {
+  "It would work outside the folders that a gateway serves": "Trabajaría fuera de las carpetas que sirve una pasarela",
+  "This command works on a whole folder, of which only a part is served.":
+    "Este comando trabaja sobre una carpeta entera, de la que solo se sirve una parte.",
+  "This value of {name} could lead to files that are not served.":
+    "Este valor de {name} podría llevar a archivos que no se sirven.",
   "The input {name} may not be empty.": "La entrada {name} no puede estar vacía.",
   'The input {name} starts with "-", so the program could take it for a flag.':
     'La entrada {name} empieza por "-", así que el programa podría tomarla por una opción.',
