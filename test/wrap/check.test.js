@@ -6,7 +6,7 @@ import { NPM_SET_UP, registry } from "./registry.js";
 import { GIT_SET_UP, needsProgram, wrapped } from "./support.js";
 
 const READS = ["example-accepted", "data-schema"];
-const EFFECTS = [...READS, "dry-run-changes-nothing", "effect-matches-plan"];
+const EFFECTS = [...READS, "dry-run-changes-nothing", "effect-matches-plan", "plan-digest"];
 
 const FIXTURES = {
   git: `${GIT_SET_UP}; echo one > README.md; git add .; git commit -qm one; echo two >> README.md`,

@@ -63,6 +63,10 @@ const apply = mutation({
       ),
     ),
   }),
+  errors: {
+    ...errors,
+    SIDECAR_DAMAGED: { exit: 3, retryable: false, summary: "Only a damaged sidecar could have given a photo's date" },
+  },
   flags: { ...flags, pattern: { conflicts: ["preset"] } },
   warnings: { DATES_DIFFER: pathWarning },
   examples: [

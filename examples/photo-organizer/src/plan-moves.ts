@@ -10,7 +10,7 @@ import { readMetadata } from "./metadata/read-metadata.ts";
 import type { Facts } from "./report.ts";
 import { groupShots, type Photo, type Shot } from "./shots.ts";
 
-type Context = PlanContext<FileErrorCode | "UNREADABLE">;
+type Context = PlanContext<FileErrorCode | "UNREADABLE" | "SIDECAR_DAMAGED">;
 
 async function readShots(dir: string, dest: string, ledger: Ledger, ctx: Context): Promise<Shot[]> {
   const files: Photo[] = listMedia(dir, dest, ctx.stateFolders, ledger);
@@ -43,6 +43,16 @@ function warnOfStrangers(shot: Shot, day: string | undefined, ctx: Context): voi
   }
 }
 
+/** A shot whose date may be in a damaged sidecar must not be filed as undated. */
+function requireWholeSidecars(shot: Shot, ctx: Context): void {
+  const damaged = shot.find((file) => file.damage);
+  if (!damaged?.damage) return;
+  throw ctx.error("SIDECAR_DAMAGED", "The date in {path} cannot be read, because {damage}.", {
+    values: { path: pathFields("path", damaged.path).path, damage: damaged.damage },
+    hint: "Repair the sidecar, or remove it to file the photo as undated.",
+  });
+}
+
 /** One group of steps for each shot, so that a conflict holds back the whole shot. */
 export async function planMoves(
   { dir, dest, pattern, event }: { dir: string; dest: string; pattern: string; event?: string | undefined },
@@ -55,6 +65,7 @@ export async function planMoves(
   async function planShot(shot: Shot): Promise<void> {
     const keyword = shot.flatMap((file) => file.keywords ?? [])[0];
     const { day, dateSource } = dateShot(shot);
+    if (!day) requireWholeSidecars(shot, ctx);
     warnOfStrangers(shot, day, ctx);
     const path = foldersFor(pattern, day, slug(event ?? keyword ?? "")).reduce(within, dest);
     const folder = archive.get(path) ?? new ArchiveFolder(path, ctx.signal);

@@ -38,9 +38,3 @@ export function ownersAmong<File extends Owner>(media: File[]): (json: string) =
     return cut && (number || (cut.stem + cut.ending).normalize().startsWith(named)) ? cut : undefined;
   };
 }
-
-/** When the photo was taken, in UTC. `creationTime` is when it was uploaded. */
-export function takenAt(json: string): string | undefined {
-  const seconds = Number(JSON.parse(json).photoTakenTime?.timestamp);
-  return seconds ? new Date(seconds * 1000).toISOString() : undefined;
-}

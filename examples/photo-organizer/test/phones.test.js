@@ -3,7 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { dayInName } from "../dist/dating.js";
 import { ownersAmong } from "../dist/takeout.js";
-import { jpeg, mov } from "./media.js";
+import { jpeg, mov, xmp } from "./media.js";
 import { destinations, inInbox, photo, reasons, workspace } from "./organize.js";
 
 const bare = (note) => jpeg({ note });
@@ -77,6 +77,39 @@ test("the file's own date comes first, then Takeout's, then the name's", async (
       "undated/scan.jpg none",
     ],
   );
+});
+
+test("a shot that only a damaged sidecar could date stays, and the sidecar is named", async (t) => {
+  const packet = String(xmp({ created: "2020-05-17T12:00:00" }));
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  const damaged = {
+    "cut.jpg.json": MAY.slice(0, -9),
+    "empty.jpg.json": "",
+    "words.jpg.json": '{"photoTakenTime":{"timestamp":"May"}}',
+    "half.xmp": packet.slice(0, 100),
+  };
+  const whole = {
+    "wide.jpg.json": utf16(MAY),
+    "broad.xmp": utf16(packet),
+    "late.xmp": `<!--${" ".repeat(300)}-->${packet}`,
+    "dateless.jpg.json": "{}",
+  };
+  const photos = Object.keys({ ...damaged, ...whole }).map((name) => [`${name.split(".")[0]}.jpg`, bare(name)]);
+  const result = await byDay(t, { ...Object.fromEntries(photos), ...damaged, ...whole });
+  assert.equal(result.error.code, "PARTIAL_RESULT");
+  assert.deepEqual(
+    dated(result).filter((move) => move.includes(".jpg ")),
+    [
+      "2020/05/17/broad.jpg sidecar",
+      "2020/05/17/late.jpg sidecar",
+      "2020/05/17/wide.jpg sidecar",
+      "undated/dateless.jpg none",
+    ],
+  );
+  for (const name of Object.keys(damaged)) {
+    assert.equal(reasons(result)[name], "failed");
+    assert.match(result.warnings.join(), new RegExp(`SIDECAR_DAMAGED: [^,]*The date in ./inbox/${name} cannot`));
+  }
 });
 
 test("only an unmistakable date in a name counts", () => {

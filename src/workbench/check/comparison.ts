@@ -3,6 +3,7 @@ import { leavesOf } from "./fields.ts";
 import { documentsIn, type Fields, outcome, parsed, type Run } from "./run.ts";
 import type { Example, Variation } from "./subject.ts";
 import { fail, quote, skip } from "./verdict.ts";
+import { isStaging } from "./workspace.ts";
 
 /** What can be compared between runs, by name. A fact that varies by itself is set aside, and the others still count. */
 export type Facts = Map<string, string>;
@@ -88,7 +89,7 @@ export function inOnePlace(example: Example, variations: Variation[], pause = fa
         workspace.history.push("sleep 1");
       }
       const run = await example.run({ ...variation, workspace, watch: true });
-      if (run.changes.length > 0) workspace.reset();
+      if (!run.changes.every(isStaging)) workspace.reset();
       runs.push(run);
     }
     return runs;

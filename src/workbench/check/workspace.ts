@@ -64,6 +64,10 @@ export class Workspace {
 /** The changes that are a command's effects, as against its journal, caches and scratch files. */
 export const isEffect = (path: string): boolean => /^(?:work|home)\/(?!\.cache\b|\.local(?:$|\/state\b))/.test(path);
 
+/** Where a dry run may keep the files that a program staged, and the folders that lead there. */
+export const isStaging = ({ path }: Change): boolean =>
+  path === "home/.cache" || path === "home/.cache/sobre" || `${path}/`.startsWith("home/.cache/sobre/stages/");
+
 export const isInWork = ({ path }: Change): boolean => /^work(?:\/|$)/.test(path);
 
 export function describeChanges(changes: readonly Change[]): string {

@@ -5,12 +5,15 @@ export interface Tags {
   /** When the file was made. */
   created?: (string | undefined)[];
   keywords?: string[];
+  /** Why the block could not be read. */
+  damage?: string;
 }
 
 export interface Metadata {
   /** `YYYY-MM-DD` on the camera's own clock: no time zone is applied. */
   day: string | undefined;
   keywords: string[];
+  damage?: string;
 }
 
 const DATE = /^\s*(?:UTC )?(?:(\d{4})[-:/.] ?(\d\d?)[-:/.] ?(\d\d?)(?!\d)|(\d{4})(\d\d)(\d\d))/;
@@ -37,5 +40,7 @@ export function dayOf(written = ""): string | undefined {
 export function summarise(blocks: Tags[]): Metadata {
   const dates = [...blocks.flatMap((tags) => tags.original ?? []), ...blocks.flatMap((tags) => tags.created ?? [])];
   const keywords = blocks.flatMap((tags) => tags.keywords ?? []).map((keyword) => keyword.trim());
-  return { day: dates.map((date) => dayOf(date)).find(Boolean), keywords: [...new Set(keywords)].filter(Boolean) };
+  const day = dates.map((date) => dayOf(date)).find(Boolean);
+  const damage = blocks.find((tags) => tags.damage)?.damage;
+  return { day, keywords: [...new Set(keywords)].filter(Boolean), ...(damage && { damage }) };
 }

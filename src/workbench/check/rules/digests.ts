@@ -8,6 +8,7 @@ import { gaveData, type Run } from "../run.ts";
 import { shellLine } from "../shell.ts";
 import type { Subject, Variation } from "../subject.ts";
 import { each, fail, skip, some } from "../verdict.ts";
+import { isStaging } from "../workspace.ts";
 
 export const digestOf = (run: Run): string | undefined => run.envelope?.meta?.planDigest;
 
@@ -30,8 +31,10 @@ export const digestRules: Rule[] = [
       const [example] = await subject.successes();
       const [one, two] = (await inOnePlace(example, [{}, {}], true)) as [Run, Run];
       if (!digestOf(one)) fail(one, "The dry run has no meta.planDigest.");
-      if (one.changes.length > 0) skip("The dry run changes the state that its plan rests on.");
-      if (digestOf(one) !== digestOf(two)) fail(two, "Two dry runs on the same state gave different digests.");
+      if (!one.changes.every(isStaging)) skip("The dry run changes the state that its plan rests on.");
+      if (digestOf(one) === digestOf(two)) return;
+      if (one.changes.length > 0) skip("Its plan holds the files that a program wrote, which differ between runs.");
+      fail(two, "Two dry runs on the same state gave different digests.");
     },
   },
   {

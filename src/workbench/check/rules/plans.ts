@@ -14,11 +14,8 @@ import type { Rule } from "../rule.ts";
 import { gaveData, isObject, outcome, type Run } from "../run.ts";
 import { type Subject, shared } from "../subject.ts";
 import { each, fail, skip } from "../verdict.ts";
-import { describeChanges } from "../workspace.ts";
+import { describeChanges, isStaging } from "../workspace.ts";
 import { digestOf } from "./digests.ts";
-
-/** Where a dry run may keep the files that a program staged, and the folders that lead there. */
-const STAGES = /^home\/\.cache(?:$|\/sobre(?:$|\/stages(?:$|\/)))/;
 
 export function expectNoEffect(run: Run, when: string): void {
   if (effectsOf(run).length > 0) fail(run, `${when}, it ${describeChanges(effectsOf(run))}.`);
@@ -48,7 +45,9 @@ export const planRules: Rule[] = [
       const litters = (await target.described()).changes.some(({ path }) => path.startsWith("tmp/"));
       await each(await subject.finished(), async (example) => {
         const run = await example.plain();
-        const changes = run.changes.filter(({ path }) => !STAGES.test(path) && !(litters && path.startsWith("tmp/")));
+        const changes = run.changes.filter(
+          (change) => !isStaging(change) && !(litters && change.path.startsWith("tmp/")),
+        );
         if (changes.length > 0) fail(run, `The dry run ${describeChanges(changes)}.`);
         if (!gaveData(run)) skip(`The dry run ${outcome(run)}.`);
       });
