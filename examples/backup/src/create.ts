@@ -35,11 +35,12 @@ function requireFolder(dir: string, ctx: PlanContext<keyof typeof errors>): void
     opendirSync(dir).closeSync();
   } catch (error) {
     const values = { dir, reason: (error as NodeJS.ErrnoException).code ?? "" };
-    if (values.reason === "ENOTDIR")
+    if (values.reason === "ENOTDIR") {
       throw ctx.error("DIRECTORY_NOT_FOUND", "{dir} is not a folder.", {
         values,
         hint: "Give the folder that holds it.",
       });
+    }
     throw values.reason === "ENOENT"
       ? ctx.error("DIRECTORY_NOT_FOUND", "There is no folder {dir}.", { values })
       : ctx.error("DIRECTORY_UNREADABLE", "{dir} cannot be opened ({reason}).", { values });
@@ -112,8 +113,9 @@ export const create: Command = repository.mutation({
         accept: [INCOMPLETE],
         env: { RESTIC_HOST: ctx.env.RESTIC_HOST },
         onMessage(message) {
-          if (message.message_type === "status")
+          if (message.message_type === "status") {
             ctx.progress(Math.min(message.bytes_done ?? 0, totalBytes), totalBytes);
+          }
           if (message.message_type === "summary") {
             const { snapshot_id, total_files_processed, total_bytes_processed } = message;
             made = { snapshotId: snapshot_id, files: total_files_processed, totalBytes: total_bytes_processed };
@@ -139,8 +141,9 @@ export const create: Command = repository.mutation({
     if (!ctx.attempted) return "pending";
     const [made] = await readSnapshots(ctx.restic, { tag: ctx.key });
     if (!made) return "pending";
-    if ((made.files ?? files) < files)
+    if ((made.files ?? files) < files) {
       ctx.fail("FEWER_FILES", ctx.t("The snapshot has fewer files than the plan. The run that knew why was killed."));
+    }
     return { state: "done", outcome: { snapshotId: made.id, files: made.files, totalBytes: made.totalBytes } };
   },
 

@@ -22,7 +22,8 @@ interface Step {
 /** Each run of restic derives the key anew, so a step takes as many ids as surely fit on a command line. */
 const PER_STEP = 400;
 
-const [FAILED, PARTLY_FAILED] = [1, 3];
+const FAILED = 1;
+const PARTLY_FAILED = 3;
 
 const idsOf = ({ snapshots }: Step): string[] => snapshots.map(({ id }) => id);
 

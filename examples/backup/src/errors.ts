@@ -35,14 +35,17 @@ export function failureOf({ exitCode, reason, signalled, noRoom }: Ending, repo:
     // A restic that was cut short may have done its work, so the step is checked before it is tried again.
     ctx.error(code, message, { values: { repo, reason, exitCode }, hint, uncertain: code === "RESTIC_INTERRUPTED" });
   if (exitCode === 10) return fail("REPOSITORY_NOT_FOUND", "There is no repository at {repo}.", "Make one with init.");
-  if (exitCode === 11)
+  if (exitCode === 11) {
     return fail("REPOSITORY_LOCKED", "Another restic is using {repo}.", "Try again when it has ended.");
+  }
   if (exitCode === 12) return fail("WRONG_PASSWORD", "The password does not open {repo}.");
   if (exitCode > 128 || signalled) return fail("RESTIC_INTERRUPTED", "A signal ended restic (exit {exitCode}).");
   if (noRoom) return fail("DISK_FULL", "A disk is full: {reason}", "Free some space, and run the same command again.");
-  if (/Resolving password failed|empty password/.test(reason))
+  if (/Resolving password failed|empty password/.test(reason)) {
     return fail("INVALID_ARGUMENTS", "The password cannot be read: {reason}");
-  if (DAMAGE.test(reason))
+  }
+  if (DAMAGE.test(reason)) {
     return fail("REPOSITORY_DAMAGED", "{repo} is damaged: {reason}", "Run restic check, which says how to repair it.");
+  }
   return fail("RESTIC_FAILED", "restic failed (exit {exitCode}): {reason}");
 }

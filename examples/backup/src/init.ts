@@ -5,7 +5,8 @@ import * as v from "valibot";
 import { folderOf, namesIn } from "./folders.ts";
 import { repoIfLocal, repository } from "./repository.ts";
 
-const [ABSENT, OTHER_PASSWORD] = [10, 12];
+const ABSENT = 10;
+const OTHER_PASSWORD = 12;
 
 /** A new disk or a synced folder has hidden files and `lost+found` before anyone puts anything there. */
 const visibleIn = (folder: string): string[] =>
@@ -43,16 +44,18 @@ export const init: Command = repository.mutation({
   async step(_, ctx) {
     const { repo } = ctx.restic;
     const { exitCode } = await ctx.restic.look(["cat", "config"], { accept: [ABSENT, OTHER_PASSWORD] });
-    if (exitCode !== ABSENT)
+    if (exitCode !== ABSENT) {
       throw ctx.error("REPOSITORY_EXISTS", "There is a repository at {repo} already.", { values: { repo } });
+    }
     ctx.restic.requireWritable();
     // restic would mix its own folders with those that are there, even inside one called `data`.
     const folder = folderOf(repo);
-    if (folder !== undefined && visibleIn(folder).length > 0 && !isUnfinished(folder))
+    if (folder !== undefined && visibleIn(folder).length > 0 && !isUnfinished(folder)) {
       throw ctx.error("DIRECTORY_NOT_EMPTY", "{repo} is not empty.", {
         values: { repo },
         hint: "--repo is where the backups will be kept. Name a new or empty folder.",
       });
+    }
     return { repo };
   },
   async check(_, { attempted, restic }) {

@@ -67,6 +67,7 @@ export async function removeStaleLocks(restic: Restic): Promise<void> {
   // restic never removes a lock that it was killed while writing. A live one would write its own again.
   const folder = folderOf(restic.repo);
   const names = folder ? await readdir(join(folder, "locks")).catch(() => []) : [];
-  for (const name of names.filter((one) => /^[0-9a-f]{64}-tmp-\d+$/.test(one)))
+  for (const name of names.filter((one) => /^[0-9a-f]{64}-tmp-\d+$/.test(one))) {
     await unlink(join(folder as string, "locks", name)).catch(() => {});
+  }
 }

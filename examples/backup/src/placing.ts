@@ -18,8 +18,10 @@ export const versionOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeM
  */
 export function* place(from: string, to: string, replaceable: ReadonlyMap<string, string>): Generator<string> {
   for (const name of namesIn(from)) {
-    const [staged, path] = [join(from, name), join(to, name)];
-    const [ours, theirs] = [inspect(staged) as Stats, inspect(path)];
+    const staged = join(from, name);
+    const path = join(to, name);
+    const ours = inspect(staged) as Stats;
+    const theirs = inspect(path);
     if (theirs && !theirs.isDirectory() && replaceable.get(path) === versionOf(theirs)) {
       if (ours.isDirectory()) unlinkSync(encodePath(path));
     } else if (theirs && !(theirs.isDirectory() && ours.isDirectory())) {

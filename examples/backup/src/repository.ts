@@ -75,7 +75,8 @@ export const repository: Scope<Options & { restic: Restic }, Code> = scope({
   await requireRestic(ctx);
   // restic would take this for a passing fault, and retry for 15 minutes.
   const folder = folderOf(repo);
-  if (folder !== undefined && isBlocked(folder))
+  if (folder !== undefined && isBlocked(folder)) {
     throw ctx.error("REPOSITORY_NOT_FOUND", "{repo} is not a folder that can be opened.", { values: { repo } });
+  }
   return next({ restic });
 });

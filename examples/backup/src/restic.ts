@@ -50,7 +50,9 @@ export class Restic {
   async run<Message>(args: readonly string[], call: Call<Message> = {}): Promise<Ending> {
     const { operands = [], accept = [], env, text, onMessage, onText } = call;
     const flags = [...(text ? [] : ["--json"]), ...(this.#readOnly ? ["--no-lock"] : [])];
-    let [reason, signalled, noRoom] = ["", false, false];
+    let reason = "";
+    let signalled = false;
+    let noRoom = false;
     const { exitCode } = await this.#ctx.exec(["restic", ...flags, ...args, "--", ...operands], {
       env: { ...this.#env, ...env },
       onLine(line, channel) {

@@ -52,9 +52,11 @@ export async function planRestoration(
   ctx: Context,
 ): Promise<Restoration> {
   const device = requireWritable(target, ctx);
-  const [inUse, realTarget] = [foldersInUse(ctx), realPathOf(target)];
-  if (inUse.some((folder) => isWithin(realTarget, folder)))
+  const inUse = foldersInUse(ctx);
+  const realTarget = realPathOf(target);
+  if (inUse.some((folder) => isWithin(realTarget, folder))) {
     throw ctx.error("TARGET_UNUSABLE", "{target} is in the repository or in a state folder.", { values: { target } });
+  }
   const leftOut: string[] = [];
   const plan: Restoration = { snapshotId, target, files: 0, totalBytes: 0, replaceable: [], leftOut };
   function leaveOut({ path }: Node): void {
@@ -84,18 +86,20 @@ export async function planRestoration(
       plan.totalBytes += node.size ?? 0;
       if (!mayBeTaken) return;
       const values = { path };
-      if (!present?.isDirectory() && requireWritable(dirname(path), ctx) !== device)
+      if (!present?.isDirectory() && requireWritable(dirname(path), ctx) !== device) {
         throw ctx.error("TARGET_UNUSABLE", "{path} is on another file system than the target.", { values });
+      }
       if (!present) return;
       if (present.isDirectory() && node.type === "dir") shared.add(node.path);
-      else if (present.isDirectory())
+      else if (present.isDirectory()) {
         throw ctx.error("FILE_EXISTS", "{path} is a folder, which a file never replaces.", { values });
-      else if (overwrite) plan.replaceable.push([path, versionOf(present)]);
-      else
+      } else if (overwrite) plan.replaceable.push([path, versionOf(present)]);
+      else {
         throw ctx.error("FILE_EXISTS", "{path} exists.", {
           values,
           hint: "Restore to another folder, or give --overwrite.",
         });
+      }
     },
   });
   return plan;

@@ -29,8 +29,9 @@ async function fetchInto(
       accept: [1],
       onMessage(message) {
         if (message.message_type === "error") cause ??= message.error.message;
-        else
+        else {
           ctx.progress(Math.min((message.bytes_restored ?? 0) + (message.bytes_skipped ?? 0), totalBytes), totalBytes);
+        }
       },
     },
   );
@@ -91,8 +92,9 @@ export const restore: Command = repository.mutation({
       const kept = [...place(staging, target, new Map(replaceable))];
       await syncDisk(target, ctx);
       ctx.boundary("placed");
-      for (const path of kept)
+      for (const path of kept) {
         ctx.fail("FILE_KEPT", ctx.t("{path} changed after the plan, so it was kept.", { path }), { path });
+      }
       return { kept };
     } finally {
       discard(staging);

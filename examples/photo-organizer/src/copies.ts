@@ -44,8 +44,9 @@ export class Copies {
   }
 
   async #shotsHolding(file: Sized): Promise<Sized[][]> {
-    for (const [other, shot] of this.#unread.get(file.size)?.splice(0) ?? [])
+    for (const [other, shot] of this.#unread.get(file.size)?.splice(0) ?? []) {
       append(this.#shotsWith, await this.#digest(other), shot);
+    }
     return this.#shotsWith.get(await this.#digest(file)) ?? [];
   }
 

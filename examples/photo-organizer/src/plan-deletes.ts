@@ -11,7 +11,9 @@ export async function planDeletes(
   { dir, dest }: { dir: string; dest: string },
   ctx: PlanContext<FileErrorCode | "UNREADABLE">,
 ): Promise<Plan<FileStep, Facts>> {
-  const [ledger, files, kept] = [new Ledger(), filePlan(ctx), new Copies(ctx.signal)];
+  const ledger = new Ledger();
+  const files = filePlan(ctx);
+  const kept = new Copies(ctx.signal);
   const steps: FileStep[][] = [];
   const hasArchive = folderId(dest) !== undefined && folderId(dest) !== folderId(dir);
   for (const shot of hasArchive ? groupShots(listMedia(dest, dir, ctx.stateFolders)) : []) kept.add(shot);

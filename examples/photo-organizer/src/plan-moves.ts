@@ -58,7 +58,8 @@ export async function planMoves(
   { dir, dest, pattern, event }: { dir: string; dest: string; pattern: string; event?: string | undefined },
   ctx: Context,
 ): Promise<Plan<FileStep, Facts>> {
-  const [ledger, files] = [new Ledger(), filePlan(ctx)];
+  const ledger = new Ledger();
+  const files = filePlan(ctx);
   const archive = new Map<string, ArchiveFolder>();
   const steps: FileStep[][] = [];
 

@@ -1,8 +1,8 @@
 // Reads the file that describes a program or an API.
-import { Failure, failure, type MessageValues } from "../../foundations/contract/failure.ts";
 
-const { isUtf8 } = process.getBuiltinModule("node:buffer");
-const { readFileSync, statSync } = process.getBuiltinModule("node:fs");
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
+import { Failure, failure, type MessageValues } from "../../foundations/contract/failure.ts";
 
 export const DESCRIPTION_ERRORS = {
   DESCRIPTION_NOT_FOUND: { exit: 3, retryable: false, summary: "The description cannot be read" },

@@ -13,7 +13,7 @@ import {
 const MOST_DEPTH = 256;
 
 /** A few lines of aliases can stand for billions of values, or for a value that holds itself. */
-function requireModest(document: unknown, most: number): void {
+function requireBoundedAliases(document: unknown, most: number): void {
   let count = 0;
   function visit(value: unknown, depth: number): void {
     if (++count > most || depth > MOST_DEPTH) throw new YAMLException("its aliases expand too far");
@@ -25,7 +25,7 @@ function requireModest(document: unknown, most: number): void {
 export function parseYaml(text: string): { value: unknown } | { reason: string; line: number } {
   try {
     const value = load(text, { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: MOST_DEPTH });
-    requireModest(value, 100_000 + 4 * text.length);
+    requireBoundedAliases(value, 100_000 + 4 * text.length);
     return { value };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;

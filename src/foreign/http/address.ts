@@ -8,7 +8,7 @@ export function searchParamsOf(fields: Fields): URLSearchParams {
   return params;
 }
 
-/** Each of these would make the path lead to another resource: a URL resolves dots however they are escaped. */
+/** An empty value, a rounded number or dots, even escaped ones, would make the path name another resource. */
 function leadsElsewhere(value: Scalar | undefined): boolean {
   if (typeof value === "number") return !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
   return value === undefined || value === null || value === "" || value === "." || value === "..";

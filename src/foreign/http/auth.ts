@@ -26,7 +26,7 @@ async function loggedIn(ctx: OptionsContext, service: ServiceDeclaration): Promi
 
 function login(shared: Shared, service: ServiceDeclaration): Command {
   const { name, deviceFlow } = service;
-  // A middleware asks, because a step may not hold the answer: steps are journalled.
+  // The token is asked for in a middleware and not in the step, because steps are journalled.
   const asking = shared.use(async (ctx, next) => {
     const token = deviceFlow ? ctx.options.token : await ctx.ask("token");
     return next({ token });

@@ -1,5 +1,6 @@
+import { jsonOf } from "./json.ts";
 import { type PagingContext, type PagingOptions, pages } from "./pages.ts";
-import { type Call, download, jsonOf, request } from "./request.ts";
+import { type Call, download, request } from "./request.ts";
 import type { Answer, HttpContext, RequestOptions, Server } from "./types.ts";
 
 /** Sends a request and gives the JSON of its answer, or `null` if that is empty. `Value` is not checked. */

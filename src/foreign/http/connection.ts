@@ -50,12 +50,12 @@ async function storedToken(ctx: OptionsContext, service: ServiceDeclaration, log
   const logins = new Logins(ctx, service.name);
   const renewed = await refresh(ctx, server, service.deviceFlow, refreshToken);
   if (renewed) await logins.write(ctx.options.profile, { server, ...renewed });
-  // A refresh token may be good only once, and a run beside this one may have been first.
+  // A refresh token may work only once. If another run has just used it, that run has stored the new token.
   const latest = renewed ?? (await logins.read(ctx.options.profile));
   return latest?.token ?? token;
 }
 
-/** The user set it up beforehand, so it is not the choice of whoever passes the arguments, which may be a model. */
+/** A standing option is one that the user set up beforehand. The others come from the caller, which may be a model. */
 const isStanding = (ctx: OptionsContext, option: keyof ServiceOptions): boolean =>
   ["variable", "config", "default"].includes(ctx.sourceOf(option));
 
@@ -91,8 +91,8 @@ export async function connect(ctx: OptionsContext, service: ServiceDeclaration):
   }
 
   const variable = variableOf(service, "server");
-  const home = ctx.env[variable] || login?.server || (service.unverified ? undefined : service.server);
-  if (!isUnpaired(ctx, server) || isHere(home)) return { address, token };
+  const tokensServer = ctx.env[variable] || login?.server || (service.unverified ? undefined : service.server);
+  if (!isUnpaired(ctx, server) || isHere(tokensServer)) return { address, token };
   throw ctx.error("HTTP_SETTINGS", "The token is not known to belong to {address}, so it was not sent there.", {
     values: { address, variable },
     hint: 'If it does, name that server in {variable}, or run "auth login --server {address}".',

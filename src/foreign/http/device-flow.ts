@@ -1,8 +1,9 @@
 // The OAuth device flow (RFC 8628), in which a person approves the login in a browser, and its refresh (RFC 6749).
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { jsonOf } from "./json.ts";
 import type { Tokens } from "./logins.ts";
-import { jsonOf, request } from "./request.ts";
+import { request } from "./request.ts";
 import type { Fields, HttpContext } from "./types.ts";
 
 export interface DeviceFlow {

@@ -37,7 +37,7 @@ export function nextPageOf(style: PagingStyle, { url, headers, body, count, tota
     const token = fieldOf(body, style.token.field);
     return token ? withParam(url, style.token.param, token) : undefined;
   }
-  // A short page may only mean that the service has a smaller limit, so it takes an empty one or the total to end a list.
+  // A short page may only mean that the service has a smaller limit. The list ends at an empty page, or at its total.
   if (style.offset) {
     const offset = numberIn(style.offset) + count;
     return count === 0 || offset === total ? undefined : withParam(url, style.offset, offset);

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { addressOf, serviceUrl } from "./address.ts";
 import { Fault } from "./errors.ts";
+import { jsonOf } from "./json.ts";
 import { fieldOf, nextPageOf, type PagingStyle, within, withParam } from "./next-page.ts";
-import { type Call, jsonOf, request } from "./request.ts";
+import { type Call, request } from "./request.ts";
 import type { Answer, RequestOptions } from "./types.ts";
 
 export interface PagingOptions extends Pick<RequestOptions, "params" | "query" | "headers" | "maxBytes">, PagingStyle {

@@ -51,7 +51,7 @@ export async function follow(ctx: HttpContext, first: Outgoing, kept: Private): 
       request = next;
     }
   } catch (error) {
-    // A 303 said that the write was done, whatever became of the request for its result.
+    // A 303 means that the write was done, even if fetching its result then failed.
     const done = error instanceof Fault && request.method !== first.method;
     throw done ? new Fault(error.code, error.message, { ...error.options, acted: true }) : error;
   }

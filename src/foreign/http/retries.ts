@@ -22,10 +22,11 @@ export async function withRetries<Value>(policy: RetryPolicy, attempt: () => Pro
       const { code, message, options } = error;
       // A refusal of a later attempt says nothing of what an earlier one did.
       acted ||= options.acted === true;
-      const neverLeft = !options.acted && options.status === undefined;
+      const neverSent = !options.acted && options.status === undefined;
       const wait = options.retryAfterMs ?? FIRST_WAIT_MS * 2 ** count * (1 + Math.random() / 2);
       const worthIt = HTTP_ERRORS[code].retryable && count < policy.retries && wait <= LONGEST_WAIT_MS;
-      if (!worthIt || !(policy.repeatable || neverLeft)) throw new Fault(code, message, { ...options, acted });
+      const isSafe = policy.repeatable || neverSent;
+      if (!worthIt || !isSafe) throw new Fault(code, message, { ...options, acted });
       await sleep(wait, undefined, { signal: policy.signal });
     }
   }

@@ -7,7 +7,7 @@ export interface ServiceDeclaration extends ServerOptions {
   name: string;
   /** The address to use when the user gives none. */
   server?: string;
-  /** `server` is someone else's word, so the token in `NAME_TOKEN` goes there only once the user has named it too. */
+  /** `server` comes from an untrusted source, so `NAME_TOKEN` is sent there only once the user has named it too. */
   unverified?: boolean;
   /** Where the API is on any server, such as `/api/v1`, or a function that gives that for a server's address. */
   basePath?: string | ((address: URL) => string);

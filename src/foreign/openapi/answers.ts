@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { formatPath } from "../../foundations/codec/errors.ts";
 import { type Context, type Json, type JsonSchema, jsonSchema } from "../../index.ts";
 import type { Answer } from "../http/index.ts";
-import { jsonOf } from "../http/request.ts";
+import { jsonOf } from "../http/json.ts";
 import { isJson, type Operation } from "./operation.ts";
 import { schemaOf } from "./schemas.ts";
 

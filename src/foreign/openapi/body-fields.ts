@@ -7,7 +7,7 @@ import { isSecret } from "./secrets.ts";
 
 export interface BodyField {
   name: string;
-  /** The keys that lead to it in the body. With none, it is the whole body or is laid over it. */
+  /** The keys that lead to it in the body. With no keys, it is the whole body, to which any named fields are then added. */
   place: string[];
   schema: JsonSchema;
   required: boolean;

@@ -13,7 +13,7 @@ import { writeCommand } from "./writes.ts";
 
 const READS = ["GET", "HEAD", "OPTIONS"];
 
-/** Keeps the operation's place in help and in the manifest, and gives the reason. */
+/** A command for an operation that cannot be called. It is listed in help, and fails with the reason. */
 function unavailable(entry: OperationEntry, cause: string): Command {
   const values = { route: routeOf(entry), reason: proseOf(cause, 400) };
   return query({

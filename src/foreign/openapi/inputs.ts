@@ -8,7 +8,7 @@ import { hasType, noteOf, schemaOf } from "./schemas.ts";
 import { isSecret } from "./secrets.ts";
 
 export interface Input extends BodyField {
-  /** Its name in the command's input, which is its own unless that is taken. */
+  /** Its name in the command's input. This is `name`, unless another flag has that already. */
   property: string;
   /** Absent for a part of the body. */
   parameter?: Parameter;
@@ -43,7 +43,7 @@ function fieldOf({ root }: Operation, parameter: Parameter): Omit<Input, "proper
   return { name: parameter.name, place: [], parameter, schema, required, secret };
 }
 
-/** `omitted` tells the parameters that something else supplies: the credential, and a list's paging. */
+/** `omitted` picks out the parameters that get no flag, because the credential or a list's paging supplies them. */
 export function inputsOf(operation: Operation, omitted: (parameter: Parameter) => boolean): Input[] {
   const parameters = operation.parameters.filter(
     (parameter) => !omitted(parameter) && !(parameter.in === "header" && OWN_HEADERS.test(parameter.name)),
@@ -69,7 +69,7 @@ export function inputsOf(operation: Operation, omitted: (parameter: Parameter) =
   });
 }
 
-/** A command line takes these to be false or empty when they are required and absent, which would erase data. */
+/** When a required switch or list is left out, the parser assumes false or empty. Sending that could erase data. */
 const isAssumed = (schema: JsonSchema): boolean =>
   hasType(schema, "boolean") || hasType(schema, "array") || (schema.anyOf?.some(isAssumed) ?? false);
 

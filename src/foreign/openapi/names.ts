@@ -1,4 +1,5 @@
-// A command's name comes from its own operation alone, so it stays as the description grows, unless two would share it.
+// Names each command after its own operation alone, so that the name stays when the description gains others.
+import { createHash } from "node:crypto";
 import { flagName } from "../../foundations/contract/flags.ts";
 import { listOf, textOf } from "./description.ts";
 import type { OperationEntry } from "./operation.ts";
@@ -72,19 +73,16 @@ export function namesIn(group: string, entries: OperationEntry[]): Map<string, O
 }
 
 function fingerprintOf({ method, path }: OperationEntry): string {
-  return process
-    .getBuiltinModule("node:crypto")
-    .createHash("sha256")
-    .update(`${method} ${path}`)
-    .digest("hex")
-    .slice(0, 8);
+  return createHash("sha256").update(`${method} ${path}`).digest("hex").slice(0, 8);
 }
 
 export function groupsOf(entries: OperationEntry[]): Map<string, OperationEntry[]> {
   const groups = new Map<string, OperationEntry[]>();
   for (const entry of entries) {
     const group = groupOf(entry);
-    if (!groups.get(group)?.push(entry)) groups.set(group, [entry]);
+    const members = groups.get(group) ?? [];
+    members.push(entry);
+    groups.set(group, members);
   }
   return groups;
 }

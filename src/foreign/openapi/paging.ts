@@ -1,4 +1,4 @@
-// OpenAPI has no word for paging, so it is told from the names of an operation's parameters and of its answer's fields.
+// OpenAPI cannot declare paging, so it is guessed from the names of an operation's parameters and of its answer's fields.
 import type { JsonSchema } from "../../index.ts";
 import type { PagingOptions } from "../http/index.ts";
 import { resolve } from "./description.ts";
@@ -10,7 +10,7 @@ const PAGE = /^page(?:number|num|no|index)?$/;
 const OFFSET = /^(?:offset|skip|pageoffset)$/;
 const TOKEN = /^(?:(?:next)?(?:page)?(?:token|cursor)|continuationtoken|after|marker|startcursor)$/;
 const NEXT_TOKEN = /^(?:next(?:page)?(?:token|cursor|marker)|continuationtoken|endcursor|cursor|after)$/;
-/** What may stand beside the items. A list would lose any other field, so an answer that has one is not a list. */
+/** The fields that may stand beside the items. A list would lose any other field, so an answer that has one is not a list. */
 const WRAPPING =
   /^(?:total|count|next|prev|page|perpage|pagination|paging|cursor|continuation|meta|responsemeta|links|has|limit|offset|incomplete|truncated)|^(?:ok|kind|etag|object|url|size|success|repositoryselection)$/;
 
@@ -64,7 +64,7 @@ export function pagingOf(operation: Operation, answer: JsonSchema): ApiPaging | 
   const next = nextTokenIn(answer);
   if (operation.response.headers.includes("link")) return paging({}, page ?? offset);
   if (token && next) return paging({ token: { field: next, param: token.name } }, token);
-  // Some call the token of a page `page`.
+  // Some services have a parameter called `page` that takes a token and not a number.
   const counts = (one: Parameter): boolean => /integer|number/.test(`${resolve(operation.root, one.schema).type}`);
   if (page && counts(page)) return paging({ page: page.name, firstPage: firstPageOf(operation, page) }, page);
   return offset && counts(offset) ? paging({ offset: offset.name }, offset) : undefined;

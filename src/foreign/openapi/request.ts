@@ -26,7 +26,11 @@ type Body = Pick<ApiRequest, "json" | "form" | "multipart" | "body">;
 
 function grouped(pairs: [string, string][]): Record<string, string[]> {
   const groups = new Map<string, string[]>();
-  for (const [name, text] of pairs) if (!groups.get(name)?.push(text)) groups.set(name, [text]);
+  for (const [name, text] of pairs) {
+    const texts = groups.get(name) ?? [];
+    texts.push(text);
+    groups.set(name, texts);
+  }
   return Object.fromEntries(groups);
 }
 
@@ -79,8 +83,9 @@ function multipartOf(fields: Part, encoding: Part, inputs: Input[]): ApiRequest[
 export function bodyOf({ body }: Operation, inputs: Input[], value: unknown): Body {
   if (!body || value === undefined) return {};
   const { type, encoding } = body;
-  if (inputs.some(({ file, place }) => file && place.length === 0))
+  if (inputs.some(({ file, place }) => file && place.length === 0)) {
     return { body: { file: resolvePath(String(value)) } };
+  }
   if (isJson(type)) return { json: value as Json };
   if (isMultipart(type)) return { multipart: multipartOf(partOf(value), encoding, inputs) };
   if (!isForm(type) || !isObject(value)) return { body: String(value) };
@@ -97,7 +102,7 @@ function checkValues(inputs: Input[], values: Values, ctx: RequestContext): void
       values: { flag: `--${flagName(missing.property)}` },
     });
   }
-  // The caller may be a model, and the user's variables are not its to send where it likes.
+  // The caller may be a model, which must not choose where the user's secrets are sent.
   const standing = inputs.find(({ secret, property }) => secret && ctx.sourceOf(property) === "variable");
   if (standing && ctx.sourceOf("server") === "caller") {
     throw ctx.error(

@@ -31,7 +31,7 @@ const ABSENT = [404, 410];
 /** A credential may be allowed to write what it may not read. */
 const UNREADABLE = [400, 401, 403, 405, 406, 422, 501];
 /** These differ from one answer to the next while the resource stays the same. */
-export const PASSING = /^(?:(?:request|trace|correlation)[_-]?id|server[_-]?time|now|took|temp_clone_token)$/i;
+export const VOLATILE = /^(?:(?:request|trace|correlation)[_-]?id|server[_-]?time|now|took|temp_clone_token)$/i;
 
 /** A POST changes the resource at its path only if it says so. Most make a new one, or start something. */
 export function changesReadable({ method, path, pathItem, declared }: Operation): boolean {
@@ -51,7 +51,7 @@ function getterOf(write: Operation): Operation | undefined {
   }
 }
 
-/** Nothing, if there is no GET that shows the whole resource with the parameters that the write has. */
+/** How to read the resource that a write changes, if a GET shows all of it and needs no further parameters. */
 export function readerOf({ operation: write, inputs }: Blueprint, sent: ApiRequest): ResourceReader | undefined {
   const { path, params, query, headers } = sent;
   const getter = getterOf(write);
@@ -64,9 +64,9 @@ export function readerOf({ operation: write, inputs }: Blueprint, sent: ApiReque
   for (const { name, in: place, required } of getter.parameters) {
     const header = name.toLowerCase();
     if (place === "query" && query[name]) request.query[name] = query[name];
-    else if (place === "header" && headers[header] && !header.startsWith("if-"))
+    else if (place === "header" && headers[header] && !header.startsWith("if-")) {
       request.headers[header] = headers[header];
-    else if (place === "cookie" && headers.cookie) request.headers.cookie = headers.cookie;
+    } else if (place === "cookie" && headers.cookie) request.headers.cookie = headers.cookie;
     else if (required && place === "query") return undefined;
   }
   const secretFields = inputs.filter(({ secret }) => secret).flatMap(({ place }) => place.slice(-1));
@@ -87,7 +87,7 @@ export async function read(
 export function digestOf(reading: ResourceState): string {
   const inOrder = (_: string, value: unknown): unknown => {
     if (!isObject(value)) return value;
-    const lasting = Object.entries(value).filter(([name]) => !PASSING.test(name));
+    const lasting = Object.entries(value).filter(([name]) => !VOLATILE.test(name));
     return Object.fromEntries(lasting.sort(([a], [b]) => (a < b ? -1 : 1)));
   };
   return createHash("sha256").update(JSON.stringify(reading, inOrder)).digest("hex");

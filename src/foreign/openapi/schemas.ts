@@ -71,7 +71,8 @@ function withMembers(source: Part, walk: Walk): JsonSchema {
     .filter(([name, one]) => name === "__proto__" || partOf(one)[otherWay] || resolve(walk.root, one)[otherWay])
     .map(([name]) => name);
   const properties = declared.filter(([name]) => !leftOut.includes(name));
-  const [parts, choices] = [listOf(source.allOf), [...listOf(source.oneOf), ...listOf(source.anyOf)]];
+  const parts = listOf(source.allOf);
+  const choices = [...listOf(source.oneOf), ...listOf(source.anyOf)];
   const { items, additionalProperties: others } = source;
   const count = properties.length + parts.length + choices.length + Number(!!items) + Number(isObject(others));
   const schema = ownRules(source);
@@ -107,7 +108,7 @@ function convert(given: unknown, walk: Walk): JsonSchema {
 export const schemaOf = (root: Part, given: unknown, direction: Direction, room = MOST_PARTS[direction]): JsonSchema =>
   convert(given, { root, direction, ancestors: [], room });
 
-/** Enough of an answer's schema to tell its shape and its fields. Each of 1,000 commands can afford this. */
+/** Enough of an answer's schema to tell its shape and its fields. It is cheap enough to make for 1,000 commands. */
 export const outlineOf = (root: Part, given: unknown): JsonSchema => schemaOf(root, given, "response", 300);
 
 export const hasType = (schema: JsonSchema | undefined, type: string): boolean => [schema?.type].flat().includes(type);

@@ -16,19 +16,22 @@ export interface Scheme {
   prefix?: string | undefined;
 }
 
-/** Any one of these will do, and each is the schemes that are sent together. */
+/** The ways in which an operation accepts a credential. Each way lists the schemes that must be sent together. */
 export type Security = Scheme[][];
 
 /** Many descriptions declare no scheme for an API that takes a bearer token, as GitHub's does. */
 const BEARER: Scheme = { id: "", kind: "bearer", name: "authorization", prefix: "Bearer" };
 
 function schemeOf(id: string, declared: Part): Scheme | undefined {
-  const [type, name, scheme] = [declared.type, textOf(declared.name), textOf(declared.scheme)];
+  const type = declared.type;
+  const name = textOf(declared.name);
+  const scheme = textOf(declared.scheme);
   if (type === "basic" || /^basic$/i.test(scheme)) return { id, kind: "basic", name: "authorization" };
   if (type === "oauth2" || type === "openIdConnect" || /^bearer$/i.test(scheme)) return { ...BEARER, id };
   // Digest and the like need an exchange with the server.
-  if (type === "http")
+  if (type === "http") {
     return /^(?:digest|negotiate|ntlm|)$/i.test(scheme) ? undefined : { ...BEARER, id, prefix: scheme };
+  }
   if (type !== "apiKey") return undefined;
   if (declared.in === "query" || declared.in === "cookie") return { id, kind: declared.in, name };
   if (name.toLowerCase() !== "authorization") return { id, kind: "header", name: name.toLowerCase() };
@@ -84,7 +87,7 @@ export function credentialOf(security: Security, token: string): Credential {
   for (const [{ kind, name, prefix }, value] of choose(security, token)) {
     if (kind === "query") query[name] = value;
     else if (kind === "cookie") headers.cookie = [headers.cookie ?? [], `${name}=${value}`].flat().join("; ");
-    else if (kind === "basic") headers[name] = `Basic ${btoa(Buffer.from(value).toString("latin1"))}`;
+    else if (kind === "basic") headers[name] = `Basic ${Buffer.from(value).toString("base64")}`;
     else headers[name] = prefix && !value.includes(" ") ? `${prefix} ${value}` : value;
   }
   return { headers, query };

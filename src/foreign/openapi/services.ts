@@ -24,7 +24,10 @@ function addressOf(servers: unknown): Address {
   return { origin: whole?.origin, path: path.replace(/\/$/, "") };
 }
 
-/** An address with a path of its own replaces the description's whole address, but goes before a relative one. */
+/**
+ * The path to add to the address that the user chose. If that has a path already, only a description that names no
+ * host adds its own.
+ */
 function basePathOn({ pathname }: URL, { origin, path }: Address): string {
   return pathname === "/" || (!origin && !pathname.endsWith(path)) ? path : "";
 }
@@ -74,7 +77,7 @@ export class Services {
       service({
         name: this.#name,
         server: origin,
-        // A description chooses its own name, and with it the variable whose token it would get.
+        // A description chooses its own name, so it could claim another service's token variable.
         unverified: !LOOPBACK.test(origin ?? ""),
         basePath: (address) => basePathOn(address, this.#address),
         credential: (token) => credentialOf(security, token),

@@ -1,4 +1,4 @@
-// Says the parts of Swagger 2.0 as OpenAPI 3 does, so that nothing else need know both.
+// Rewrites Swagger 2.0 as OpenAPI 3, so that the other files need to know only one of them.
 import { listOf, type Part, partOf, resolve, textOf } from "./description.ts";
 
 const ARRAY_STYLES: Record<string, Part> = {

@@ -7,7 +7,7 @@ import { partOf } from "./description.ts";
 import type { Input, Values } from "./inputs.ts";
 import { placeholdersIn } from "./operation.ts";
 import { type ApiRequest, bodyOf, bodyValueOf } from "./request.ts";
-import { digestOf, holds, PASSING, type ResourceReader, type ResourceState } from "./resource.ts";
+import { digestOf, holds, type ResourceReader, type ResourceState, VOLATILE } from "./resource.ts";
 import { HIDDEN, secretsByName, withSecretsHidden } from "./secrets.ts";
 
 export type Fields = Record<string, Json>;
@@ -17,7 +17,7 @@ export interface ResourceWatch {
   request: ApiRequest;
   secretFields: string[];
   existed: boolean;
-  /** Of the whole state that was read. */
+  /** A digest of the whole state that was read. */
   digest?: string;
   /** The fields that the write may overwrite, as they were. */
   from: Fields;
@@ -34,7 +34,7 @@ export interface Write {
   watch?: ResourceWatch;
   /** The request that restores the state, and the one that then reads it. */
   reverse?: { request: ApiRequest; read: ApiRequest };
-  /** This step is such a reverse. */
+  /** This step undoes an earlier write. */
   restores?: true;
 }
 
@@ -93,7 +93,7 @@ function reverseOf(
 function replaceableIn(state: Fields, inputs: Input[]): string[] {
   const writable = inputs.flatMap(({ place }) => place[0] ?? []);
   const isFreeForm = inputs.some(({ place, parameter }) => !parameter && place.length === 0);
-  return Object.keys(state).filter((name) => writable.includes(name) || (isFreeForm && !PASSING.test(name)));
+  return Object.keys(state).filter((name) => writable.includes(name) || (isFreeForm && !VOLATILE.test(name)));
 }
 
 /** The secrets and the files that a body holds, which cannot be compared with what is read. */

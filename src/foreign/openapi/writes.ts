@@ -41,15 +41,14 @@ function withFields(schema: JsonSchema, paths: string[][]): JsonSchema {
   return { properties: { ...schema.properties, ...properties }, additionalProperties: true };
 }
 
-/** Leaves out the fields that would say nothing. */
-const telling = (fields: object): object =>
+const withoutEmpty = (fields: object): object =>
   Object.fromEntries(
     Object.entries(fields).filter(([, value]) => value !== undefined && Object.keys(value).length > 0),
   );
 
 function shownRequest({ method, query, headers, json, form, multipart, body }: ApiRequest, url: string): object {
   const { accept: _, ...others } = headers;
-  return { method, url, ...telling({ query, headers: others }), body: json ?? form ?? multipart ?? body };
+  return { method, url, ...withoutEmpty({ query, headers: others }), body: json ?? form ?? multipart ?? body };
 }
 
 /** The fields that have a value now, and that a PUT may reset because it does not send them. */
@@ -69,7 +68,7 @@ function dataOf({ steps, done, facts, preview }: Report<Write, WriteOutcome, Fac
     request: shownRequest(request, facts.url),
     exists: watch?.existed,
     changes: watch && request.method !== "DELETE" ? changes : undefined,
-    ...telling({ unseen, leftOut }),
+    ...withoutEmpty({ unseen, leftOut }),
     removes: preview,
     undoable: reverse !== undefined,
     status,

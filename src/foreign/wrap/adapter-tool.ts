@@ -17,8 +17,9 @@ function requireFittingKeys(command: AdapterCommand, place: Place): void {
   const kind = (command.effect ?? "read") === "read" ? "read" : command.plan ? "planned" : "previewed";
   const others = Object.entries(KEYS).flatMap(([name, keys]) => (name === kind ? [] : keys));
   const key = others.find((other) => other in command);
-  if (key && kind === "read")
+  if (key && kind === "read") {
     throw place.at(key).mistake("{place}: {key} needs effect: write or destructive.", { key });
+  }
   if (key) throw place.at(key).mistake("{place}: this kind of effect takes no {key}.", { key });
   if (command.item && (command.output ?? command.gather)) {
     throw place.at("item").mistake("{place}: give item for a list or output for one document, and not both.");

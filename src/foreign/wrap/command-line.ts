@@ -1,4 +1,6 @@
 // From an adapter's `run` and a call's values to a program's arguments. A value is never more than part of one.
+
+import { existsSync } from "node:fs";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../index.ts";
 import type { Word } from "./adapter.ts";
@@ -13,8 +15,6 @@ import {
   type Values,
   withoutNul,
 } from "./template.ts";
-
-const { existsSync } = process.getBuiltinModule("node:fs");
 
 type Part =
   | { kind: "word"; template: Template; place: Place }
@@ -38,12 +38,14 @@ const MISLEADING_PATH = /^[-@+]|^(?![a-z]:\\)[^/]*:/i;
 const isListed = (schema: JsonSchema | undefined): boolean =>
   Boolean(schema?.enum ?? (schema?.items as JsonSchema | undefined)?.enum);
 
+/** The caller cannot make the value any text that it likes. */
 const isChosen = (schema: JsonSchema): boolean => isListed(schema) || schema.type === "integer";
 
 function requireOneList(names: string[], known: Names, place: Place): void {
   const lists = [...new Set(names)].filter((name) => known[name]?.type === "array");
-  if (lists.length > 1)
+  if (lists.length > 1) {
     throw place.mistake("{place}: only one of {names} can repeat here.", { names: lists.join(", ") });
+  }
 }
 
 function wordOf(text: string, known: Names, place: Place): Part {
@@ -66,8 +68,9 @@ function partOf(word: Word, known: Names, place: Place): Part {
     requireOneList(names, known, place);
     return { kind: "group", parts, names };
   }
-  if (!Object.hasOwn(known, word.if))
+  if (!Object.hasOwn(known, word.if)) {
     throw place.at("if").mistake("{place}: {word} is not an input.", { word: word.if });
+  }
   const branch = (key: "then" | "else"): Part => partOf(word[key] ?? [], known, place.at(key));
   return { kind: "choice", name: word.if, yes: branch("then"), no: branch("else") };
 }
@@ -83,11 +86,13 @@ function requireNoCode(parts: Part[], known: Names, place: Place): void {
   if (words.length === 0) throw place.mistake("{place}: name a program.");
   let inShell = false;
   for (const [index, { template, place: here }] of words.entries()) {
-    const isCode: boolean = index === 0 || (inShell && SCRIPT_FLAG.test(words[index - 1]?.template.texts[0] ?? ""));
-    if (isCode && template.names.some((name) => !isChosen(known[name] ?? {}))) {
+    const previous = words[index - 1]?.template.texts[0] ?? "";
+    const isScript: boolean = inShell && SCRIPT_FLAG.test(previous);
+    if ((index === 0 || isScript) && template.names.some((name) => !isChosen(known[name] ?? {}))) {
       throw here.mistake("{place}: a value would be run as code. Pass it as an argument of its own.");
     }
-    inShell = !(isCode && index > 0) && (inShell || SHELL.test(template.texts[0] ?? ""));
+    // The words after a script are its arguments, and no longer the shell's.
+    inShell = !isScript && (inShell || SHELL.test(template.texts[0] ?? ""));
   }
 }
 
@@ -105,6 +110,7 @@ function expand(part: Part, values: Values): Argument[] {
     );
 }
 
+/** The text of an argument, unless the program could take it for something other than a value. */
 function guarded({ text, template }: Argument, known: Names, optionsEnded: boolean): string {
   const [name] = template.names;
   const [prefix = ""] = template.texts;

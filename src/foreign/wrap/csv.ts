@@ -1,7 +1,7 @@
 import { Parser } from "csv-parse";
 import type { ParseOptions } from "./adapter.ts";
 
-/** Takes blocks of text, and gives the rows that each completes. What `refused` makes stands for a fault. */
+/** Takes blocks of text, and gives the rows that each completes. A syntax error comes last, as the value that `refused` gives. */
 export function csvParser(
   { delimiter = ",", columns }: ParseOptions["csv"] = {},
   refused: (reason: string) => unknown,
@@ -18,7 +18,7 @@ export function csvParser(
     max_record_size: 64 * 2 ** 20,
     on_record: (row: unknown) => void rows.push(row),
   } as ConstructorParameters<typeof Parser>[0]);
-  // A fault also reaches the callback of the write that met it.
+  // The same error reaches the callback of `write` or `end`, and is handled there.
   parser.on("error", () => {}).resume();
   return (block, isLast) =>
     new Promise((resolve) => {

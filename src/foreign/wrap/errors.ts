@@ -7,7 +7,7 @@ export const PROGRAM_ERRORS = {
   UNPARSED_OUTPUT: { exit: 4, retryable: false, summary: "The program's output is not what its adapter describes" },
 } as const;
 
-/** What running a program needs of a read's context, a plan's or a step's. */
+/** The parts of a handler's context that are needed to run a program. */
 export type ProgramContext = Pick<Context<string>, "signal" | "env" | "error" | "warn" | "fail" | "t"> & {
   readonly stateFolders?: readonly string[];
 };

@@ -8,7 +8,7 @@ import type { Place } from "./place.ts";
 export interface ProgramEnding {
   exitCode: number;
   stderr: string;
-  /** The true size, where `stderr` may be an excerpt. */
+  /** How much the program wrote, of which `stderr` may hold only the start and the end. */
   stderrBytes?: number;
   /** Some programs explain a failure here. */
   stdout?: string | undefined;
@@ -23,16 +23,18 @@ export interface EndingRule {
 
 const MOST_SAID = 1000;
 
+function spelledOut(given: string | ExitRule): ExitRule {
+  if (given === "retryable") return { retryable: true };
+  return typeof given === "string" ? { error: given } : given;
+}
+
 function ruleOf(exitCode: number, given: string | ExitRule, place: Place): EndingRule {
-  const rule = given === "retryable" ? { retryable: true } : typeof given === "string" ? { error: given } : given;
-  const { retryable = false, error: code = retryable ? "TEMPORARY_FAILURE" : "COMMAND_FAILED", summary } = rule;
-  const { stderr: pattern, exit = code === "INVALID_ARGUMENTS" ? 2 : 4 } = rule;
+  const { stderr: pattern, retryable = false, summary, ...rule } = spelledOut(given);
   const stderr = pattern === undefined ? undefined : place.at("stderr").attempt(() => new RegExp(pattern, "m"));
-  return {
-    exitCode,
-    stderr,
-    error: code === "ok" ? undefined : { code, exit, retryable, ...(summary && { summary }) },
-  };
+  const code = rule.error ?? (retryable ? "TEMPORARY_FAILURE" : "COMMAND_FAILED");
+  if (code === "ok") return { exitCode, stderr, error: undefined };
+  const exit = rule.exit ?? (code === "INVALID_ARGUMENTS" ? 2 : 4);
+  return { exitCode, stderr, error: { code, exit, retryable, ...(summary && { summary }) } };
 }
 
 export function rulesOf(exits: Exits | undefined, place: Place): EndingRule[] {
@@ -45,13 +47,15 @@ export function rulesOf(exits: Exits | undefined, place: Place): EndingRule[] {
 
 export function errorsOf(rules: readonly EndingRule[]): Record<string, ErrorDeclaration> {
   const errors = rules.flatMap(({ error }) => error ?? []).filter(({ code }) => !Object.hasOwn(BUILT_IN_ERRORS, code));
+  // Reversed, so that the first rule with a code is the one that declares it.
   return Object.fromEntries(errors.reverse().map(({ code, ...declaration }) => [code, declaration]));
 }
 
 /** The error that an ending stands for, if it is not a success. */
 export function errorOf(rules: readonly EndingRule[], { exitCode, stderr }: ProgramEnding): EndingRule["error"] {
   const rule = rules.find((one) => one.exitCode === exitCode && (one.stderr?.test(stderr) ?? true));
-  return rule || exitCode === 0 ? rule?.error : { code: "COMMAND_FAILED", exit: 4, retryable: false };
+  if (rule) return rule.error;
+  return exitCode === 0 ? undefined : { code: "COMMAND_FAILED", exit: 4, retryable: false };
 }
 
 /** The start and end of a program's message, with the working folder removed from its paths. */

@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import type { Tool } from "../../index.ts";
 import { type Description, readDescription } from "../description/read.ts";
@@ -6,7 +7,7 @@ import { adapterTool } from "./adapter-tool.ts";
 import { shippedAdapter } from "./shipped.ts";
 
 async function descriptionOf(source: string | URL | object): Promise<Description> {
-  if (source instanceof URL) return readDescription(process.getBuiltinModule("node:url").fileURLToPath(source));
+  if (source instanceof URL) return readDescription(fileURLToPath(source));
   return typeof source === "string" ? readDescription(source) : { file: "description", value: source };
 }
 
@@ -24,6 +25,7 @@ export async function wrap(source: string | URL | object, options: WrapOptions =
   if (isObject(value) && ("openapi" in value || "swagger" in value)) {
     return (await import("../openapi/index.ts")).openApiTool(description, options.references);
   }
-  await (await import("./validate.ts")).validateAdapter(description);
+  const { validateAdapter } = await import("./validate.ts");
+  await validateAdapter(description);
   return adapterTool({ ...description, value: value as Adapter });
 }

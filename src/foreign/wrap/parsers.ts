@@ -52,15 +52,18 @@ function fromStart(start: RegExp, separator: string, parse: (text: string) => un
   return {
     separator,
     open(program) {
-      let open = "";
+      let unfinished = "";
       return (block, isLast) => {
         const texts: string[] = [];
         for (const piece of piecesOf(block, separator)) {
-          if (start.test(piece)) texts.push(open);
-          open = (start.test(piece) ? "" : open) + piece + separator;
+          if (start.test(piece)) {
+            texts.push(unfinished);
+            unfinished = "";
+          }
+          unfinished += piece + separator;
         }
-        requireRoom(open.length, program);
-        return (isLast ? [...texts, open] : texts).flatMap(parse);
+        requireRoom(unfinished.length, program);
+        return (isLast ? [...texts, unfinished] : texts).flatMap(parse);
       };
     },
   };
@@ -97,9 +100,6 @@ export function formatOf(parse: Parse, place: Place): Format {
   const patterns = [regex ?? []].flat().map((source, index) => patternOf(source, place.at("regex", index)));
   const record = regex ? matcher(patterns) : (line: string) => (start && line === "" ? [] : [{ line }]);
   if (start === undefined) return byPiece(separator, record);
-  return fromStart(
-    place.at("start").attempt(() => new RegExp(start, "s")),
-    separator,
-    record,
-  );
+  const startPattern = place.at("start").attempt(() => new RegExp(start, "s"));
+  return fromStart(startPattern, separator, record);
 }

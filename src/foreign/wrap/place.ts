@@ -16,7 +16,7 @@ class Mistake extends Error {
 export const valueAt = (root: unknown, path: Path): unknown =>
   path.reduce((value, step) => (value as Record<string, unknown> | undefined)?.[step], root);
 
-/** A place in an adapter, to blame for a mistake. */
+/** A place in an adapter, at which a mistake can be reported. */
 export class Place {
   readonly #description: Description;
   readonly #path: Path;
@@ -30,7 +30,7 @@ export class Place {
     return new Place(this.#description, [...this.#path, ...steps]);
   }
 
-  /** The message starts with `{place}`. It is thrown inside `naming`. */
+  /** An error to throw inside `naming`, which fills the `{place}` in its message with the file and the line. */
   mistake(message: string, values?: MessageValues): Error {
     return new Mistake(this.#path, message, values);
   }
@@ -50,7 +50,7 @@ export class Place {
     return typeof value === "string" ? value : String(valueAt(this.#description.asTyped?.(), this.#path) ?? value);
   }
 
-  /** Gives the mistakes of some work their file and line. */
+  /** Runs `work`, and turns a mistake that it throws into an error that names the file and the line. */
   async naming<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     try {
       return await work();

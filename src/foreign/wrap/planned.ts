@@ -59,7 +59,10 @@ function firstBeyond(approved: readonly unknown[], changes: readonly unknown[]):
   return undefined;
 }
 
-/** After an interrupted attempt, what is left must be part of what was approved. Before one, it must be all of it. */
+/**
+ * Repeats the dry run. Before the first attempt it must list exactly the approved changes. After an interrupted one it
+ * may list fewer.
+ */
 async function recheck(
   reader: Reader,
   step: PlannedStep,
@@ -120,7 +123,7 @@ export async function plannedOf(program: Program, plan: NonNullable<AdapterComma
         return applyRun(program, step, { ...settingOfStep(program, step, ctx), writable: step.writes }, ctx);
       },
       touches: (step: PlannedStep) => ({ changes: step.writes }),
-      // A saved plan reads the same however much of it has been carried out.
+      // A saved plan looks the same after it has been partly applied, so nothing shows whether it is safe to apply again.
       atMostOnce: saved !== undefined,
       label: labelOfRun,
       result: ({ steps, done }: Report<PlannedStep, RunOutcome>) => ({

@@ -54,8 +54,9 @@ async function stagedPlan(
   }
   const request = { ...program.settingOf(values, ctx), root, command, omit, succeeded: isOk };
   const plan = await planCommand(request, ctx).catch((error) => {
-    if (error instanceof Failure && error.code === "COMMAND_FAILED")
+    if (error instanceof Failure && error.code === "COMMAND_FAILED") {
       requireSuccess(error.options.data as ProgramEnding, error.options.hint);
+    }
     throw error;
   });
   requireSuccess(plan.facts as ProgramEnding);
@@ -89,8 +90,9 @@ export function previewedOf(program: Program): Command {
       output,
       async plan(input: Values, ctx: PlanContext<string>) {
         const values = await program.valuesOf(input, ctx);
-        if (await hasSandbox(ctx))
+        if (await hasSandbox(ctx)) {
           return stagedPlan(program, values, { root: filledEach(rootTemplate, values)[0], omit }, ctx);
+        }
         ctx.warn("NOT_PREVIEWED", ctx.t(ONLY_A_COMMAND_LINE));
         return [runStepOf(program, values)];
       },
@@ -102,7 +104,7 @@ export function previewedOf(program: Program): Command {
   );
 }
 
-/** `sobre/exec`'s steps, and beside them the bare command line, which can be neither checked nor undone. */
+/** Handles the file steps of `sobre/exec`, and the `run` step that takes their place where there is no sandbox. */
 function stepsOf(program: Program): StepHandlers<Step, unknown, string> {
   const files = commandSteps as StepHandlers<FileStep, unknown, string>;
   return {

@@ -1,5 +1,6 @@
 // One command of an adapter: its inputs, and how a call's values become a command line and its surroundings.
 
+import { existsSync, realpathSync } from "node:fs";
 import type { ErrorDeclaration } from "../../foundations/contract/exit-codes.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { withHome } from "../../foundations/disk/user-folders.ts";
@@ -25,8 +26,6 @@ import {
   type Values,
   withoutNul,
 } from "./template.ts";
-
-const { existsSync, realpathSync } = process.getBuiltinModule("node:fs");
 
 /** What a program needs to reach the network at all, behind a proxy or a private certificate authority. */
 const NETWORK_VARIABLES = `HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy

@@ -1,15 +1,15 @@
 // Runs a command line that changes nothing, and hands over its records as they come.
+
+import { isUtf8 } from "node:buffer";
 import type { JsonSchema } from "../../index.ts";
 import type { Reading } from "./adapter.ts";
 import { messageOf, type ProgramContext, sample } from "./errors.ts";
-import { type EndingRule, errorOf, exitFailure, saidBy } from "./exits.ts";
+import { type EndingRule, errorOf, exitFailure, type ProgramEnding, saidBy } from "./exits.ts";
 import { launch, type Setting } from "./launch.ts";
 import { type Format, formatOf, Unparsed } from "./parsers.ts";
 import type { Place } from "./place.ts";
 import { typed } from "./shapes.ts";
 import { Blocks, spelled } from "./text.ts";
-
-const { isUtf8 } = process.getBuiltinModule("node:buffer");
 
 const TRIED_TO_WRITE = /read-?only|EROFS|unable to open database/i;
 const READS_CANNOT_WRITE =
@@ -18,7 +18,7 @@ const READS_CANNOT_WRITE =
 export interface Reader {
   format: Format;
   rules: EndingRule[];
-  /** What one parsed record stands for: none, one or several. */
+  /** Turns one parsed record into the records of the result: none, one or several. */
   refine(record: unknown): unknown[];
   /** Turns warnings about the result into failures, because an effect depends on it. */
   strict?: boolean;
@@ -28,7 +28,7 @@ export async function compiled(expression: string, place: Place): Promise<(value
   return (await import("./select.ts")).selectorOf(expression, place);
 }
 
-/** With the schema of an `item`, a JSON array and a selected array both stand for their elements. */
+/** For a list, which has an `item`, each element of a JSON array or of a selected array is a record of its own. */
 export async function readerOf(
   { parse, select }: Required<Pick<Reading, "parse">> & Pick<Reading, "select">,
   item: JsonSchema | undefined,
@@ -36,14 +36,20 @@ export async function readerOf(
   place: Place,
 ): Promise<Reader> {
   const format = formatOf(parse, place.at("parse"));
-  const selected = select === undefined ? (record: unknown) => record : await compiled(select, place.at("select"));
+  const selector = select === undefined ? undefined : await compiled(select, place.at("select"));
   const elements = (value: unknown): unknown[] => (item && Array.isArray(value) ? value : [value]);
-  const refine = (parsed: unknown): unknown[] =>
-    (parse === "json" ? elements(parsed) : [parsed])
-      .map(selected)
-      .flatMap((record) => (select === undefined || item?.type === "array" ? [record] : elements(record)))
-      .filter((record) => select === undefined || (record !== null && record !== false))
-      .map((record) => typed(record, item));
+
+  function selectedFrom(record: unknown): unknown[] {
+    if (!selector) return [record];
+    const selected = selector(record);
+    const records = item?.type === "array" ? [selected] : elements(selected);
+    return records.filter((one) => one !== null && one !== false);
+  }
+
+  function refine(parsed: unknown): unknown[] {
+    const records = parse === "json" ? elements(parsed) : [parsed];
+    return records.flatMap(selectedFrom).map((record) => typed(record, item));
+  }
   return { format, rules, refine };
 }
 
@@ -67,6 +73,11 @@ export function evaluated<Result>(
   }
 }
 
+/** A message that one of the adapter's rules matches needs no warning. */
+function isExpected(ending: ProgramEnding, rules: readonly EndingRule[]): boolean {
+  return rules.some(({ exitCode, stderr }) => exitCode === ending.exitCode && stderr?.exec(ending.stderr)?.[0]);
+}
+
 export async function read(
   { format, rules, refine, strict }: Reader,
   argv: readonly string[],
@@ -88,8 +99,9 @@ export async function read(
     if (isAllText && !isUtf8(block)) {
       isAllText = false;
       if (strict) fatal = new Unparsed(spelled(block));
-      else
+      else {
         ctx.warn("NOT_UTF8", ctx.t("{program} wrote bytes that are not UTF-8. They are shown as \\xNN.", { program }));
+      }
     }
     for (const parsed of await parser(spelled(block), isLast)) {
       if (parsed instanceof Unparsed) {
@@ -119,13 +131,7 @@ export async function read(
   fatal ??= parsedAny ? undefined : firstUnparsed;
   if (fatal) throw unparsed(program, fatal.text, ctx);
   if (error) ctx.fail(error.code, messageOf(exitFailure(error.code, argv, ending, ctx), ctx));
-  // A message that matches a rule is expected, and needs no warning.
-  else if (
-    saidBy(ending) &&
-    !rules.some(({ exitCode, stderr }) => exitCode === ending.exitCode && stderr?.exec(ending.stderr)?.[0])
-  ) {
-    ctx.warn("PROGRAM_SAID", saidBy(ending));
-  }
+  else if (saidBy(ending) && !isExpected(ending, rules)) ctx.warn("PROGRAM_SAID", saidBy(ending));
 }
 
 export async function readAll(

@@ -41,7 +41,7 @@ export async function applyRun(
   const outcome = { exitCode: ending.exitCode, stdout: stdout.text(), stderr: ending.stderr };
   const error = errorOf(program.rules, outcome);
   if (!error) return outcome;
-  // Only exits 2 and 3 promise that nothing happened, and only 5 says what did.
+  // Exits 2 and 3 promise that nothing happened, and 5 reports what did. After exit 4, nobody knows.
   const more = error.exit === 5 ? { data: outcome } : { uncertain: error.exit === 4 };
   throw exitFailure(error.code, step.command, { ...ending, ...outcome }, ctx, more);
 }

@@ -23,12 +23,19 @@ for (const [name, convert] of Object.entries(FUNCTIONS)) {
   register(name, ([text]) => (text === null ? null : convert(text as string)), [{ types: [TYPE_STRING, TYPE_NULL] }]);
 }
 
+/** The library would report an unknown function only when a record first reached it. */
+function requireKnownFunctions(node: unknown, place: Place): void {
+  if (typeof node !== "object" || node === null) return;
+  const { type, name = "" } = node as { type?: string; name?: string };
+  if (type === "Literal") return;
+  if (type === "Function" && !isRegistered(name)) {
+    throw place.mistake("{place}: JMESPath has no function {name}.", { name });
+  }
+  for (const child of Object.values(node)) requireKnownFunctions(child, place);
+}
+
 export function selectorOf(expression: string, place: Place): (record: unknown) => unknown {
   const tree = place.attempt(() => compile(expression));
-  // The library would miss a function only when a record first reached it.
-  JSON.stringify(tree, (key, node) => {
-    if (node?.type !== "Function" || isRegistered(node.name)) return key === "value" ? undefined : node;
-    throw place.mistake("{place}: JMESPath has no function {name}.", { name: node.name });
-  });
+  requireKnownFunctions(tree, place);
   return (record) => TreeInterpreter.search(tree, record as never);
 }

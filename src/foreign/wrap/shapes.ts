@@ -45,7 +45,7 @@ function fieldOf(shape: unknown, place: Place): Field {
   return { schema: isSchema ? shape : schemaOf(shape as Shape, place), optional: isSchema && "default" in shape };
 }
 
-/** A map may well have a field that is called `type`. */
+/** Tells a JSON Schema from a map of fields, which may well have a field that is called `type`. */
 function isWholeSchema(shape: Record<string, unknown>): boolean {
   const { type, properties, anyOf, oneOf, allOf } = shape;
   if ("$schema" in shape || "$ref" in shape || [anyOf, oneOf, allOf].some(Array.isArray)) return true;

@@ -30,8 +30,9 @@ export function templateOf(text: string, known: Names, place: Place): Template {
       template.names.push(name);
       fixed = "";
     } else if (FOREIGN_BRACE.test(text.charAt(index - 1))) fixed += whole;
-    else
+    else {
       throw place.mistake("{place}: {word} is not an input. If the braces are meant, write \\{word}.", { word: whole });
+    }
   }
   template.texts.push(fixed + text.slice(from));
   return template;
@@ -40,7 +41,7 @@ export function templateOf(text: string, known: Names, place: Place): Template {
 export const givenValue = (values: Values, name: string): unknown =>
   (Object.hasOwn(values, name) ? values[name] : undefined) ?? undefined;
 
-export const textOf = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
+const textOf = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
 
 /** Gives nothing if a value is absent. */
 export function filled({ texts, names }: Template, values: Values): string | undefined {
@@ -49,7 +50,7 @@ export function filled({ texts, names }: Template, values: Values): string | und
   return texts.map((text, index) => (index < given.length ? text + textOf(given[index]) : text)).join("");
 }
 
-/** The system would end an argument or a variable there. */
+/** The system would cut an argument or a variable short at a NUL character. */
 export function withoutNul(text: string, { names }: Template): string {
   if (!text.includes("\0")) return text;
   throw failure("INVALID_ARGUMENTS", "The input {name} holds a NUL character, which no program can be given.", {
@@ -57,7 +58,7 @@ export function withoutNul(text: string, { names }: Template): string {
   });
 }
 
-/** The values once for each element of the one list among `names`, or just once if there is none. */
+/** If one of `names` is a list, gives a copy of the values for each of its elements. Otherwise gives them once. */
 export function rounds(names: readonly string[], values: Values): Values[] {
   const repeated = names.find((name) => Array.isArray(givenValue(values, name)));
   if (repeated === undefined) return [values];

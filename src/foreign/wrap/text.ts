@@ -1,9 +1,9 @@
 // A program's bytes as text.
+
+import { isUtf8 } from "node:buffer";
 import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Chunks } from "../../foundations/process/bytes.ts";
-
-const { isUtf8 } = process.getBuiltinModule("node:buffer");
 
 /** One or more whole characters of UTF-8, or else one byte, in a text that has a character for each byte. */
 const HIGH_BYTES = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;

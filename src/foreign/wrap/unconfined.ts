@@ -6,7 +6,7 @@ import type { ProgramContext } from "./errors.ts";
 /** Windows programs cannot start without these. */
 const ON_WINDOWS = /^(?:PATH|PATHEXT|SYSTEMROOT|COMSPEC|USERPROFILE|APPDATA|LOCALAPPDATA|TMP|TEMP)$/i;
 
-/** Runs a program with the variables that it would have had in the sandbox, and nothing else of one. */
+/** Runs a program outside the sandbox, with only the variables that it would have had inside. */
 export async function runUnconfined(
   argv: readonly string[],
   options: Confinement,

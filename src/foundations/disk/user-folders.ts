@@ -1,6 +1,6 @@
 // Where the user's own folders are, and where Sobre keeps things in them. The sandbox hides the same places
 // that the rest of Sobre writes to, so both must ask here.
-const { isAbsolute, join } = process.getBuiltinModule("node:path");
+import { isAbsolute, join } from "node:path";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
