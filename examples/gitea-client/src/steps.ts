@@ -4,12 +4,13 @@ import type { StepHandlers, StepState } from "sobre";
 import { type HttpErrorCode, http, type RequestOptions, type Server } from "sobre/http";
 import { checksumOfAsset, checksumOfFile } from "./checksums.ts";
 import { type Names, RELEASE, REPO, type Release, TAG } from "./gitea.ts";
+import { releaseHasMore, repositoryHasMore } from "./later-work.ts";
 
 export type Step =
   | { kind: "repository"; params: Names }
   | { kind: "release"; params: Names; newTag: boolean }
   | { kind: "asset"; params: Names; file: string; sha256: string; releaseId?: number }
-  | { kind: "removal"; params: Names; path: string; repositoryId?: number };
+  | { kind: "removal"; params: Names; path: string; of?: "repository" | "release"; id?: number };
 
 /** A step's outcome: the id of what it made. */
 export type Made = { id: number };
@@ -64,20 +65,30 @@ export const steps: StepHandlers<Step, Made | undefined, HttpErrorCode, { server
       case "removal": {
         const found = await api.find<Made>(step.path, { params });
         if (!found) return "done";
+        if (!step.of) return "pending";
         // Another repository may have taken the name since.
-        return step.repositoryId === undefined || step.repositoryId === found.id ? "pending" : "conflict";
+        if (step.id !== found.id) return "conflict";
+        const hasMore = step.of === "repository" ? repositoryHasMore : releaseHasMore;
+        if (!(await hasMore(api, params))) return "pending";
+        return { state: "conflict", message: `Someone has added to the ${step.of} since.` };
       }
     }
   },
 
   async undo(step, made, ctx) {
     const { params } = step;
-    const removal = (path: string): Step => ({ kind: "removal", params, path });
+    const removal = (path: string, of?: "repository" | "release"): Step => ({
+      kind: "removal",
+      params,
+      path,
+      of,
+      id: made?.id,
+    });
     switch (step.kind) {
       case "repository":
-        return { kind: "removal", params, path: REPO, repositoryId: made?.id };
+        return removal(REPO, "repository");
       case "release":
-        return [removal(`${REPO}/releases/${made?.id}`), ...(step.newTag ? [removal(TAG)] : [])];
+        return [removal(`${REPO}/releases/${made?.id}`, "release"), ...(step.newTag ? [removal(TAG)] : [])];
       case "asset": {
         const release = await http(ctx).find<Release>(RELEASE, { params });
         return release ? removal(`${REPO}/releases/${release.id}/assets/${made?.id}`) : [];

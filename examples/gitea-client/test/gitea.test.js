@@ -64,6 +64,25 @@ describe("the Gitea client", { skip }, () => {
     assert.equal(await published("whole"), undefined);
   });
 
+  test("an undo deletes nothing that someone has added since", async (t) => {
+    const { cwd, run } = machine(t);
+    writeFileSync(join(cwd, "more.txt"), "more");
+    const additions = {
+      file: (repo) => run(["publish", repo, "v1", "more.txt"]),
+      release: (repo) => run(["publish", repo, "v2", "more.txt"]),
+      issue: (repo) => server.api("POST", `/repos/tester/${repo}/issues`, { title: "Later" }),
+      commit: (repo) => server.api("POST", `/repos/tester/${repo}/contents/later.txt`, { content: "eA==" }),
+    };
+    for (const [kind, add] of Object.entries(additions)) {
+      const repo = `gained-${kind}`;
+      await run(["publish", repo, "v1", "notes.txt", `--operation-id=${kind}`]);
+      await add(repo);
+      assert.equal((await run(["operations", "undo", kind, "--yes"])).error?.code, "STEP_CONFLICT", kind);
+      assert.ok(await server.api("GET", `/repos/tester/${repo}`), kind);
+    }
+    assert.match(`${await published("gained-file")}`, /more\.txt/);
+  });
+
   test("a refused file rolls back what was made for it, and nothing else", async (t) => {
     const { cwd, run } = machine(t);
     writeFileSync(join(cwd, "setup.exe"), "a type that this server refuses");
