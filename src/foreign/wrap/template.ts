@@ -41,7 +41,7 @@ export function templateOf(text: string, known: Names, place: Place): Template {
 export const givenValue = (values: Values, name: string): unknown =>
   (Object.hasOwn(values, name) ? values[name] : undefined) ?? undefined;
 
-const textOf = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
+export const textOf = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
 
 /** Gives nothing if a value is absent. */
 export function filled({ texts, names }: Template, values: Values): string | undefined {
