@@ -11,10 +11,13 @@ import { parseDocument } from "./json.ts";
 import { expandHome } from "./paths.ts";
 import { usageError } from "./usage.ts";
 
+function claimStdin(call: Invocation, label: string): void {
+  if (!call.claimStdin()) throw usageError("{flag} cannot read stdin: another flag already does.", { flag: label });
+}
+
 /** Reads a file, or stdin for `-`. It stops at the limit, because a pipe or a device may never end. */
 export async function readSource(call: Invocation, path: string, label: string, shown: string = path): Promise<Buffer> {
-  if (path === "-" && !call.claimStdin())
-    throw usageError("{flag} cannot read stdin: another flag already does.", { flag: label });
+  if (path === "-") claimStdin(call, label);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -45,7 +48,12 @@ async function readText(call: Invocation, path: string, label: string, shown: st
 }
 
 export async function readObject(call: Invocation, path: string, label: string): Promise<Record<string, Json>> {
-  const document = parseDocument(await readText(call, path, label, path), label, LIMITS.inputDepth);
+  const { stdinText } = call.host;
+  // A character takes at most three bytes, so such a text is within the limit.
+  const isAtHand = path === "-" && stdinText !== undefined && stdinText.length * 3 <= LIMITS.inputBytes;
+  if (isAtHand) claimStdin(call, label);
+  const text = isAtHand ? stdinText : await readText(call, path, label, path);
+  const document = parseDocument(text, label, LIMITS.inputDepth);
   if (isObject(document)) return document as Record<string, Json>;
   throw usageError("{flag} must hold one JSON object.", { flag: label });
 }

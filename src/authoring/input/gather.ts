@@ -24,11 +24,13 @@ export interface Gathered extends Merged {
 }
 
 /** Kept, because a worker reads a document on every call and each `import()` has a cost. */
-let documents: Promise<typeof import("./documents.ts")> | undefined;
-const loadDocuments = (): NonNullable<typeof documents> => (documents ??= import("./documents.ts"));
+let documents: typeof import("./documents.ts") | undefined;
+const loadDocuments = async (): Promise<NonNullable<typeof documents>> =>
+  (documents ??= await import("./documents.ts"));
 
 async function fromCaller(call: Invocation, command: CommandManifest, given: Values, file?: string): Promise<Layer> {
-  const document = file === undefined ? {} : await (await loadDocuments()).readObject(call, file, "--input");
+  const document =
+    file === undefined ? {} : await (documents ?? (await loadDocuments())).readObject(call, file, "--input");
   const values: Values = { ...document, ...given };
   for (const flag of flagsOf(command.input)) {
     const { property } = flag;
@@ -58,12 +60,10 @@ function takeDryRun(command: CommandManifest, values: Values): boolean {
   return dryRun;
 }
 
-async function checkNames({ input }: CommandManifest, values: Values): Promise<void> {
-  const known = Object.keys(input.properties ?? {});
-  const unknown = Object.keys(values).find((key) => !known.includes(key));
-  if (unknown !== undefined && !input.additionalProperties)
-    throw await unknownName('Unknown input "{name}".', unknown, known);
-}
+const unknownIn = ({ input }: CommandManifest, values: Values): string | undefined =>
+  input.additionalProperties
+    ? undefined
+    : Object.keys(values).find((key) => !Object.hasOwn(input.properties ?? {}, key));
 
 async function fromEnvironment(call: Invocation, flags: readonly Flag[], taken: Values): Promise<Layer> {
   const values: Values = {};
@@ -118,10 +118,13 @@ export async function gatherInput(
   const open = onlySecrets ? flags.filter(({ schema }) => schema["x-secret"]) : flags;
   const caller = await fromCaller(call, command, given, onlySecrets ? undefined : call.options.input);
   const dryRun = takeDryRun(command, caller.values);
-  await checkNames(command, caller.values);
-  const environment = await fromEnvironment(call, open, caller.values);
+  const unknown = unknownIn(command, caller.values);
+  if (unknown !== undefined)
+    throw await unknownName('Unknown input "{name}".', unknown, Object.keys(command.input.properties ?? {}));
+  const hasVariables = open.some(({ schema }) => schema["x-env"]);
+  const environment = hasVariables ? [await fromEnvironment(call, open, caller.values)] : [];
   const configs = call.tool.config === undefined ? [] : await (await import("./config.ts")).readConfigs(call, command);
-  const all: [Layer, ...Layer[]] = [caller, environment, ...configs];
+  const all: [Layer, ...Layer[]] = [caller, ...environment, ...configs];
   const layers = onlySecrets ? forSavedInput(all, open) : all;
   const { values, sources } = mergeLayers(command, layers);
 

@@ -66,8 +66,9 @@ export function mergeLayers(command: CommandManifest, layers: Layer[]): Merged {
   let values: Values = {};
   const sources = new Map<string, Layer>();
   for (const layer of layers) {
-    const offered = Object.entries(layer.values).filter(([key, value]) => value !== undefined && !sources.has(key));
-    const kept = withoutConflicts(command, Object.fromEntries(offered), values);
+    const offered = { ...layer.values };
+    for (const key of Object.keys(offered)) if (offered[key] === undefined || sources.has(key)) delete offered[key];
+    const kept = withoutConflicts(command, offered, values);
     for (const property of Object.keys(kept)) sources.set(property, layer);
     values = { ...values, ...kept };
   }

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { flagsOf } from "../../foundations/flags/model.ts";
+import type { Awaitable } from "../declaration/declaration.ts";
 import type { Command, Invocation } from "../declaration/model.ts";
 import { secretParts } from "../declaration/secret-inputs.ts";
 import type { Values } from "./layers.ts";
@@ -33,24 +34,25 @@ function describeIssue(
 }
 
 /** Runs the schema of the command's own input, or of its scope's options. */
-async function runSchema(command: Command, values: Values, shared: boolean): Promise<StandardSchemaV1.Result<unknown>> {
+function runSchema(command: Command, values: Values, shared: boolean): Awaitable<StandardSchemaV1.Result<unknown>> {
   const schema = shared ? command.options?.schema : command.declaration.input;
-  const value = Object.fromEntries(Object.entries(values).filter(([key]) => isShared(command, key) === shared));
-  return (await schema?.["~standard"].validate(value)) ?? { value };
+  const value = command.options
+    ? Object.fromEntries(Object.entries(values).filter(([key]) => isShared(command, key) === shared))
+    : { ...values };
+  return schema?.["~standard"].validate(value) ?? { value };
 }
 
 export const isShared = ({ options }: Command, property: string): boolean =>
   options?.properties.includes(property) ?? false;
 
-async function validate(
+/** The parsed value, or else an error that names each problem. */
+function accepted(
   call: Invocation,
   command: Command,
-  values: Values,
-  shared: boolean,
+  result: StandardSchemaV1.Result<unknown>,
   labelOf: Label,
-): Promise<unknown> {
+): unknown {
   const { input } = command.shape;
-  const result = await runSchema(command, values, shared);
   if (!result.issues) {
     // A default or a transform may give a secret that no source held. Other results, such as a client, are no text.
     for (const { property, schema } of flagsOf(input).filter((flag) => flag.schema["x-secret"])) {
@@ -77,10 +79,9 @@ export async function validateInput(
   values: Values,
   labelOf: Label,
 ): Promise<Validated> {
-  return {
-    input: await validate(call, command, values, false, labelOf),
-    options: command.options ? await validate(call, command, values, true, labelOf) : {},
-  };
+  const input = accepted(call, command, await runSchema(command, values, false), labelOf);
+  const options = command.options ? accepted(call, command, await runSchema(command, values, true), labelOf) : {};
+  return { input, options };
 }
 
 /** What is wrong with one input, if anything, while others may still be missing. */

@@ -38,10 +38,8 @@ function chooseVersion({ command, manifest, options }: Call): AnswerSchemas {
   return { schemaVersion: wanted, ...schemas, earlier: declaration.earlier?.[wanted] };
 }
 
-/** Settles what the run will answer with, so that a bad version or field is refused before any work. */
-export async function chooseAnswer(call: Call): Promise<AnswerSchemas> {
+/** Settles what the run will answer with before `--fields`, so that a bad version is refused before any work. */
+export function chooseAnswer(call: Call): AnswerSchemas {
   const version = chooseVersion(call);
-  const whole = Object.assign(version, { wholeItem: version.item });
-  const { fields } = call.options;
-  return fields ? (await import("./fields.ts")).keepFields(whole, fields, call.manifest.list) : whole;
+  return Object.assign(version, { wholeItem: version.item });
 }

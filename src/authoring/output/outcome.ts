@@ -52,12 +52,11 @@ export function startedEvent(tally: Tally): object {
   return operationId ? { ...head, operationId } : head;
 }
 
-function metaOf({ meta, subject }: Tally, reason: Failure | undefined, ofData: Meta): Meta | undefined {
+/** The last key of an envelope, or nothing if it would be empty. */
+function metaText({ meta, subject }: Tally, reason: Failure | undefined, ofData: Meta): string {
   const suggestions = mapStrings(reason?.options.suggestions ?? meta.suggestions, subject.secrets.redact);
-  const entries = Object.entries(Object.assign({}, meta, ofData, { suggestions })).filter(
-    ([, value]) => value !== undefined,
-  );
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  const json = encodeJson(Object.assign({}, meta, ofData, { suggestions }));
+  return json === "{}" ? "" : `,"meta":${json}`;
 }
 
 function write(
@@ -79,9 +78,7 @@ function write(
     if (revealed.length > 0) ofData.revealed = revealed;
     ofData.nextCursor = result.page?.nextCursor;
   } else out.text(data ? encodeJson(data.value) : "null");
-  const meta = metaOf(tally, reason, ofData);
-  out.text(`,"error":${encodeJson(error)},"warnings":${encodeJson(tally.warnings)}`);
-  out.text(meta ? `,"meta":${encodeJson(meta)}}` : "}");
+  out.text(`,"error":${encodeJson(error)},"warnings":${encodeJson(tally.warnings)}${metaText(tally, reason, ofData)}}`);
   return { exit, error, envelope: out };
 }
 

@@ -30,7 +30,7 @@ export class Result {
   readonly #limit: number;
   readonly #destination: Destination;
   /** A page that is not streamed: its items, each followed by a comma. */
-  readonly #kept = new ByteSink();
+  #keptItems: ByteSink | undefined;
   #loosened: JsonSchema | undefined;
   #writers: { redacting: boolean; item?: Writer; whole?: Writer } = { redacting: false };
 
@@ -49,6 +49,11 @@ export class Result {
 
   loosen(change: ((output: JsonSchema) => JsonSchema) | undefined): void {
     this.#loosened = change?.(this.#answer.output);
+  }
+
+  get #kept(): ByteSink {
+    this.#keptItems ??= new ByteSink();
+    return this.#keptItems;
   }
 
   /** Content is redacted as bytes, before it is cut into items or put into base64. */

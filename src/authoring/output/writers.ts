@@ -4,11 +4,25 @@ import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 // A server answers the same command many times, and compiling costs more than a call.
 const compiled = new WeakMap<JsonSchema, Map<string, Writer>>();
 
+/** The redaction of the run that is writing now. Writing is synchronous, so all runs can share the compiled writers. */
+let redactNow: WriterOptions["redact"];
+const redactForRun = (text: string): string => (redactNow as (text: string) => string)(text);
+
 export function writerFor(json: JsonSchema, options: WriterOptions): Writer {
-  if (options.redact) return compileWriter(json, options);
-  const frame = `${options.prefix}${options.suffix}`;
-  const writers = compiled.get(json) ?? new Map<string, Writer>();
-  const writer = writers.get(frame) ?? compileWriter(json, options);
-  compiled.set(json, writers.set(frame, writer));
-  return writer;
+  const { prefix = "", suffix = "", redact } = options;
+  const kind = `${redact ? "redacting" : ""}${prefix}${suffix}`;
+  if (!compiled.has(json)) compiled.set(json, new Map());
+  const writers = compiled.get(json) as Map<string, Writer>;
+  if (!writers.has(kind)) writers.set(kind, compileWriter(json, { ...options, redact: redact && redactForRun }));
+  const write = writers.get(kind) as Writer;
+  if (!redact) return write;
+  return (value, out, limit) => {
+    const outer = redactNow;
+    redactNow = redact;
+    try {
+      write(value, out, limit);
+    } finally {
+      redactNow = outer;
+    }
+  };
 }

@@ -18,6 +18,8 @@ export interface Host {
   env: Readonly<Record<string, string | undefined>>;
   /** Opens stdin. Called only when an argument or a question asks for it. */
   stdin(): NodeJS.ReadableStream;
+  /** @internal All that stdin holds, where a server has it already. */
+  stdinText?: string | undefined;
   /** stdin and stderr are both terminals. */
   interactive: boolean;
   /** stdout and stderr are one pipe or file. */

@@ -64,6 +64,9 @@ export class StreamRedactor {
   }
 }
 
+/** The calls of a worker nearly all have the same secrets, and a search costs more to make than a call. */
+let latestSearch: { values: string; search: Search } | undefined;
+
 /** The secret values of one run. They only ever grow in number. */
 export class Secrets {
   readonly #values = new Set<string>();
@@ -89,9 +92,15 @@ export class Secrets {
     return new Set([...this.#values].flatMap(spellingsOf));
   }
 
+  #searchInText(): Search {
+    const values = JSON.stringify([...this.#values]);
+    if (latestSearch?.values !== values) latestSearch = { values, search: searchFor(this.#spellings()) };
+    return latestSearch.search;
+  }
+
   readonly redact = (text: string): string => {
     if (!this.any) return text;
-    this.#inText ??= searchFor(this.#spellings());
+    this.#inText ??= this.#searchInText();
     return text.replace(this.#inText.pattern, MASK);
   };
 

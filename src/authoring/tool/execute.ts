@@ -37,19 +37,27 @@ export function noteSecretVariables({ tool, host, secrets }: Invocation, branch:
   for (const name of known.names) secrets.add(host.env[name]);
 }
 
-async function throughMiddleware<Data>(
+/** Gives what `body` does, or a promise of it. */
+function inContext<Data>(
   run: Run,
   command: Command,
   read: Input,
   body: (input: unknown, ctx: Context) => Data,
-): Promise<Awaited<Data>> {
+): Data | Promise<Awaited<Data>> {
   const ctx = Object.assign(createContext(run, command, read), { options: read.options });
+  const handle = (): Data => {
+    run.lifetime.throwIfStopped();
+    return body(read.input, ctx);
+  };
+  return command.middleware.length > 0 ? throughMiddleware(command, ctx, handle) : handle();
+}
+
+async function throughMiddleware<Data>(command: Command, ctx: Context, handle: () => Data): Promise<Awaited<Data>> {
   let result: { data: Awaited<Data> } | undefined;
   const enter = async (index: number): Promise<void> => {
     const middleware = command.middleware[index];
     if (!middleware) {
-      run.lifetime.throwIfStopped();
-      result = { data: await body(read.input, ctx) };
+      result = { data: await handle() };
       return;
     }
     await middleware(ctx, (additions) => {
@@ -78,7 +86,9 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
   const options = read.dryRun ? { ...asked.options, dryRun: true } : asked.options;
   const call: Call = { ...asked, options, plainInput: read.plain };
   output.describe(call);
-  output.expect(call, await chooseAnswer(call));
+  const whole = chooseAnswer(call);
+  const { fields } = options;
+  output.expect(call, fields ? (await import("../output/fields.ts")).keepFields(whole, fields, manifest.list) : whole);
   host.overseer?.handling();
 
   if (!behaviour.holdsStart) output.start();
@@ -89,7 +99,7 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
     else warn();
   }
   const run: Run = { call, sink: output, lifetime };
-  return throughMiddleware(run, command, read, (input, ctx) => behaviour.run(input, ctx, run));
+  return inContext(run, command, read, (input, ctx) => behaviour.run(input, ctx, run));
 }
 
 /** Runs `body` with another command's validated input and its middleware's context. */
@@ -109,5 +119,5 @@ export async function withinCommand<Data>(
     onlySecrets: true,
     ask: (flag) => sink.ask(flag),
   });
-  return throughMiddleware(run, command, read, (input, ctx) => body(command, input, ctx));
+  return inContext(run, command, read, (input, ctx) => body(command, input, ctx));
 }

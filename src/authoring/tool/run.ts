@@ -49,17 +49,20 @@ export function openRun(tool: ToolSettings, host: Host, options: RunOptions): Op
   if (host.signal?.aborted) cancel();
   else host.signal?.addEventListener("abort", cancel);
 
+  async function settle(work: Promise<unknown>): Promise<void> {
+    let ending: Ending;
+    try {
+      ending = { data: await work };
+    } catch (thrown) {
+      ending = { failure: toFailure(thrown, secrets.redact) };
+    }
+    await (host.overseer?.settled() ?? (host.exclusive && new Promise((next) => setImmediate(next))));
+    if (!ending.failure) lifetime.cancelIfLate();
+    lifetime.settle(ending);
+  }
+
   const perform: OpenRun["perform"] = (work) => {
-    void work(invocation, { output, lifetime })
-      .then<Ending, Ending>(
-        (data) => ({ data }),
-        (thrown) => ({ failure: toFailure(thrown, secrets.redact) }),
-      )
-      .then(async (ending) => {
-        await (host.overseer?.settled() ?? (host.exclusive && new Promise((next) => setImmediate(next))));
-        if (!ending.failure) lifetime.cancelIfLate();
-        lifetime.settle(ending);
-      });
+    void settle(work(invocation, { output, lifetime }));
     return delivered;
   };
   return { host, options, secrets, output, lifetime, perform };

@@ -12,7 +12,7 @@ const OWN_WORKER = "--worker=own";
 
 type RunLine = (argv: readonly string[], host: Host) => Promise<number>;
 
-/** Only `--input -` reads it, and a real stream would cost more than the rest of a small call. */
+/** It is only ever iterated, so it need not be a real stream. */
 const stdinOf = (text = ""): NodeJS.ReadableStream => [Buffer.from(text)] as never;
 
 export async function serveMcp(
@@ -37,6 +37,7 @@ export async function serveMcp(
       signal,
       env: host.env,
       stdin: () => stdinOf(stdin),
+      stdinText: stdin,
       interactive: false,
       exclusive,
     });

@@ -14,13 +14,19 @@ const CLOSING_MS = 5;
 const markOf = (words: string): Buffer => Buffer.from(`${String.fromCharCode(WORKER.mark)}${words}\n`);
 
 /** The working folder and the environment. A handler that changes them would affect later calls. */
-function surroundings(): string {
+function surroundings(): (string | undefined)[] {
+  const { env } = process;
   try {
-    return JSON.stringify([process.cwd(), process.env]);
+    // Node.js looks each variable up once more for `Object.keys`, to see whether it is enumerable.
+    const names = Object.getOwnPropertyNames(env);
+    return [process.cwd(), ...names, ...names.map((name) => env[name])];
   } catch {
-    return "no working folder";
+    return ["no working folder"];
   }
 }
+
+const areSame = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((part, index) => part === b[index]);
 
 /** A timer that holds no process open is not seen as left behind, so it must not move a later call. */
 function refuseLateMoves(): void {
@@ -37,7 +43,7 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
   const usual = surroundings();
   const pending = (): number => process.getActiveResourcesInfo?.().length ?? 0;
 
-  /** Runs one call, and gives the rest of its output with the words of its mark. */
+  /** Runs one call, and gives the rest of its output and whether the worker is fit for another. */
   async function serve({ args, stdin }: WorkerCall): Promise<{ held: Buffer[]; exitCode: number; isClean: boolean }> {
     const streams = args.includes("ndjson");
     const pendingBefore = pending();
@@ -52,7 +58,7 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
       await sleep(CLOSING_MS).then(() => nextTurn());
       isQuiet = pending() <= pendingBefore;
     }
-    return { held, exitCode, isClean: isQuiet && !signal.aborted && surroundings() === usual };
+    return { held, exitCode, isClean: isQuiet && !signal.aborted && areSame(surroundings(), usual) };
   }
 
   refuseLateMoves();

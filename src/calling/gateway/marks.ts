@@ -7,8 +7,8 @@ const known = new WeakMap<CommandManifest, Partial<Record<Mark, boolean>>>();
 
 /** Whether any of a command's inputs has a mark. It is asked on every call, so the answer is kept. */
 export function takes(command: CommandManifest, mark: Mark): boolean {
-  const marks = known.get(command) ?? {};
-  known.set(command, marks);
+  if (!known.has(command)) known.set(command, {});
+  const marks = known.get(command) as Partial<Record<Mark, boolean>>;
   marks[mark] ??= holdsMark(command.input, command.input, mark);
   return marks[mark];
 }

@@ -7,7 +7,8 @@ import { excerpt } from "../client/results.ts";
 import type { AuditLog } from "../gateway/audit-log.ts";
 import { headerOf, type Incoming } from "./http.ts";
 
-const digestOf = (token: string): Buffer => hash("sha256", token, "buffer");
+/** By way of text, because a buffer of its own would cost more than the hashing. */
+const digestOf = (token: string): Buffer => Buffer.from(hash("sha256", token, "binary"), "binary");
 
 export interface Token<Holder> {
   name: string;
@@ -21,6 +22,8 @@ export class Door<Holder> {
   readonly #hosts: Set<string>;
   readonly #origins: Set<string>;
   readonly #audit: AuditLog;
+  /** The last `Host` that was accepted. Nearly every request has the same. */
+  #usualHost: string | undefined;
 
   constructor(tokens: readonly Token<Holder>[], hosts: readonly string[], origins: readonly string[], audit: AuditLog) {
     this.#audit = audit;
@@ -59,8 +62,7 @@ export class Door<Holder> {
   }
 
   /** A web page can point a name of its own at this machine, but not an address. */
-  #checkSite(request: Incoming): void {
-    const host = headerOf(request, "host")?.toLowerCase() ?? "";
+  #checkHost(host: string): void {
     const name = host.replace(/:\d+$/, "");
     if (!this.#hosts.has(name) && !isIP(name.replace(/^\[(.*)\]$/, "$1"))) {
       const values = { host: excerpt(name) };
@@ -69,6 +71,12 @@ export class Door<Holder> {
         refusal("NOT_ALLOWED", "The host {host} is not among the gateway's hosts.", { values }),
       );
     }
+    this.#usualHost = host;
+  }
+
+  #checkSite(request: Incoming): void {
+    const host = headerOf(request, "host")?.toLowerCase() ?? "";
+    if (host !== this.#usualHost) this.#checkHost(host);
     const origin = headerOf(request, "origin")?.toLowerCase();
     if (origin === undefined || origin.replace(/^https?:\/\//, "") === host || this.#origins.has(origin)) return;
     const values = { origin: excerpt(origin) };

@@ -93,10 +93,18 @@ function compileEncoder(
   return compileWalker(shape, main, { rules, output: outputFor(redact !== undefined), runtime });
 }
 
+/** Most values are small, and making a buffer for each would cost more than encoding it. */
+let spareSink: ByteSink | undefined;
+const LARGEST_SPARE = 64 * 1024;
+
 /** Encodes a value that has no schema, with the writer's escapes and refusals. */
 export function encodeJson(value: unknown): string {
-  const out = new ByteSink(256);
+  const out = spareSink ?? new ByteSink(256);
+  // A getter in the value, or an interrupt, may encode another meanwhile.
+  spareSink = undefined;
   const end = writeAny(out, 0, value, 0);
   if (end < 0) throw refusalError(value);
-  return out.bytes.toString("utf8", 0, end);
+  const json = out.bytes.toString("utf8", 0, end);
+  if (out.room <= LARGEST_SPARE) spareSink = out;
+  return json;
 }

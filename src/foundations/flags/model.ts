@@ -49,11 +49,11 @@ export function flagFor(property: string, schema: JsonSchema, root: JsonSchema, 
 const knownFlags = new WeakMap<JsonSchema, readonly Flag[]>();
 
 export function flagsOf(input: JsonSchema): readonly Flag[] {
-  const flags =
-    knownFlags.get(input) ??
-    Object.entries(input.properties ?? {}).map(([property, schema]) =>
-      flagFor(property, schema, input, input.required?.includes(property)),
-    );
+  const known = knownFlags.get(input);
+  if (known) return known;
+  const flags = Object.entries(input.properties ?? {}).map(([property, schema]) =>
+    flagFor(property, schema, input, input.required?.includes(property)),
+  );
   knownFlags.set(input, flags);
   return flags;
 }
