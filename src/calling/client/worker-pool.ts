@@ -16,6 +16,9 @@ const SPARE_MS = 60_000;
  */
 const OFFER = { ms: 10, calls: 32, inputLength: 4096 };
 
+/** Calls this short are served sooner by one worker, many at a time, than by two that keep waking. */
+const TINY_MS = 0.2;
+
 /** Waiting calls that are kept for one worker, until it declines them or is late. */
 interface Offer {
   isOpen: boolean;
@@ -50,6 +53,7 @@ export class WorkerPool {
   #quickAt = 0;
   /** How long each of the latest calls took. */
   #paceMs = Number.POSITIVE_INFINITY;
+  #latestOffer: Offer | undefined;
   #reviewing: NodeJS.Timeout | undefined;
 
   constructor(settings: WorkerSettings, most: number) {
@@ -126,7 +130,8 @@ export class WorkerPool {
       for (const waiter of this.#waiters) waiter.fail(cancellation());
       this.#waiters.clear();
     }
-    for (let worker = this.#idle.at(-1); worker; worker = this.#idle.at(-1)) {
+    while (this.#idle.length > 0 && !this.#isWorthWaiting()) {
+      const worker = this.#idle.at(-1) as Worker;
       const waiter = worker.idle ? this.#takeWaiter() : undefined;
       if (worker.idle && !waiter) break;
       this.#idle.pop();
@@ -136,6 +141,11 @@ export class WorkerPool {
     if (this.#waiters.size === 0) return;
     if (this.#workers.size + this.#starting.size === 0) this.grow();
     this.#reviewing ??= setTimeout(() => this.#review(), WAIT_BEFORE_GROWING_MS);
+  }
+
+  /** A worker has just been given tiny calls, and will be back for more. */
+  #isWorthWaiting(): boolean {
+    return this.#paceMs < TINY_MS && this.#latestOffer?.isOpen === true && Date.now() < this.#latestOffer.until;
   }
 
   /** As many waiting reads as one worker could serve in the time of a quick call. */
@@ -154,6 +164,7 @@ export class WorkerPool {
   #give(worker: Worker, first: Waiter): void {
     const offer = this.#makeOffer();
     const { until, waiters } = offer;
+    this.#latestOffer = offer;
     const { args, stdin } = first.call;
     worker.send(waiters.length > 0 ? { args, stdin, offered: waiters.map(({ call }) => call), until } : first.call);
 
