@@ -16,7 +16,7 @@ export interface Place {
 }
 
 export interface Conflict {
-  /** In the batch. */
+  /** Where the invoice stands in the batch, from 1. */
   position: number;
   place: Place;
   ours: Document;
@@ -30,7 +30,7 @@ export class Batch {
   readonly db: Sqlite = connect();
   size = 0;
   failed = 0;
-  /** Of everything that was staged. */
+  /** A digest of everything that was staged. */
   digest = "";
   readonly #ctx: ImportContext;
   #waiting: object[] = [];
@@ -84,7 +84,7 @@ export class Batch {
   }
 }
 
-/** The values that are words of ours, and not the file's, are translated too. */
+/** Translates the message, and those of its values that are this tool's words and not the file's. */
 function reasonOf({ message, values }: BadEntry, ctx: ImportContext): string {
   const words = ["field", "noun", "format"].filter((key) => key in values).map((key) => [key, ctx.t(`${values[key]}`)]);
   return ctx.t(message, { ...values, ...Object.fromEntries(words) });
@@ -92,8 +92,9 @@ function reasonOf({ message, values }: BadEntry, ctx: ImportContext): string {
 
 async function readSource(file: string, settings: Settings, ctx: ImportContext): Promise<Batch> {
   const { encoding = "utf-8" } = settings;
-  if ([null, "replacement"].includes(normalizeEncoding(encoding)))
+  if ([null, "replacement"].includes(normalizeEncoding(encoding))) {
     throw ctx.error("INVALID_ARGUMENTS", "--encoding {encoding} is not a known encoding.", { values: { encoding } });
+  }
   const { entries, total, alone } = await openSource(file, ctx);
   const batch = new Batch(ctx);
   let unnamed = false;
@@ -101,9 +102,9 @@ async function readSource(file: string, settings: Settings, ctx: ImportContext):
   for await (const entry of entries) {
     for await (const { result, row, sheet } of readEntry(entry, settings, alone)) {
       const place = { entry: sheet === undefined ? entry.name : `${entry.name} [${sheet}]`, row };
-      if (result === "no invoices")
+      if (result === "no invoices") {
         ctx.warn("ENTRY_IGNORED", ctx.t("{entry} holds no invoices.", { entry: place.entry }), { entry: place.entry });
-      else if (result instanceof BadEntry) batch.reject(result.code, place, reasonOf(result, ctx));
+      } else if (result instanceof BadEntry) batch.reject(result.code, place, reasonOf(result, ctx));
       else {
         batch.add(result, place);
         unnamed ||= !result.supplierName && !result.supplierTaxId && !result.supplierIds;
@@ -117,13 +118,14 @@ async function readSource(file: string, settings: Settings, ctx: ImportContext):
     }
   }
   batch.seal();
-  if (unnamed)
+  if (unnamed) {
     ctx.warn(
       "SUPPLIER_UNKNOWN",
       ctx.t(
         "ARCA's issued invoices have no supplier unless --supplier-tax-id gives one. To add it later, undo this import first.",
       ),
     );
+  }
   if (batch.size + batch.failed === 0) ctx.warn("NO_INVOICES", ctx.t("There are no invoices in {file}.", { file }));
   return batch;
 }

@@ -8,7 +8,7 @@ const FORMAT = 2;
 /** "SINV", as SQLite's application id. */
 const APPLICATION = 0x53494e56;
 
-export const FIELDS = "type, number, issueDate, supplierName, supplierTaxId, currency, payableAmount, lineCount";
+const FIELDS = "type, number, issueDate, supplierName, supplierTaxId, currency, payableAmount, lineCount";
 export const DOCUMENT = `${FIELDS}, content, supplierIds, accounts`;
 export const asJson = (table: string): string => `json_object(${DOCUMENT.replace(/\w+/g, `'$&', ${table}.$&`)})`;
 export const COLUMNS = `type TEXT NOT NULL, number TEXT NOT NULL, issueDate TEXT NOT NULL, supplierName TEXT NOT NULL,
@@ -30,7 +30,10 @@ const FROM_FORMAT_1 = `
   ALTER TABLE ledger.invoices ADD COLUMN accounts TEXT;
   PRAGMA ledger.user_version = ${FORMAT}`;
 
-/** Its temporary tables spill to a nameless file. The ledger is attached, since only detaching closes a file at once. */
+/**
+ * A connection with no file of its own, whose temporary tables spill to disk. The ledger is attached to it for each use,
+ * because detaching closes a file at once and closing a connection may not.
+ */
 export function connect(): Sqlite {
   const db = new Sqlite({ busyMs: 10_000 });
   db.exec("PRAGMA temp_store = FILE");
@@ -69,10 +72,12 @@ function holdsLedger(path: string, ctx: LedgerContext): boolean {
     closeSync(descriptor);
   }
   const values = { path, format: header.readUInt32BE(60) };
-  if (header.readUInt32BE(68) !== APPLICATION)
+  if (header.readUInt32BE(68) !== APPLICATION) {
     throw ctx.error("NOT_A_LEDGER", "{path} is not an invoice ledger.", { values, hint: "Name another --ledger." });
-  if (values.format > FORMAT)
+  }
+  if (values.format > FORMAT) {
     throw ctx.error("LEDGER_TOO_NEW", "{path} has format {format}, which is newer than this tool.", { values });
+  }
   return true;
 }
 
@@ -89,8 +94,9 @@ export function explain(error: unknown, path: string, ctx: LedgerContext): unkno
   const { code = "", syscall, message } = error as NodeJS.ErrnoException;
   const values = { path, reason: syscall ? code : message };
   if (code.startsWith("SQLITE_BUSY")) return ctx.error("LEDGER_BUSY", "Another program holds {path}.", { values });
-  if (NO_ROOM.test(code) || (code.startsWith("SQLITE_CANTOPEN") && isFull(dirname(path))))
+  if (NO_ROOM.test(code) || (code.startsWith("SQLITE_CANTOPEN") && isFull(dirname(path)))) {
     return ctx.error("DISK_FULL", "There is no room to write {path} or its temporary files ({reason}).", { values });
+  }
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return ctx.error("NOT_A_LEDGER", "{path} is damaged.", { values });
   if (!syscall && !code.startsWith("SQLITE_")) return error;
   return ctx.error("LEDGER_UNAVAILABLE", "{path} cannot be used as a ledger ({reason}).", { values });

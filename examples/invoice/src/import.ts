@@ -9,7 +9,7 @@ interface Add {
   ledger: string;
   file: string;
   settings: Settings;
-  /** Of the staged invoices. A step that was planned for ledger format 1 has none that can be compared. */
+  /** A digest of the staged invoices. A step that Sobre 0.1.0 journalled has none. */
   stagedDigest?: string;
   /** The positions of those that are in conflict. */
   conflicts: number[];
@@ -57,8 +57,9 @@ export const importInvoices: Command = mutation({
     const batch = await stage(file, ledger, settings, ctx);
     const { imported, duplicates, conflicts, corrected } = compare(ledger, batch, ctx);
     for (const conflict of conflicts) batch.conflict(conflict);
-    if (corrected > 0)
+    if (corrected > 0) {
       ctx.warn("TYPE_CORRECTED", ctx.t("Credit notes that the ledger had as invoices: {count}.", { count: corrected }));
+    }
     const { digest, failed } = batch;
     const step: Step = {
       kind: "add",
@@ -75,11 +76,13 @@ export const importInvoices: Command = mutation({
   async apply(step: Step, ctx): Promise<Outcome> {
     const { addBatch, removeBatch } = await ledgers();
     if (step.kind === "remove") return void removeBatch(step.ledger, step.batch, ctx);
-    // The plan's warnings are replayed, so staging again must not repeat them, unless other readers made the plan.
+    // The plan's warnings are replayed, so staging again must not repeat them. A plan of 0.1.0 had other warnings.
     const reporter = step.stagedDigest ? { ...ctx, warn() {}, fail() {} } : ctx;
-    const batch = staged.get(step) ?? (await (await batches()).stage(step.file, step.ledger, step.settings, reporter));
-    if (step.stagedDigest && batch.digest !== step.stagedDigest)
+    const { stage } = await batches();
+    const batch = staged.get(step) ?? (await stage(step.file, step.ledger, step.settings, reporter));
+    if (step.stagedDigest && batch.digest !== step.stagedDigest) {
       throw ctx.error("SOURCE_CHANGED", "{file} has changed since the import began.", { values: { file: step.file } });
+    }
     return { ...addBatch(step.ledger, batch, step.conflicts, ctx), batch: ctx.key };
   },
 
@@ -98,8 +101,9 @@ export const importInvoices: Command = mutation({
   async undo({ ledger, file }, outcome, ctx): Promise<Step[]> {
     if (!outcome) return [];
     const count = (await ledgers()).countShared(ledger, outcome.batch, ctx);
-    if (count > 0)
+    if (count > 0) {
       ctx.warn("INVOICES_KEPT", ctx.t("Invoices that stay, since another import has them too: {count}.", { count }));
+    }
     return [{ kind: "remove", ledger, file, batch: outcome.batch }];
   },
 

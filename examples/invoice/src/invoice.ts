@@ -47,12 +47,14 @@ export const bare = (text: string): string =>
 
 export function checked(document: Document): Document {
   for (const [field, value] of Object.entries(document)) {
-    if (typeof value === "string" && value.length > MAX_FIELD)
+    if (typeof value === "string" && value.length > MAX_FIELD) {
       throw new BadEntry("Its {field} is longer than {limit} characters.", { field, limit: MAX_FIELD });
+    }
   }
   if (!document.number) throw new BadEntry("It has no {field}.", { field: "number" });
-  if (!/^[A-Z]{3}$/.test(document.currency))
+  if (!/^[A-Z]{3}$/.test(document.currency)) {
     throw new BadEntry('The currency "{value}" is not a three-letter code.', { value: document.currency });
+  }
   return document;
 }
 

@@ -1,4 +1,5 @@
-// The ledger's invoices that a batch may have to do with, as a temporary table. A dry run can correct them there too.
+// Copies the ledger's invoices that share a number with the batch's into the temporary table `known`. Rows of format 1
+// are corrected there, so that a dry run sees the corrections without writing them.
 import type { Sqlite } from "sobre/sqlite";
 import { COLUMNS, DOCUMENT, NUMBER, storedColumns } from "./database.ts";
 
@@ -8,7 +9,7 @@ const AS_INVOICE = "'Invoice' || substr(staged.identity, length('CreditNote') + 
 const IS_UBL = (table: string): string => `length(${table}.content) = 43 AND instr(${table}.content, ' ') = 0`;
 const ARCA_NUMBER = `${"[0-9]".repeat(3)}-${"[0-9]".repeat(5)}-${"[0-9]".repeat(8)}*`;
 
-/** When the very document that made a row of format 1 comes again, the row becomes what is read today. */
+/** When the document behind a row of format 1 is imported again, the row gains what that format did not keep. */
 const REREAD_UBL = `
   UPDATE OR IGNORE known SET (identity, type, supplierIds, accounts, reread) =
     (staged.identity, staged.type, staged.supplierIds, staged.accounts, true)
@@ -21,7 +22,10 @@ const RETYPE_ARCA = `
   WHERE ${FROM_FORMAT_1} AND type = 'Invoice' AND lineCount IS NULL
     AND number IN (SELECT number FROM staged WHERE type = 'CreditNote' AND number GLOB '${ARCA_NUMBER}')`;
 
-/** In another syntax, a credit note cannot show whether it is such a row. It is put in conflict with it, and stays out. */
+/**
+ * A credit note in another syntax may be the same document as a row of format 1 that is filed as an invoice. Nothing can
+ * prove it, so the two are made to conflict, and the credit note stays out.
+ */
 const HOLD_DOUBTFUL = `
   UPDATE staged SET identity = known.identity FROM known
   WHERE staged.type = 'CreditNote' AND NOT coalesce(${IS_UBL("staged")}, false) AND known.identity = ${AS_INVOICE}

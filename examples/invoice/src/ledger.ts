@@ -87,8 +87,9 @@ function classify({ db, size }: Batch): Comparison {
     repeats++;
     if (ourJson === earlierJson) continue;
     const [ours, earlier]: [Document, Document] = [JSON.parse(ourJson), JSON.parse(earlierJson)];
-    if (differences(ours, earlier).length > 0)
+    if (differences(ours, earlier).length > 0) {
       conflicts.push({ position, place: { entry, row: row ?? undefined }, ours, earlier });
+    }
   }
   return { imported: size - repeats, duplicates: repeats - conflicts.length, conflicts, corrected };
 }
@@ -102,11 +103,12 @@ export function addBatch(path: string, batch: Batch, reported: readonly number[]
   return writing(db, path, ctx, () => {
     // Another import may have come in since the plan. More duplicates are harmless; an unreported conflict is not.
     const { imported, duplicates, conflicts } = classify(batch);
-    if (`${conflicts.map(({ position }) => position)}` !== `${reported}`)
+    if (`${conflicts.map(({ position }) => position)}` !== `${reported}`) {
       throw ctx.error("LEDGER_CHANGED", "{path} has changed since the import began.", {
         values: { path },
         hint: "Import it again under a new --operation-id.",
       });
+    }
     saveCorrections(db);
     db.run("INSERT INTO batches (key, imported, duplicates) VALUES (?, ?, ?)", [ctx.key, imported, duplicates]);
     db.exec(`INSERT OR IGNORE INTO invoices (identity, ${DOCUMENT})

@@ -71,8 +71,9 @@ async function open(path: string, ctx: ImportContext): Promise<{ files: Files; a
   const namedZip = kindOf(path) === "zip";
   if (namedZip || head.toString("latin1") === "PK\x03\x04") {
     const { zipFiles } = await import("./zip.ts");
-    if (namedZip || !(await isOfficeFile(path, zipFiles(descriptor))))
+    if (namedZip || !(await isOfficeFile(path, zipFiles(descriptor)))) {
       return { files: (onCount) => zipFiles(descriptor, onCount), alone: false };
+    }
   }
   return { files: () => [fileAt(path, path)], alone: true };
 }
@@ -126,7 +127,9 @@ export async function openSource(path: string, ctx: ImportContext): Promise<Sour
     }
   }
 
-  let [bytes, total, hasRows] = [0, 0, false];
+  let bytes = 0;
+  let total = 0;
+  let hasRows = false;
   for await (const { name, size, kind } of entries()) {
     if (kind === "aside") continue;
     total++;

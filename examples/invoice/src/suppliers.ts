@@ -25,7 +25,8 @@ const isRole = ({ scheme }: Id): boolean => ROLES.some((role) => role === scheme
 /** A tax id is written with and without its country, and a spreadsheet drops its zeros. */
 function sameId(one: Id, other: Id): boolean {
   if (one.scheme === "tax" && other.scheme === "tax") {
-    const [ours, theirs] = [prefixOf(one), prefixOf(other)];
+    const ours = prefixOf(one);
+    const theirs = prefixOf(other);
     return digitsOf(one) === digitsOf(other) && (ours.endsWith(theirs) || theirs.endsWith(ours));
   }
   return one.value === other.value && (one.scheme === other.scheme || isRole(one) || isRole(other));
@@ -43,13 +44,14 @@ export function sameSupplier(one: Document, other: Document): "yes" | "perhaps" 
   if (shared.some((pair) => pair.every(({ scheme }) => scheme !== "seller"))) return "yes";
   if (differing.length > 0) return "no";
   // ARCA's issued vouchers may have no supplier at all, but they have a customer.
-  if (!one.supplierName || !other.supplierName)
+  if (!one.supplierName || !other.supplierName) {
     return shared.length > 0 || (one.content !== null && one.content === other.content) ? "perhaps" : "no";
+  }
   if (!sameName) return "no";
   return shared.length > 0 || pairs.length === 0 ? "yes" : "perhaps";
 }
 
-/** Documents of one supplier share at least one of these, so that none need be held against all the others. */
+/** Documents of one supplier share at least one of these, so only those that do need to be compared. */
 export const cluesOf = (document: Document): string[] => [
   ...idsOf(document).flatMap((id) => [`id ${id.value}`, `digits ${digitsOf(id)}`]),
   ...(document.supplierName ? [`name ${bare(document.supplierName)}`] : []),

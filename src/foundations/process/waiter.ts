@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { findProgram } from "./programs.ts";
 
 export interface Surroundings {
   cwd?: string | undefined;
@@ -16,28 +16,15 @@ const DEFAULT_PATH = "/usr/bin:/bin";
  */
 const WAIT = `trap : HUP INT QUIT TERM USR1 USR2; exec 9>&2 2>/dev/null; (exec "$@" 2>&9 9>&-); exit $?`;
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function isFound(program: string, { cwd = "", env }: Surroundings): boolean {
-  const folders = program.includes("/") ? [""] : (env.PATH ?? DEFAULT_PATH).split(":");
-  return folders.some((folder) => isProgram(resolve(cwd, folder, program)));
-}
-
 /** A command line that runs `argv`, and whose exit code is never 0 if a signal has killed it. */
 export function underWaiter(argv: readonly string[], surroundings: Surroundings): readonly string[] {
   const [program = ""] = argv;
-  const { env } = surroundings;
+  const { cwd, env } = surroundings;
   // Only Linux has such signals.
   if (process.platform !== "linux") return argv;
   // Started directly, a program that is missing gives the system's own error.
-  if (program.startsWith("-") || !isFound(program, surroundings) || !existsSync("/bin/sh")) return argv;
+  if (program.startsWith("-") || !findProgram(program, env.PATH ?? DEFAULT_PATH, cwd) || !existsSync("/bin/sh"))
+    return argv;
   // dash drops the variables whose names it cannot spell. With -p, bash passes them on and obeys none.
   const needsBash = Object.keys(env).some((name) => !/^[A-Za-z_]\w*$/.test(name)) && existsSync("/bin/bash");
   const shell = needsBash ? ["/bin/bash", "--norc", "-p"] : ["/bin/sh"];

@@ -67,8 +67,9 @@ export function readArguments(args: readonly string[], command: CommandManifest)
 
   const unknownValues = new Set<number>();
   for (const { label, spelling, values: typed, before } of flags) {
-    if (!spelling && before && (TAKES_VALUE.has(label.slice(2)) || label.endsWith("-file")))
+    if (!spelling && before && (TAKES_VALUE.has(label.slice(2)) || label.endsWith("-file"))) {
       unknownValues.add(before.index);
+    }
     if (!spelling || ["standard", "secret file"].includes(spelling.role) || spelling.keys.length > 0) {
       understood = false;
       continue;

@@ -1,8 +1,10 @@
 import { Failure, failure } from "../../foundations/contract/failure.ts";
 import type { Manifest } from "../../foundations/contract/manifest.ts";
+import type { Environment } from "../../foundations/disk/user-folders.ts";
+import { findProgram } from "../../foundations/process/programs.ts";
 import { adapterFor } from "./adapter.ts";
-import { canStart, resolveCommandLine } from "./command-line.ts";
-import { baseEnvironment, type Environment, passedVariables } from "./environment.ts";
+import { resolveCommandLine } from "./command-line.ts";
+import { baseEnvironment, passedVariables } from "./environment.ts";
 import { exitMeanings } from "./exits.ts";
 import { type Finding, judgeAll, type Reporting, withoutSecrets } from "./findings.ts";
 import { Fixture } from "./fixture.ts";
@@ -66,7 +68,8 @@ async function labFor(options: CheckOptions): Promise<Lab> {
   const fixture = options.fixture === undefined ? undefined : new Fixture(options.fixture);
   const passed = passedVariables(options.env, callerEnv);
   const commandLine = resolveCommandLine(options.command, fixture);
-  if (!canStart(commandLine, passed.PATH ?? callerEnv.PATH)) throw new NotStarted();
+  // Inside the sandbox, a missing program would show only as a shell's exit code.
+  if (!findProgram(commandLine.words[0] ?? "", passed.PATH ?? callerEnv.PATH ?? "")) throw new NotStarted();
 
   const found = unconfined ? undefined : await findSandbox(callerEnv, signal);
   const isMissing = found instanceof Failure;

@@ -1,8 +1,8 @@
 // Runs happen in a copy of the fixture, so the paths in the caller's command line have to be made to work from there.
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { isProgram } from "../../foundations/process/programs.ts";
 import { type Fixture, within } from "./fixture.ts";
-import { attempt } from "./tree.ts";
 
 const SCRIPT = /\.(?:[cm]?[jt]s|pyz?|rb|(?:ba|z)?sh|pl|php|lua|jar|dll|exe|ps1|r)$/i;
 
@@ -16,18 +16,21 @@ export interface CommandLine {
   name: string;
   /** The last word, if it is a file or folder of the fixture that the tool works on. */
   operand: string | undefined;
-  /** Bare words that may be a subcommand or a folder of the caller's. They stay as they are, and get a link. */
+  /** Words that could be a subcommand or a file of the caller's. Each stays as typed, and each copy links to the file. */
   links: Map<string, string>;
 }
 
-const isProgram = (path: string): boolean => {
-  const stats = attempt(() => statSync(path));
-  return Boolean(stats?.isFile() && stats.mode & 0o111);
-};
-
 function packageProgram(name: string, folder = process.cwd()): string | undefined {
   const path = join(folder, "node_modules/.bin", name);
-  return isProgram(path) ? path : dirname(folder) === folder ? undefined : packageProgram(name, dirname(folder));
+  if (isProgram(path)) return path;
+  return dirname(folder) === folder ? undefined : packageProgram(name, dirname(folder));
+}
+
+function operandOf(words: readonly string[], { root, entries }: Fixture): string | undefined {
+  const last = words.at(-1) ?? "";
+  if (words.length < 2 || isAbsolute(last) || SCRIPT.test(last)) return undefined;
+  const named = join(root, last).replace(/\/$/, "");
+  return entries.some(({ path }) => join(root, path) === named) ? last : undefined;
 }
 
 export function resolveCommandLine(command: readonly string[], fixture: Fixture | undefined): CommandLine {
@@ -41,7 +44,7 @@ export function resolveCommandLine(command: readonly string[], fixture: Fixture 
   const relocate = (path: string, mayBeScript: boolean): string => {
     const original = resolve(path);
     if (path === "" || !existsSync(original)) return path;
-    // A script stays among its own libraries.
+    // A script is run where it is, so that it finds its libraries.
     if (mayBeScript && (SCRIPT.test(path) || isProgram(original))) return original;
     if (fixture) {
       const copy = join(fixture.root, path);
@@ -62,18 +65,7 @@ export function resolveCommandLine(command: readonly string[], fixture: Fixture 
     const script = index === first || (first > 1 && index === first + 1 && SCRIPT.test(given[first] ?? ""));
     return word.startsWith("-") ? word : relocate(word, script);
   });
-  const last = words.at(-1) ?? "";
-  const copy = fixture && words.length > 1 && !isAbsolute(last) ? join(fixture.root, last) : "";
-  const isData =
-    fixture?.entries.some(({ path }) => copy.replace(/\/$/, "") === join(fixture.root, path)) &&
-    first < words.length - 1 &&
-    !SCRIPT.test(last);
+  const operand = fixture && first < words.length - 1 ? operandOf(words, fixture) : undefined;
   const name = basename(given.slice(0, first + 1).findLast((word) => SCRIPT.test(word)) ?? given[0] ?? "");
-  return { words, name, operand: isData ? last : undefined, links };
-}
-
-/** Inside the sandbox, a missing program would only be a shell's exit code. */
-export function canStart({ words: [program = ""] }: CommandLine, path = ""): boolean {
-  const folders = program.includes("/") ? [""] : path.split(delimiter);
-  return folders.some((folder) => isProgram(resolve(folder, program)));
+  return { words, name, operand, links };
 }

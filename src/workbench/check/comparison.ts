@@ -10,7 +10,7 @@ export type Facts = Map<string, string>;
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const INSTANT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)? ?(?:Z|[+-]\d\d:?\d\d)$/;
-/** These may rest on where a copy of the fixture is. */
+/** These values may depend on the path of the fixture's copy. */
 const OPAQUE = /"(planDigest|nextCursor)":\s*"[^"]*"/g;
 
 const isProgress = (line: string): boolean =>
@@ -39,7 +39,7 @@ function valuesByPath(value: unknown): Map<string, unknown[]> {
 export const factsIn = (value: unknown): Facts =>
   new Map([...valuesByPath([value])].map(([path, values]) => [path, JSON.stringify(values).slice(1, -1)]));
 
-/** A tool that keeps the contract owes the very bytes. */
+/** A tool that keeps the contract must write exactly the same bytes. */
 function exactFacts(run: Run): Facts {
   const text = comparable(run);
   const layout = text.replace(STRING_OR_NUMBER, "_");
@@ -79,7 +79,7 @@ export function steadyDifference(usual: Facts[], varied: Facts[]): string | unde
 /** Lets the clock's seconds change, or a timestamp could pass for a constant. */
 export const secondAfter = (run: Run): Promise<void> => sleep(Math.max(0, run.times.end + 1000 - performance.now()));
 
-/** Runs in turn at one path and from one state, which rules out the copies themselves as the cause of a difference. */
+/** Makes the runs one after another in one workspace, so that a difference cannot come from the copies themselves. */
 export function inOnePlace(example: Example, variations: Variation[], pause = false): Promise<Run[]> {
   return example.subject.setting.lab.inWorkspace(async (workspace) => {
     const runs: Run[] = [];

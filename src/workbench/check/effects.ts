@@ -45,12 +45,8 @@ export const firstApplication = shared(
       const run = await apply(example, { workspace });
       const after = workspace.snapshot();
       const kept = new Set([...after].flatMap(([path, { content }]) => (isEffect(path) ? content : [])));
-      return {
-        run,
-        before,
-        after,
-        lost: [...before.values()].some(({ content }) => content !== "" && !kept.has(content)),
-      };
+      const lost = [...before.values()].some(({ content }) => content !== "" && !kept.has(content));
+      return { run, before, after, lost };
     }),
 );
 

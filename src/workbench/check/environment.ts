@@ -2,8 +2,6 @@ import { delimiter, resolve } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
 import type { Environment } from "../../foundations/disk/user-folders.ts";
 
-export type { Environment };
-
 /** Set for every run under names that no tool reads, so it shows only if the environment is dumped. */
 export const ENVIRONMENT_CANARY = "canary-4e1b7d0c-environment";
 /** The value of every secret input that the caller did not supply. */

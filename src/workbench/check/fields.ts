@@ -7,7 +7,6 @@ import { admits } from "../../foundations/schema/marks.ts";
 import { alternatives, partsOf } from "../../foundations/schema/parts.ts";
 import { type Place, placeOf } from "../../foundations/schema/place.ts";
 import { type Claimed, isObject } from "./run.ts";
-import { attempt } from "./tree.ts";
 import { skip } from "./verdict.ts";
 
 export interface Field {
@@ -39,11 +38,18 @@ export function* fieldsOf(value: unknown, root: JsonSchema, place = placeOf(root
   }
 }
 
+function orSkip<T>(useSchema: () => T): T {
+  try {
+    return useSchema();
+  } catch {
+    return skip("Its schema cannot be used.");
+  }
+}
+
 export function validatorOf(schema: JsonSchema): ReturnType<typeof compileValidator> {
-  const usable = <T>(use: () => T): T => (attempt(() => [use()] as const) ?? skip("Its schema cannot be used."))[0];
-  const problemOf = usable(() => compileValidator(schema));
+  const problemOf = orSkip(() => compileValidator(schema));
   // A reference that leads nowhere shows only when a value reaches it.
-  return (value) => usable(() => problemOf(value));
+  return (value) => orSkip(() => problemOf(value));
 }
 
 /** Whether a leaf's path is one of these dotted paths or lies under one. Arrays' indexes are left out of both. */

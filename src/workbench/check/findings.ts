@@ -36,7 +36,7 @@ function casesOf(rule: Rule, target: Target): [operation: string, judge: () => P
   return [[target.name, async () => skip("command" in rule ? "The tool has no command." : "No command has effects.")]];
 }
 
-/** The canary stays, because a reproduction needs it. */
+/** Redacts the caller's secrets. The checker's own made-up one stays, because a reproduction needs it. */
 export function withoutSecrets(text: string, { setting }: Target): string {
   const given = setting.lab.secrets.filter((secret) => secret !== SECRET_CANARY);
   return given.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);

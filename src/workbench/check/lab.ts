@@ -3,14 +3,16 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
+import { removeTree } from "../../foundations/disk/trees.ts";
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import type { CommandLine } from "./command-line.ts";
-import { type Environment, SECRET_CANARY, SECRET_NAME } from "./environment.ts";
+import { SECRET_CANARY, SECRET_NAME } from "./environment.ts";
 import type { Fixture } from "./fixture.ts";
 import { type Captured, type Launch, type Live, launch } from "./launch.ts";
 import { commandOf, lineOf, type Retelling } from "./reproduction.ts";
 import { type Run, readRun } from "./run.ts";
 import { type Access, launchConfined, type Sandbox } from "./sandbox.ts";
-import { attempt, removeTree } from "./tree.ts";
+import { attempt } from "./tree.ts";
 import { skip } from "./verdict.ts";
 import { WIRINGS, type Wiring, withoutStdin } from "./wiring.ts";
 import { WORKSPACE, Workspace } from "./workspace.ts";
@@ -61,7 +63,7 @@ export class Lab {
   readonly #root = realpathSync(mkdtempSync(join(tmpdir(), "sobre-check-")));
   readonly #waiting: (() => void)[] = [];
   // More than the cores, because some runs only wait.
-  #places = Math.min(8, availableParallelism() + 2);
+  #freePlaces = Math.min(8, availableParallelism() + 2);
   #names = 0;
 
   constructor(settings: LabSettings) {
@@ -98,13 +100,13 @@ export class Lab {
 
   async run(operation: string, mode: Run["mode"], args: readonly string[], conditions: Conditions = {}): Promise<Run> {
     if (conditions.hasEffects && this.settings.refusal) skip(this.settings.refusal);
-    if (!conditions.urgent && --this.#places < 0) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    if (!conditions.urgent) await this.#takePlace();
     try {
       this.settings.signal.throwIfAborted();
       const runIn = (workspace: Workspace): Promise<Run> => this.#runIn(workspace, operation, mode, args, conditions);
       return await (conditions.workspace ? runIn(conditions.workspace) : this.inWorkspace(runIn));
     } finally {
-      if (!conditions.urgent && this.#places++ < 0) this.#waiting.shift()?.();
+      if (!conditions.urgent) this.#leavePlace();
     }
   }
 
@@ -121,7 +123,18 @@ export class Lab {
   }
 
   close(): void {
-    removeTree(this.#root);
+    attempt(() => removeTree(this.#root));
+  }
+
+  async #takePlace(): Promise<void> {
+    if (this.#freePlaces > 0) this.#freePlaces--;
+    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+  }
+
+  #leavePlace(): void {
+    const next = this.#waiting.shift();
+    if (next) next();
+    else this.#freePlaces++;
   }
 
   #launch(argv: readonly string[], access: Access, given: Omit<Launch, "limitMs" | "signal">): Promise<Captured> {
@@ -179,7 +192,7 @@ export class Lab {
     });
   }
 
-  /** All of one length, so that output which holds a path keeps its size. */
+  /** Every name has the same length, so that output which holds a path keeps its size. */
   #newPath(): string {
     return join(this.#root, `${++this.#names}`.padStart(5, "0"));
   }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../foundations/contract/limits.ts";
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import { Chunks, Tail } from "../../foundations/process/bytes.ts";
 import { Child } from "../../foundations/process/child.ts";
 import { runningProcesses } from "../../foundations/process/table.ts";
 import { signalGroup } from "../../foundations/process/tree.ts";
-import type { Environment } from "./environment.ts";
 import type { Observed } from "./run.ts";
 
 /** A running tool, for the probes that interfere with one. */
@@ -44,7 +44,8 @@ export async function launch(
   argv: readonly string[],
   { cwd, env, stdin, limitMs, signal, during, confined }: Launch,
 ): Promise<Captured> {
-  const [stdout, stderr] = [new Chunks(), new Tail(1024 * 1024)];
+  const stdout = new Chunks();
+  const stderr = new Tail(1024 * 1024);
   const times: Observed["times"] = { start: performance.now(), firstOutput: undefined, lastOutput: undefined, end: 0 };
   let stopped: Observed["stopped"];
   let began = !confined;

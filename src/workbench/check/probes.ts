@@ -2,8 +2,7 @@
 import { dirname, extname } from "node:path";
 import { isFreeText } from "./arguments.ts";
 import { firstApplication } from "./effects.ts";
-import type { Claimed, Run } from "./run.ts";
-import { outcome } from "./run.ts";
+import { type Claimed, outcome, type Run } from "./run.ts";
 import { shellLine, shellPath } from "./shell.ts";
 import { type Example, type Subject, shared, type Variation } from "./subject.ts";
 import { asBytes } from "./tree.ts";
@@ -62,7 +61,7 @@ export const answers = shared(async (subject: Subject): Promise<Run[]> => {
     awkwardRuns(subject),
     subject.hasEffects ? unlessSkipped(firstApplication(subject).then(({ run }) => [run])) : [],
   ]);
-  // What a foreign tool writes when it fails is its own affair.
+  // No rule says what a foreign tool must write when it fails.
   return runs.flat().filter((run) => (subject.setting.foreign ? run.hasData : !run.stopped));
 });
 

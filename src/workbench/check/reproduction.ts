@@ -1,5 +1,5 @@
-// Tells a run as a shell line, with all that led up to it.
-import type { Environment } from "./environment.ts";
+// Writes the shell line that repeats a run, with the commands that came before it.
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import type { Observed, Run } from "./run.ts";
 import { shellLine, shellWord } from "./shell.ts";
 import { WIRINGS, type Wiring } from "./wiring.ts";
@@ -10,7 +10,7 @@ const PATIENCE_SECONDS = 8;
 
 type Seen = Pick<Observed, "stopped" | "times" | "changes">;
 
-/** For what a probe does in code, and a person would do in a shell. */
+/** How a person would do in a shell what a probe does in code. */
 export interface Retelling {
   /** A command whose output stands for stdin. */
   feed?: string;
@@ -35,7 +35,7 @@ export function commandOf(words: readonly string[], told: Told, seen: Seen): str
   return feed ? `${feed} | ${wired}` : wired;
 }
 
-/** Everything that has been run in a workspace. Real runs get a state of their own, away from the reader's. */
+/** Everything that has been run in a workspace. Real runs get a temporary state, to leave the user's own alone. */
 export function lineOf({ history, hasState }: Workspace, env: Environment): string {
   const exported = [...(hasState ? ['SOBRE_STATE="$(mktemp -d)"'] : []), ...assignments(env).map(shellWord)];
   return [...(exported.length > 0 ? [`export ${exported.join(" ")}`] : []), ...history].join("; ");

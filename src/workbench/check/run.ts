@@ -8,7 +8,7 @@ export type Claimed = Partial<Envelope>;
 export const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Undefined if it is not JSON. A byte order mark is another rule's business. */
+/** Undefined if it is not JSON. A byte order mark is ignored here, because a rule of its own reports it. */
 export const parsed = (text: string): unknown => attempt(() => JSON.parse(text.replace(/^\ufeff/, "")));
 
 /** One document, or several in a row: each on its line, or each indented from the margin. Undefined for anything else. */

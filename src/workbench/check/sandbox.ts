@@ -1,9 +1,9 @@
 // Where the tool runs: inside the sandbox, if this machine has one.
 import { Failure } from "../../foundations/contract/failure.ts";
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import { confinedCommand } from "../../foundations/sandbox/confine.ts";
 import { unavailable } from "../../foundations/sandbox/errors.ts";
 import { minimalEnvironment } from "../../foundations/sandbox/view.ts";
-import type { Environment } from "./environment.ts";
 import { type Captured, type Launch, launch } from "./launch.ts";
 
 export interface Sandbox {
@@ -30,11 +30,9 @@ export async function launchConfined(
   const mounts = overlays || here === "/" || here === "/tmp" ? [] : ["--ro-bind", here, here];
   const command = confinedCommand(argv, confinement, { overlays, mounts });
   const captured = await launch(command.argv, { ...options, env: command.env, confined: true });
-  if (!captured.began && !captured.stopped)
-    throw unavailable(
-      /bwrap: (?:command )?not found/.test(captured.stderr) ? "bwrap was not found" : captured.stderr.trim(),
-    );
-  return captured;
+  if (captured.began || captured.stopped) return captured;
+  const isMissing = /bwrap: (?:command )?not found/.test(captured.stderr);
+  throw unavailable(isMissing ? "bwrap was not found" : captured.stderr.trim());
 }
 
 /** The sandbox, or the error that says why there is none. */

@@ -30,7 +30,11 @@ export interface Setting {
 /** Shares the result of a probe among the rules that need it. */
 export function shared<Key extends object, T>(probe: (key: Key) => Promise<T>): (key: Key) => Promise<T> {
   const results = new WeakMap<Key, Promise<T>>();
-  return (key) => results.get(key) ?? (results.set(key, probe(key)).get(key) as Promise<T>);
+  return (key) => {
+    const result = results.get(key) ?? probe(key);
+    results.set(key, result);
+    return result;
+  };
 }
 
 /** One example of a command, or the whole command line of a tool that has no manifest. */
@@ -66,7 +70,7 @@ export class Example {
     const format = { text, json: setting.jsonFlag, ndjson: ["--format", "ndjson"] }[mode];
     const added = new Set(flags.map(nameOf));
     const own = withoutFlags(args, (name) => added.has(name));
-    // Ours go first, where neither `--` nor a flag that lacks its value can swallow them.
+    // The checker's flags go first, where neither `--` nor a flag that lacks its value can swallow them.
     const safety = hasEffects && !real ? ["--dry-run"] : [];
     const words = [
       ...(command?.path ?? []),
@@ -92,7 +96,9 @@ export class Subject {
     this.operation = operation;
     this.command = command;
     this.hasEffects = command !== undefined && command.effect !== "read";
-    const distinct = new Map(examples.map((args) => this.#tamed(args)).map((args) => [JSON.stringify(args), args]));
+    const distinct = new Map(
+      examples.map((args) => this.#withoutControls(args)).map((args) => [JSON.stringify(args), args]),
+    );
     this.examples = [...distinct.values()].map((args) => new Example(this, args));
   }
 
@@ -134,7 +140,7 @@ export class Subject {
   }
 
   /** The checker chooses the format, the version and whether effects happen, whatever the example says. */
-  #tamed(args: string[]): string[] {
+  #withoutControls(args: string[]): string[] {
     const dryRun = this.command && flagsOf(this.command.input).find((flag) => flag.name === "dry-run");
     const aliases = dryRun?.schema["x-aliases"] ?? [];
     const controlsEffects = (name: string): boolean =>

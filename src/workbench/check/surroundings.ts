@@ -1,6 +1,7 @@
-// What must not change an answer. Each is tried alone only if all of them together do change it, which saves runs.
+// Settings that must not change an answer. To save runs, each is tried alone only if all together do change it.
+
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import { alike } from "./comparison.ts";
-import type { Environment } from "./environment.ts";
 import { needsTerminal } from "./helpers.ts";
 import { type Subject, shared, type Variation } from "./subject.ts";
 import { stopIfWaiting } from "./timing.ts";

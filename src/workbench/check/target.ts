@@ -161,7 +161,7 @@ export function contractSuccessesOf(target: Target): Promise<[Example, ...Exampl
   return successesOf(target);
 }
 
-/** The successful example whose plain run measures most. */
+/** The successful example for which `measure` gives the largest number. */
 export async function exampleWithMost(
   target: Target,
   measure: (example: Example) => Promise<number>,

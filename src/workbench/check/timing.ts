@@ -4,7 +4,7 @@ import { UNKNOWN_FLAG } from "./probes.ts";
 import type { Run } from "./run.ts";
 import type { Example, Variation } from "./subject.ts";
 
-/** How much of a run was surely work: its time, less a generous allowance for starting as measured just now. */
+/** How long a run surely spent working. Three times the tool's start-up, as measured now, is taken off its time. */
 export async function workingMs(example: Example, run: Run): Promise<number> {
   if (run.ms < 1000) return 0;
   const refusal = await example.run({ flags: [UNKNOWN_FLAG] });

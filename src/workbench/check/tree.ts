@@ -12,7 +12,7 @@ export interface Entry {
 export interface FileState {
   kind: "folder" | "text" | "binary" | "other";
   content: string;
-  /** What a rewrite with the same bytes, or a change of mode, still alters. */
+  /** Changes when the file is written again with the same bytes, or gets another mode. */
   stamp: string;
   /** A folder's time moves even if what was made in it is gone again. */
   time?: number;
@@ -64,12 +64,14 @@ export function snapshot(root: string): Snapshot {
   return new Map([...walk(root)].map((entry) => [asText(entry.path), stateOf(root, entry)]));
 }
 
+/** Something was made in a folder, and is gone again. */
 export const isPassing = ({ how }: Change): boolean => how === "made and removed something in";
 
 export function changesBetween(before: Snapshot, after: Snapshot): Change[] {
   const paths = [...new Set([...before.keys(), ...after.keys()])].sort();
   const lasting = paths.flatMap((path): Change[] => {
-    const [old, now] = [before.get(path), after.get(path)];
+    const old = before.get(path);
+    const now = after.get(path);
     if (!old || !now) return [{ path, how: old ? "removed" : "created" }];
     return old.content === now.content && old.stamp === now.stamp ? [] : [{ path, how: "changed" }];
   });
@@ -86,10 +88,4 @@ export function filesHolding(root: string, texts: readonly string[]): string[] {
       return texts.some((text) => bytes?.includes(text));
     })
     .map(({ path }) => asText(path));
-}
-
-export function removeTree(root: string): void {
-  // A read-only folder, such as Go's module cache, cannot be emptied until it is opened up.
-  for (const { path, stats } of walk(root)) if (stats.isDirectory()) attempt(() => fs.chmodSync(at(root, path), 0o700));
-  attempt(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 2 }));
 }

@@ -20,7 +20,7 @@ export function skip(reason: string): never {
   throw new Verdict("skipped", reason);
 }
 
-/** A loop over nothing would pass without having looked at anything. */
+/** Skips the rule if there is no evidence, since a loop over nothing would pass without looking at anything. */
 export function some<T>(evidence: readonly T[], reason: string): [T, ...T[]] {
   return evidence.length > 0 ? (evidence as [T, ...T[]]) : skip(reason);
 }

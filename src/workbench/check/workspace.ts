@@ -1,9 +1,10 @@
 import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "./environment.ts";
+import { removeTree } from "../../foundations/disk/trees.ts";
+import type { Environment } from "../../foundations/disk/user-folders.ts";
 import type { Fixture } from "./fixture.ts";
 import { shellLine } from "./shell.ts";
-import { attempt, type Change, changesBetween, isPassing, removeTree, type Snapshot, snapshot } from "./tree.ts";
+import { attempt, type Change, changesBetween, isPassing, type Snapshot, snapshot } from "./tree.ts";
 
 /** Stands for a workspace's path in whatever is compared or reported. */
 export const WORKSPACE = "<workspace>";
@@ -57,7 +58,7 @@ export class Workspace {
   }
 
   remove(): void {
-    removeTree(this.root);
+    attempt(() => removeTree(this.root));
   }
 }
 

@@ -20,6 +20,5 @@ export const cli: Tool = tool({
     init: () => import("./commands/init.ts"),
     exec: () => import("../../foreign/exec/command.ts"),
     wrap: () => import("../../foreign/wrap/command.ts"),
-    // COMMANDS
   },
 });

@@ -69,8 +69,9 @@ async function readJson(file: string, ctx: SourceContext): Promise<Json> {
       cause,
     });
   });
-  if (bytes.length > LIMITS.outputBytes)
+  if (bytes.length > LIMITS.outputBytes) {
     throw ctx.error("INPUT_TOO_LARGE", "{file} is larger than 64 MiB.", { values });
+  }
   try {
     return parseJson(bytes, LIMITS.outputDepth);
   } catch (error) {

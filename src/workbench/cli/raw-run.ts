@@ -19,6 +19,7 @@ export const COMMAND_FAILED = {
 const MOST_BYTES = 4 * 2 ** 20;
 /** Two channels share `--max-output`, and JSON spells a control character in six bytes. */
 const SHARE = 2 * 6;
+/** Room for the rest of the envelope. */
 const FRAME_BYTES = 768;
 
 interface RawData {

@@ -19,7 +19,7 @@ function grouped(findings: Shown[], keyOf: (finding: Shown) => string): [Shown, 
   return [...groups.values()];
 }
 
-/** What passed in brief, why the rest was skipped, and last, where the eye lands, each failure with its fix. */
+/** Lists the rules that passed and those that were skipped. The failures and their fixes come last, nearest the prompt. */
 export function scorecard(report: ShownReport, view: View): string {
   const rules = grouped(report.findings, ({ rule }) => rule);
   const having = (group: Shown[], status: Finding["status"]): Shown[] => group.filter((one) => one.status === status);

@@ -61,7 +61,8 @@ export async function runWithBoundaries(
   if (state === undefined) {
     return inTemporaryFolder((folder) => runWithBoundaries(tool, argv, { ...options, state: folder }, atBoundary));
   }
-  const [stdout, stderr] = [collector(), collector()];
+  const stdout = collector();
+  const stderr = collector();
   const host: TestHost = {
     stdout,
     stderr,

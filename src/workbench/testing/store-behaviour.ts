@@ -56,7 +56,9 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "another run sees an operation, its header and its pages in order"(open) {
-    const [store, other, given] = [await open(), await open(), header()];
+    const store = await open();
+    const other = await open();
+    const given = header();
     const id = "'; --/../ñ😀$1".padEnd(255, "é");
     await store.begin(id, given, NO_LOCKS, ["a", "b"].values());
     await store.append('["c\\n"]', false);
@@ -68,7 +70,8 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "a long journal comes back whole"(open) {
-    const [store, pages] = [await open(), Array.from({ length: 700 }, (_, index) => `${index}`.padEnd(900, "."))];
+    const store = await open();
+    const pages = Array.from({ length: 700 }, (_, index) => `${index}`.padEnd(900, "."));
     await begin(store, "k");
     for (const page of pages) await store.append(page, false);
     assert.deepEqual(await pagesOf(await open(), "k"), ["plan", ...pages]);
@@ -84,7 +87,8 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   async "each tool has its own keys, and assigned ones are never used twice"(open) {
     await begin(await open(), "op-2");
     assert.equal((await begin(await open("other"), undefined)).id, "op-1");
-    const [first, second] = [await begin(await open(), undefined), await begin(await open(), undefined)];
+    const first = await begin(await open(), undefined);
+    const second = await begin(await open(), undefined);
     await (await open()).remove([second]);
     const third = await begin(await open(), undefined);
     assert.deepEqual([first.id, second.id, third.id, third.serial > second.serial], ["op-1", "op-3", "op-4", true]);
@@ -104,7 +108,9 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "one run takes over from a holder that has gone, and loses none of its pages"(open) {
-    const [first, second, third] = [await open(), await open(), await open()];
+    const first = await open();
+    const second = await open();
+    const third = await open();
     const operation = await begin(first, "k");
     await first.append("unfinished", false);
     assert.equal(await second.isAlive(operation.holder), true);
@@ -118,7 +124,8 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "a bid fails on a newer claim of any tool that clashes, even one that has ended"(open) {
-    const [first, second] = [await open("other"), await open()];
+    const first = await open("other");
+    const second = await open();
     await begin(first, "a", bidFor("db", 0));
     await first.commit([], "completed", true);
     assert.equal(await second.begin("b", header(), bidFor("db", 0), ["plan"]), undefined);
@@ -128,7 +135,9 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "a claim is open until its run's last commit, or until its holder is found dead"(open) {
-    const [first, second, witness] = [await open(), await open(), await open()];
+    const first = await open();
+    const second = await open();
+    const witness = await open();
     const holders = async (): Promise<string[]> => (await witness.claims(NEWEST)).claims.map(({ holder }) => holder);
     const dead = await begin(first, "a", bidFor("a", 0));
     await first.commit([], "undoing", false);
@@ -141,8 +150,10 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
   },
 
   async "removing frees a key, can be repeated, and spares what has changed hands"(open) {
-    const [first, store] = [await open(), await open()];
-    const [taken, idle] = [await begin(first, "taken"), await begin(await open(), "idle")];
+    const first = await open();
+    const store = await open();
+    const taken = await begin(first, "taken");
+    const idle = await begin(await open(), "idle");
     await leave(first, taken, store);
     await (await open()).takeOver(taken, "running", NO_LOCKS, []);
     for (let times = 0; times < 2; times++) assert.deepEqual(await store.remove([taken, idle]), [idle.serial]);
@@ -157,9 +168,14 @@ const CASES: Record<string, (open: Open) => Promise<void>> = {
  */
 export function storeBehaviour(create: () => OpenView | Promise<OpenView>): Record<string, () => Promise<void>> {
   const testOf = (body: (open: Open) => Promise<void>) => async (): Promise<void> => {
-    const [openView, views] = [await create(), [] as Store[]];
+    const openView = await create();
+    const views: Store[] = [];
     try {
-      await body(async (toolName = "tool") => views[views.push(await openView(toolName)) - 1] as Store);
+      await body(async (toolName = "tool") => {
+        const view = await openView(toolName);
+        views.push(view);
+        return view;
+      });
     } finally {
       for (const view of views) await view.close();
     }

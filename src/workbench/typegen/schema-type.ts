@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
-import { isObject, itemsOf, type Subschema } from "../../foundations/schema/keywords.ts";
+import { fixedValues, isObject, itemsOf, type Subschema } from "../../foundations/schema/keywords.ts";
 import { targetOf } from "../../foundations/schema/references.ts";
 import { fieldsOf } from "../diff/manifest/outline.ts";
 import { isWellFormed } from "../diff/schema/keywords.ts";
@@ -80,10 +80,10 @@ export function declareTypes(name: string, root: JsonSchema, role: "input" | "ou
 
   function typeOf(schema: Subschema | undefined): Type {
     if (schema === false) return NEVER;
-    // From here on, `type` holds only the seven names of JSON Subschema.
+    // From here on, `type` holds only the seven names of JSON Schema.
     if (!isObject(schema) || !isWellFormed(schema)) return UNKNOWN;
     if (role === "output" && schema["x-secret"]) return { text: "string" };
-    const values = schema.const === undefined ? schema.enum : [schema.const];
+    const values = fixedValues(schema);
     if (values) return union(values, (value) => ({ text: literal(value) }));
     const describesObject = schema.properties !== undefined || (schema === root && role === "input");
     const types = [schema.type ?? (describesObject ? "object" : [])].flat();

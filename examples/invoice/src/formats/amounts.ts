@@ -21,8 +21,9 @@ export function withoutExponent(value: string, kind: "amount" | "id"): string | 
   if (!whole || (kind === "id" && !exponent.startsWith("+"))) return;
   const decimals = digits.length - Number(exponent);
   // The scientific format of spreadsheets rounds to two digits, so such an amount is exact only if they are its cents.
-  if (decimals < (kind === "amount" && digits.length === 2 ? 2 : 0))
+  if (decimals < (kind === "amount" && digits.length === 2 ? 2 : 0)) {
     throw new BadEntry("A spreadsheet has rounded {value}.", { value });
+  }
   const number = Big(`${whole}.${digits}0e${exponent}`);
   return kind === "amount" ? number.toFixed(decimals) : number.toFixed();
 }

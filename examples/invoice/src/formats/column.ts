@@ -39,7 +39,7 @@ export class Column<Style extends string> {
     const { noun, option } = this.#notation;
     if (!cell) throw new BadEntry("It has no {field}.", { field: noun });
     const customary = this.#fitting.filter((style) => this.#notation.customary?.(cell).includes(style));
-    // In a column of mixed styles none fits, and each cell must speak for itself.
+    // In a column of mixed styles none fits, and each cell is judged by itself.
     const candidates = [customary, this.#fitting].find((styles) => styles.length > 0) ?? this.#allowed;
     const styles = candidates.filter((style) => this.#as(cell, style));
     const [value, ...others] = new Set(styles.map((style) => this.#as(cell, style)));

@@ -44,8 +44,9 @@ function findHeader(text: string): Csv {
     for (const delimiter of DELIMITERS.filter((one) => line.includes(one))) {
       const [cells = []] = parseAll(line, { ...LENIENT, delimiter, skip_records_with_error: true });
       const header = asHeader(cells);
-      if (header.missing.length === 0)
+      if (header.missing.length === 0) {
         return { header, delimiter, headerRow: row, bytes: Buffer.from(text.slice(offset)) };
+      }
       if (header.matched > nearest.header.matched) nearest = { header, row, line };
     }
   }

@@ -33,7 +33,8 @@ export function documentOf({ ids, electronicAddress, accounts, paidIn, ...fields
       .join(" "),
   });
   if (!document.supplierName && !document.supplierIds) throw new BadEntry("It has no {field}.", { field: "supplier" });
-  if (stated && stated !== currency)
+  if (stated && stated !== currency) {
     throw new BadEntry("It is in {stated}, but its PayableAmount is in {paidIn}.", { stated, paidIn: currency });
+  }
   return document;
 }

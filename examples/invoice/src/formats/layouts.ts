@@ -40,9 +40,11 @@ const plain: Layout = {
   amount: "payableAmount",
   read(cell) {
     const type = TYPES.get(bare(cell("type")));
-    const [supplierName, supplierTaxId] = [cell("supplierName"), taxId(cell("supplierTaxId"))];
-    if (!type)
+    const supplierName = cell("supplierName");
+    const supplierTaxId = taxId(cell("supplierTaxId"));
+    if (!type) {
       throw new BadEntry('The type "{type}" is not Invoice or CreditNote.', { type: cell("type").slice(0, 100) });
+    }
     if (!supplierName && !supplierTaxId) throw new BadEntry("It has no {field}.", { field: "supplier" });
     const lineCount = cell("lineCount") ? whole(cell("lineCount"), "lineCount") : null;
     const currency = currencyCode(cell("currency"));

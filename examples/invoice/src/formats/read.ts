@@ -27,8 +27,9 @@ const OTHERS: [RegExp, string][] = [
 ];
 
 function refusalOf(name: string, start: string): BadEntry | undefined {
-  if (OTHER_WORKBOOK.test(name) || (/\.xls[xm]$/i.test(name) && start.startsWith("\xd0\xcf")))
+  if (OTHER_WORKBOOK.test(name) || (/\.xls[xm]$/i.test(name) && start.startsWith("\xd0\xcf"))) {
     return new BadEntry("This kind of workbook is not read. Save it as xlsx or CSV, with no password.");
+  }
   const format = /^UN[AB][:+]/.test(start) ? "EDIFACT" : OTHERS.find(([pattern]) => pattern.test(name))?.[1];
   if (format) return new BadEntry("It is in the {format} format, which is not read. Ask for UBL or CII.", { format });
 }
@@ -50,9 +51,9 @@ async function* readByFormat(entry: Entry, settings: Settings, alone: boolean): 
   const bytes = await entry.read();
   const start = bytes.toString("latin1", 0, 64);
   const refusal = refusalOf(name, start);
-  if (start.startsWith("%PDF-") || /\.pdf$/i.test(name))
+  if (start.startsWith("%PDF-") || /\.pdf$/i.test(name)) {
     for (const result of await (await pdf()).readPdf(bytes)) yield { result };
-  else if (refusal) throw refusal;
+  } else if (refusal) throw refusal;
   else if (/^PK[^ -~]/.test(start)) yield* (await workbook()).readWorkbook(bytes, settings);
   else if (/\.xml$/i.test(name) || /^[^!-~]*</.test(start)) yield { result: (await syntaxes()).readXmlInvoice(bytes) };
   else yield* readText(entry, bytes, settings, alone);

@@ -64,9 +64,11 @@ const textOf = (cell: Cell = ""): string => (typeof cell === "number" ? plainNum
 
 /** Leaves out blank rows, rows of totals, and the header wherever it is repeated. */
 async function* dataRows({ header, rows }: Table): AsyncGenerator<[Cell[], number]> {
-  const [dateAt, typeAt] = [columnOf(header, header.layout.date), columnOf(header, header.layout.type)];
+  const dateAt = columnOf(header, header.layout.date);
+  const typeAt = columnOf(header, header.layout.type);
   for await (const [cells, row] of rows()) {
-    const [first, date] = [textOf(cells.find((cell) => `${cell}`.trim())), textOf(cells[dateAt])];
+    const first = textOf(cells.find((cell) => `${cell}`.trim()));
+    const date = textOf(cells[dateAt]);
     if (!first) continue;
     // A supplier's name may begin with "Total" too, but its row has a type, and the name is not its date.
     const isTotal =
@@ -94,7 +96,8 @@ export async function* readTable(table: Table, settings: Settings): AsyncGenerat
     return cells[at] ?? "";
   };
 
-  const [dateColumn, amountColumn] = [new Column(dates, settings.dateOrder), new Column(amounts, settings.decimal)];
+  const dateColumn = new Column(dates, settings.dateOrder);
+  const amountColumn = new Column(amounts, settings.decimal);
   const named = headings.findLastIndex(Boolean) + 1;
   const fits = (cells: Cell[]): boolean =>
     cells.length === headings.length || (cells.length >= named && !cells.slice(named).some(Boolean));
@@ -111,8 +114,9 @@ export async function* readTable(table: Table, settings: Settings): AsyncGenerat
   function readRow(cells: Cell[]): Document {
     table.checkRow?.(cells);
     // A separator too many or too few would put values under the wrong headings. One at the end of every row does not.
-    if (!fits(cells) || cells.length > Math.max(headings.length, narrowest))
+    if (!fits(cells) || cells.length > Math.max(headings.length, narrowest)) {
       throw new BadEntry("It has {cells} cells, but the header has {named}.", { cells: cells.length, named });
+    }
     const text = (heading: string): string => checkedText(cellOf(cells, heading), heading);
     const exact = (heading: string): string => withoutExponent(text(heading), "id") ?? text(heading);
     const issueDate = dateColumn.read(exact(layout.date));

@@ -8,13 +8,15 @@ import { asHeader, type Cell, NoHeader, readTable, type Table } from "./table.ts
 const HEADER_WITHIN = 100;
 const MAX_EXPANDED_MIB = 256;
 
-/** The library has no limit of use to us, so each part is first held to the size that it claims. */
+/** The xlsx library would expand parts of any size, so their sizes are first checked here. */
 async function requireWorkbook(bytes: Buffer): Promise<void> {
-  let [expanded, hasWorkbook] = [0, false];
+  let expanded = 0;
+  let hasWorkbook = false;
   for await (const { name, size, read } of zipFiles(bytes)) {
     expanded += size;
-    if (expanded > MAX_EXPANDED_MIB * 2 ** 20)
+    if (expanded > MAX_EXPANDED_MIB * 2 ** 20) {
       throw new BadEntry("It expands to more than {limit} MiB.", { limit: MAX_EXPANDED_MIB });
+    }
     hasWorkbook ||= /^xl\/workbook\d*\.xml$/i.test(name);
     await read();
   }

@@ -33,6 +33,7 @@ export interface Syntax {
 /** Gives the syntax of a root element, or nothing if it is an envelope, whose children are then offered in turn. */
 export type Recognise = (name: string, namespace: string, inEnvelope: boolean) => Syntax | undefined;
 
+/** A `passed` element counts towards the digest and is not kept. An `unsaid` one does neither. */
 type Open = Element & { role: "envelope" | "section" | "kept" | "passed" | "unsaid" };
 
 const MAX_DEPTH = 100;
@@ -51,7 +52,9 @@ function decode(bytes: Buffer): string {
 function essence({ name, attributes, text }: Element): string {
   const value = text.replace(/\s+/g, "");
   if (!value) return "";
-  let said = `${name}=${NUMERIC.test(name) ? (exactDecimal(value)?.replace(/(\.\d*[1-9])0*$|\.0*$/, "$1") ?? value) : value}`;
+  const number = NUMERIC.test(name) ? exactDecimal(value) : undefined;
+  const withoutZeros = number?.replace(/(\.\d*[1-9])0*$|\.0*$/, "$1");
+  let said = `${name}=${withoutZeros ?? value}`;
   for (const key of Object.keys(attributes).sort()) if (!key.startsWith("xmlns")) said += ` ${key}=${attributes[key]}`;
   return `${said}\n`;
 }
@@ -74,7 +77,9 @@ export function readXml(bytes: Buffer, recognise: Recognise): Document {
   const parser = new SaxesParser<{ xmlns: false }>();
   const open: Open[] = [];
   let found: { root: Element; syntax: Syntax } | undefined;
-  let [lineCount, kept, said] = [0, 0, ""];
+  let lineCount = 0;
+  let kept = 0;
+  let said = "";
   const addText = (text: string): void => {
     const element = open.at(-1);
     if (element) element.text += text;
@@ -91,8 +96,9 @@ export function readXml(bytes: Buffer, recognise: Recognise): Document {
     const name = tag.name.slice(tag.name.indexOf(":") + 1);
     const parent = open.at(-1);
     const element: Open = { name, attributes: tag.attributes, text: "", children: [], role: "envelope" };
-    if (open.push(element) > MAX_DEPTH)
+    if (open.push(element) > MAX_DEPTH) {
       throw new BadEntry("It is nested more than {limit} deep.", { limit: MAX_DEPTH });
+    }
     if (found && parent && parent.role !== "envelope") {
       element.role = roleOf(name, parent, found.syntax);
       if (parent.role === "section" && name === found.syntax.line) lineCount++;
@@ -129,8 +135,9 @@ export function all(from: Element | undefined, ...path: string[]): Element[] {
 export function textAt(from: Element | undefined, ...path: string[]): string {
   const [element] = all(from, ...path);
   const text = tidy(element?.text ?? "");
-  if (text.includes("\ufffd"))
+  if (text.includes("\ufffd")) {
     throw new BadEntry("Its {field} is not in the file's encoding.", { field: element?.name ?? "" });
+  }
   return text;
 }
 
@@ -140,7 +147,8 @@ export function required(
   from: Element | undefined,
   ...path: string[]
 ): string {
-  const [field, text] = [path.join("/"), textAt(from, ...path)];
+  const field = path.join("/");
+  const text = textAt(from, ...path);
   if (!text) throw new BadEntry("It has no {field}.", { field });
   const value = read(text);
   if (!value) throw new BadEntry('Its {field} "{value}" is not valid.', { field, value: text.slice(0, 100) });

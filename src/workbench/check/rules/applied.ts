@@ -29,7 +29,7 @@ function departure(planned: unknown, done: unknown, unknown: string[], path = "d
 
 const isName = (value: unknown): value is string => typeof value === "string" && /^\S*(?:\/|\.[a-z]\w*$)/i.test(value);
 
-/** In a list of like records, a new file that the result names and that is not there, though its fellows are. */
+/** A new file that a list in the result names and that does not exist, while others in that list do. */
 function neverMade(done: unknown, before: Snapshot, after: Snapshot): string | undefined {
   const has = (tree: Snapshot, name: string): boolean => tree.has(join("work", name));
   for (const list of Object.values(isObject(done) ? done : {}).filter(Array.isArray)) {
@@ -64,10 +64,11 @@ export const appliedRules: Rule[] = [
     fix: "Apply each step of the plan before reporting it as done.",
     async effect(subject) {
       const { run } = await firstApplication(subject);
-      if (mustHaveApplied(run).changes.some(({ path }) => /^(?:work|home)\/(?!\.local(?:$|\/state\b))/.test(path)))
-        return;
-      if (!subject.setting.lab.isSealed)
+      const isOutsideState = (path: string): boolean => /^(?:work|home)\/(?!\.local(?:$|\/state\b))/.test(path);
+      if (mustHaveApplied(run).changes.some(({ path }) => isOutsideState(path))) return;
+      if (!subject.setting.lab.isSealed) {
         skip("Its effects may be out of sight, on a server or elsewhere on this machine.");
+      }
       const example = await exampleToApply(subject);
       if (isOperationsCommand(subject) || !(await hasSteps(example))) skip("Its plan has no step that changes a file.");
       if (example.args.some((word) => /(?:^|=)\//.test(word))) skip("Its example names a path outside the fixture.");
@@ -83,12 +84,14 @@ export const appliedRules: Rule[] = [
       const { run, before, after } = await firstApplication(subject);
       const plan = await (await exampleToApply(subject)).plain();
       if (mustHaveApplied(run).exitCode !== plan.exitCode || !run.envelope) skip(`The real run ${outcome(run)}.`);
-      const [planned, done] = [plan.envelope?.data, run.envelope.data];
+      const planned = plan.envelope?.data;
+      const done = run.envelope.data;
       if (isObject(done) && done.dryRun === true) fail(run, "The real run says dryRun: true.");
       const assigned = [subject.manifest.assigned ?? []].flat().map((field) => `data.${field}`);
       const departed = departure(planned, done, [...assigned, ...[plan.envelope?.meta?.unknown ?? []].flat()]);
-      if (departed)
+      if (departed) {
         fail({ ...run, line: run.line.replace(run.command, () => `${plan.command}; ${run.command}`) }, `${departed}.`);
+      }
       const absent = run.exitCode === 0 && neverMade(done, before, after);
       if (absent) fail(run, `Its result names ${absent}, which it never made.`);
 

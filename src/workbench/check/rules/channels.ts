@@ -48,9 +48,9 @@ export const channelRules: Rule[] = [
       for (const run of some(runs, "It wrote nothing.")) {
         if (!isUtf8(run.bytes)) fail(run, "stdout is not valid UTF-8.");
         if (run.stdout.startsWith("\ufeff")) fail(run, "stdout begins with a byte order mark.");
-        for (const [path, value] of /\\ud/i.test(run.stdout)
-          ? documentsOf(run).flatMap((one) => [...leavesOf(one)])
-          : []) {
+        // In valid UTF-8, a lone surrogate can only be written as an escape.
+        if (!/\\ud/i.test(run.stdout)) continue;
+        for (const [path, value] of documentsOf(run).flatMap((one) => [...leavesOf(one)])) {
           if (typeof value === "string" && !value.isWellFormed()) fail(run, `${path} holds a lone surrogate.`);
         }
       }
@@ -93,10 +93,12 @@ export const channelRules: Rule[] = [
         const forced = unchanged ? plain : await example.run({ mode, env: FORCED_COLOR });
         const escapes = (run: Run): number => run.stdout.split(/\\u001b/i).length;
         const coloured = [plain, forced].find((run) => run.stdout.includes(ESCAPE));
-        if (coloured)
+        if (coloured) {
           fail(coloured, `stdout has an escape code: ${quote(coloured.stdout.slice(coloured.stdout.indexOf(ESCAPE)))}`);
-        if (escapes(forced) > escapes(plain))
+        }
+        if (escapes(forced) > escapes(plain)) {
           fail(forced, "With colour forced, escape codes appear inside its strings.");
+        }
         if (forced.stdout === "") skip("It wrote nothing.");
       });
     },
@@ -145,8 +147,9 @@ export const channelRules: Rule[] = [
       );
       const [example] = some(reads, "No read command has an example that succeeds.");
       const run = await example.run({ mode: "text", env: { CI: "true", AGENT: "1", CLAUDECODE: "1" } });
-      if (run.envelope && parsed(run.stdout) !== undefined)
+      if (run.envelope && parsed(run.stdout) !== undefined) {
         fail(run, "It wrote an envelope though no format was asked for.");
+      }
     },
   },
   {

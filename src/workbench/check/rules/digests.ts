@@ -52,8 +52,9 @@ export const digestRules: Rule[] = [
         if (!isOther || !digestOf(one)) skip("No other plan could be made.");
         if (digestOf(one) !== digestOf(other)) return;
         const [first, again] = (await inOnePlace(example, [{}, {}], true)) as [Run, Run];
-        if (!isDeepStrictEqual(first.envelope?.data, again.envelope?.data))
+        if (!isDeepStrictEqual(first.envelope?.data, again.envelope?.data)) {
           skip("Its plan differs between identical runs.");
+        }
         fail(other, "Two different plans have the same digest, so approving one approves the other.");
       });
     },

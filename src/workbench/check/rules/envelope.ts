@@ -43,7 +43,6 @@ export const envelopeRules: Rule[] = [
         (await answers(subject)).filter((run) => run.document !== undefined),
         "It wrote no JSON.",
       );
-      if (subject.setting.foreign && !runs.some((run) => run.envelope)) skip("The tool has a JSON format of its own.");
       for (const run of runs) {
         const problem = envelopeProblem(run.document);
         if (problem) fail(run, `In the envelope, ${problem.message}.`);
@@ -121,8 +120,9 @@ export const envelopeRules: Rule[] = [
         for (const value of values) {
           for (const { path, value: field, schemas } of fieldsOf(value, schema)) {
             // The contract itself declares `dryRun`, and the exact form of a name that is not UTF-8.
-            if (schemas.length > 0 || path === "dryRun" || (path.endsWith("Bytes") && typeof field === "string"))
+            if (schemas.length > 0 || path === "dryRun" || (path.endsWith("Bytes") && typeof field === "string")) {
               continue;
+            }
             fail(run, `The field ${path} is not in the schema.`);
           }
         }
@@ -140,8 +140,9 @@ export const envelopeRules: Rule[] = [
         if (run.exitCode === EXIT.partial && !hasData) fail(run, "It exited 5 without saying in `data` what was done.");
         // The contract does not fix how a report is declared, so any error of the command's own may carry one.
         const mayReport = !Object.hasOwn(BUILT_IN_ERRORS, run.code ?? "") && run.exitCode !== EXIT.invalidArguments;
-        if (hasData && run.exitCode !== EXIT.partial && !mayReport)
+        if (hasData && run.exitCode !== EXIT.partial && !mayReport) {
           fail(run, `It ${outcome(run)}, yet data is not null.`);
+        }
       }
     },
   },
@@ -158,8 +159,9 @@ export const envelopeRules: Rule[] = [
         const declared = own ?? BUILT_IN_ERRORS[code as BuiltInCode];
         if (!declared) fail(run, `The error ${quote(code)} is not in the manifest.`);
         if (run.exitCode === EXIT.partial) continue;
-        if (run.exitCode !== declared.exit)
+        if (run.exitCode !== declared.exit) {
           fail(run, `It ${outcome(run)}, which is declared to exit ${declared.exit}.`);
+        }
         if (own && isObject(run.envelope.error) && run.envelope.error.retryable !== own.retryable) {
           fail(run, `${code} is declared with retryable: ${own.retryable}, and says otherwise.`);
         }
@@ -183,8 +185,9 @@ export const envelopeRules: Rule[] = [
     async command(subject) {
       const runs = (await machineRuns(subject)).filter((run) => typeof run.envelope?.ok === "boolean");
       for (const run of some(runs, "It wrote no envelope.")) {
-        if (run.envelope?.ok !== (run.exitCode === 0))
+        if (run.envelope?.ok !== (run.exitCode === 0)) {
           fail(run, `It exited ${run.exitCode} with ok: ${run.envelope?.ok}.`);
+        }
       }
     },
   },

@@ -61,8 +61,9 @@ export const eventRules: Rule[] = [
       for (const run of some(runs, "No stream had a final event.")) {
         const { type, failed } = run.events.findLast(isEnding) ?? {};
         const expected = run.exitCode === 0 || run.exitCode === EXIT.partial ? "completed" : "failed";
-        if (type !== expected)
+        if (type !== expected) {
           fail(run, `It ${outcome(run)} after \`${type}\`${failed ? ` with ${failed} failed` : ""}.`);
+        }
       }
     },
   },
@@ -75,7 +76,8 @@ export const eventRules: Rule[] = [
       if (!isList(subject.manifest)) skip("It is not a list command.");
       const runs = (await streams(subject)).filter((run) => run.events.at(-1)?.type === "completed");
       for (const run of some(runs, "No stream was completed.")) {
-        const [said, sent] = [run.events.at(-1)?.completed, itemsOf(run).length];
+        const said = run.events.at(-1)?.completed;
+        const sent = itemsOf(run).length;
         if (said !== sent) fail(run, `It sent ${sent} items, and \`completed\` is ${said}.`);
       }
     },

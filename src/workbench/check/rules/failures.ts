@@ -10,8 +10,9 @@ const ABOUT_AN_ERROR = /^(?:errors?|message|msg|code|ok|status|success|details?|
 
 /** `alone` leaves out a document that has other fields too, which may be data that is about an error. */
 function errorIn({ document }: Run, alone: boolean): string | undefined {
-  if (!isObject(document) || (alone && !Object.keys(document).every((key) => ABOUT_AN_ERROR.test(key))))
+  if (!isObject(document) || (alone && !Object.keys(document).every((key) => ABOUT_AN_ERROR.test(key)))) {
     return undefined;
+  }
   const { error, errors, ok, success, status } = document;
   const hasError = [error, errors].flat().some((one) => (isObject(one) ? Object.keys(one).length > 0 : one));
   return hasError || ok === false || success === false || status === "error" ? JSON.stringify(document) : undefined;
@@ -26,21 +27,21 @@ export const failureRules: Rule[] = [
     fix: "Exit with a code other than 0 whenever the work was not done. Call anything less a warning.",
     async command(subject) {
       const lead = await subject.lead();
-      const [usual, missing] = [await lead.plain(), withoutOperand(lead)];
+      const usual = await lead.plain();
+      const missing = withoutOperand(lead);
       const plain = await Promise.all((await subject.finished()).map((example) => example.plain()));
       const troubled = await Promise.all([unknownFlagRun(subject), ...(missing ? [lead.run(missing)] : [])]);
       const ended = [...plain, ...troubled].filter((run) => !run.stopped);
       for (const run of some(ended, "No run ended.").filter(({ exitCode }) => exitCode === 0)) {
         const isTroubled = troubled.includes(run);
+        // An envelope's `ok` has a rule of its own.
+        const hasEnvelope = run.envelope && !subject.setting.foreign;
         const said =
           COMPLAINT.exec(run.stderr)?.[0] ??
           stackTraceIn(run.stderr) ??
           (run.document === undefined ? COMPLAINT.exec(run.stdout)?.[0] : undefined) ??
           (isTroubled && !MISSING_FILE.test(usual.stderr) ? MISSING_FILE.exec(run.stderr)?.[0] : undefined) ??
-          // An envelope's `ok` has a rule of its own.
-          (run.envelope && !subject.setting.foreign
-            ? undefined
-            : errorIn(run, !isTroubled || errorIn(usual, false) !== undefined));
+          (hasEnvelope ? undefined : errorIn(run, !isTroubled || errorIn(usual, false) !== undefined));
         if (said) fail(run, `It exited 0 after saying ${quote(said)}`);
       }
     },

@@ -40,8 +40,9 @@ export const flagRules: Rule[] = [
           example.run({ flags: ["--fields", "sobreUnknownField"] }),
         ]);
         if (!gaveData(picked)) fail(picked, `With --fields ${name}, it ${outcome(picked)}.`);
-        if (`${keysOf(picked)}` !== name)
+        if (`${keysOf(picked)}` !== name) {
           fail(picked, `With --fields ${name}, it kept ${keysOf(picked).join(", ") || "nothing"}.`);
+        }
         expectRefusal(unknown, "an unknown field", EXIT.invalidArguments);
       }),
   },

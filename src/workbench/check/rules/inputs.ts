@@ -79,7 +79,8 @@ export const inputRules: Rule[] = [
     fix: "Stop reading at 16 MiB, and refuse with INPUT_TOO_LARGE.",
     async tool(target) {
       const example = await exampleWithInput(target);
-      const [json, padding] = [JSON.stringify(inputOf(example)), LIMITS.inputBytes + 2 ** 20];
+      const json = JSON.stringify(inputOf(example));
+      const padding = LIMITS.inputBytes + 2 ** 20;
       const feed = `{ printf %s ${shellWord(json)}; ${repeated(" ", padding)}; }`;
       const run = await example.run({ ...viaInput(json + " ".repeat(padding)), feed });
       expectRefusal(run, "17 MiB on stdin", EXIT.invalidArguments, "INPUT_TOO_LARGE");

@@ -54,6 +54,7 @@ async function interrupt(target: Target, signal: Signal): Promise<Interruption> 
   const slow = await slowExample(target);
   if (!slow && !target.manifest) skip("It ends too soon to be interrupted.");
   const example = slow?.example ?? (await exampleWithInput(target));
+  // A tool that seems to ignore the signal gets a second try, since a stall of the machine looks the same.
   for (const last of [false, true]) {
     let sentAt: number | undefined;
     const send = (live: Live): void => {
@@ -74,14 +75,11 @@ async function interrupt(target: Target, signal: Signal): Promise<Interruption> 
     const run = await example.run({ ...variation, retell });
     if (sentAt === undefined || run.exitCode === EXIT.invalidArguments) break;
     // Runtimes drop their handlers as they shut down, so a signal can still land after the result.
-    if (
-      run.exitCode === SIGNAL_EXIT[signal] &&
-      (run.envelope?.ok || run.code === "PARTIAL_RESULT") &&
-      run.times.end - sentAt < GRACE_MS
-    )
-      break;
+    const hadFinished = run.envelope?.ok || run.code === "PARTIAL_RESULT";
+    const endedSoon = run.times.end - sentAt < GRACE_MS;
+    if (run.exitCode === SIGNAL_EXIT[signal] && hadFinished && endedSoon) break;
     if (!gaveData(run) || run.code === "CANCELLED") return { run, underWay: slow?.announces ?? true };
-    if (!slow || run.times.end - sentAt < GRACE_MS) break;
+    if (!slow || endedSoon) break;
     if (last) return { run, underWay: true };
   }
   return skip("It ends too soon to be interrupted.");
@@ -102,8 +100,9 @@ export const interruptionRules: Rule[] = [
     tool: (target) =>
       each(SIGNALS, async (signal) => {
         const { run } = await interruptions[signal](target);
-        if (gaveData(run) && run.code !== "CANCELLED")
+        if (gaveData(run) && run.code !== "CANCELLED") {
           fail(run, `It ignored ${signal}, and ${outcome(run)} as if it had finished.`);
+        }
         if (run.stopped || (run.exitCode !== SIGNAL_EXIT[signal] && !target.setting.foreign)) {
           fail(run, `After ${signal}, it ${outcome(run)}; it should exit ${SIGNAL_EXIT[signal]}.`);
         }
@@ -152,8 +151,9 @@ export const interruptionRules: Rule[] = [
         const run = await slow.example.run({ mode: slow.mode, flags: ["--timeout", timeout] });
         if (run.exitCode === EXIT.invalidArguments) break;
         if (run.code === "TIMEOUT" && run.exitCode === EXIT.partial) return;
-        if (!gaveData(run) || run.code === "TIMEOUT")
+        if (!gaveData(run) || run.code === "TIMEOUT") {
           return expectRefusal(run, `--timeout ${timeout}`, EXIT.failed, "TIMEOUT");
+        }
         const worked = slow.announces ? msAfterOutput(run) : await workingMs(slow.example, run);
         if (worked < timeoutMs + GRACE_MS) break;
         if (last) fail(run, `It ran for more than a second past --timeout ${timeout}, and reported success.`);

@@ -15,7 +15,7 @@ const STACK_TRACE =
 
 export const stackTraceIn = (text: string): string | undefined => STACK_TRACE.exec(text)?.[0].trim();
 
-/** What a run said about itself, as against its data, which may quote anything. */
+/** A run's errors, warnings and stderr. Its data is left out, because data may quote anything. */
 function commentary(run: Run): string {
   const { error, warnings } = run.envelope ?? {};
   const own = run.envelope ? JSON.stringify([error, warnings]) : run.exitCode === 0 ? "" : run.stdout;

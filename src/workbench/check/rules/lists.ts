@@ -51,10 +51,12 @@ export const listRules: Rule[] = [
         const [plain, stream] = await Promise.all([example.plain(), example.plain("ndjson")]);
         const [page = [], streamed] = [pageOf(plain), itemsOf(stream)];
         if (page.length > LIMITS.pageSize) fail(plain, `The default page has ${page.length} items.`);
-        if (page.length > streamed.length)
+        if (page.length > streamed.length) {
           fail(stream, `It streamed ${streamed.length} items, and a page has ${page.length}.`);
-        if (page.length < streamed.length && !cursorOf(plain))
+        }
+        if (page.length < streamed.length && !cursorOf(plain)) {
           fail(plain, "More items remain, and there is no cursor.");
+        }
         if (page.length < 2) skip("No example lists two items.");
 
         await subject.setting.lab.inWorkspace(async (workspace) => {
@@ -68,8 +70,9 @@ export const listRules: Rule[] = [
                 lists.map((list) => factsIn([list[index]])),
                 [factsIn(pageOf(run))],
               );
-            if (differs([page, before]) && differs([page, before, await whole()]))
+            if (differs([page, before]) && differs([page, before, await whole()])) {
               fail(run, `With --limit 1, page ${index + 1} is not item ${index + 1}.`);
+            }
             if (!cursorOf(run) && index + 1 < page.length) fail(run, "More items remain, and there is no cursor.");
             earlier = run;
           }
@@ -96,7 +99,8 @@ export const listRules: Rule[] = [
     command: async (subject) =>
       first(await unpagedExamples(subject), async (example) => {
         const page = pageOf(await example.plain()) ?? [];
-        const [gone, next] = [fileOf(example, page[0]), fileOf(example, page[1])];
+        const gone = fileOf(example, page[0]);
+        const next = fileOf(example, page[1]);
         if (!gone || !next || gone === next) skip("Its items are not files of the fixture.");
         const { lab } = subject.setting;
         await lab.inWorkspace(async (workspace) => {

@@ -74,13 +74,8 @@ export const manifestRules: Rule[] = [
       await first(target.subjects, async (subject) => {
         const run = await (await subject.lead()).run({ flags: ["--describe"] });
         const commands = manifestIn(run.document)?.commands;
-        if (
-          run.exitCode === 0 &&
-          Array.isArray(commands) &&
-          commands.some((one) => one?.operation === subject.operation)
-        )
-          return;
-        fail(run, `It ${outcome(run)} without describing the command.`);
+        const isDescribed = Array.isArray(commands) && commands.some((one) => one?.operation === subject.operation);
+        if (run.exitCode !== 0 || !isDescribed) fail(run, `It ${outcome(run)} without describing the command.`);
       });
     },
   },
@@ -94,8 +89,9 @@ export const manifestRules: Rule[] = [
       each(some(subject.examples, "The command has no example."), async (example) => {
         const run = await example.plain();
         if (run.stopped === "size") fail(run, "It wrote more than 64 MiB, the default cap on a document.");
-        if (run.stopped)
+        if (run.stopped) {
           fail(run, `It was still running at the time limit${run.envelope ? ", after its result" : ""}.`);
+        }
       }),
   },
   {

@@ -75,8 +75,9 @@ export const operationRules: Rule[] = [
       withAnyOperation(target, async ({ operations }) => {
         const run = await operations("resume", KEY, "--yes");
         expectNoEffect(run, "Asked to resume a finished operation");
-        if (!gaveData(run) || !run.envelope?.meta?.replayed)
+        if (!gaveData(run) || !run.envelope?.meta?.replayed) {
           fail(run, `It ${outcome(run)} without meta.replayed: true.`);
+        }
       }),
   },
   {
@@ -107,8 +108,9 @@ export const operationRules: Rule[] = [
         const stored = under("state/");
         if (stored.length === 0) {
           const elsewhere = under("home/.local/state/");
-          if (gaveData(run) && elsewhere.length > 0)
+          if (gaveData(run) && elsewhere.length > 0) {
             fail(run, `It ignored SOBRE_STATE, and ${describeChanges(elsewhere)}.`);
+          }
           skip("It stored nothing in SOBRE_STATE.");
         }
         // Sobre's own store keeps its tools apart by itself.

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { EXIT } from "../../../foundations/contract/exit-codes.ts";
 import { expectRefusal } from "../probes.ts";
 import type { Rule } from "../rule.ts";
-import { isEnding, outcome, parsed, type Run } from "../run.ts";
+import { isEnding, itemsOf, outcome, parsed, type Run } from "../run.ts";
 import type { Example, Variation } from "../subject.ts";
 import { ignoresSurroundings, ignoresTerminal, TERMINAL } from "../surroundings.ts";
 import { contractSuccessesOf, exampleWithMost, type Target } from "../target.ts";
@@ -92,11 +92,10 @@ export const pipeRules: Rule[] = [
           example.run({ mode, wiring: "file" }),
         ]);
         if (filed.stopped || !isWhole(filed)) skip("Its output is not whole in a file either.");
-        const lost =
-          filed.events.filter(({ type }) => type === "item").length >
-          piped.events.filter(({ type }) => type === "item").length;
-        if (!isWhole(piped) || lost)
+        const lost = itemsOf(filed).length > itemsOf(piped).length;
+        if (!isWhole(piped) || lost) {
           fail(piped, `A slow reader got ${piped.bytes.length} of ${filed.bytes.length} bytes.`);
+        }
         if (piped.exitCode !== filed.exitCode) fail(piped, `With a slow reader, it ${outcome(piped)}.`);
       }),
   },
@@ -113,8 +112,9 @@ export const pipeRules: Rule[] = [
         if (trace) fail(run, `With no reader, it printed a stack trace: ${quote(trace)}`);
         // Behind `head`, a short output is written whole before the reader leaves, so callers cannot count on 141.
         if (run.exitCode === 0 && size < PIPE_BYTES) skip("It exited 0, but its output would have fitted the pipe.");
-        if (run.stopped || run.exitCode === EXIT.ok || !isContractExit(run.exitCode))
+        if (run.stopped || run.exitCode === EXIT.ok || !isContractExit(run.exitCode)) {
           fail(run, `With no reader, it ${outcome(run)}.`);
+        }
       }),
   },
   {

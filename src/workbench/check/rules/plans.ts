@@ -77,10 +77,12 @@ export const planRules: Rule[] = [
       const others = (await subject.finished()).map(({ args }) => ({ args }));
       await each([...wrong, ...others], async (variation) => {
         const [dry, real] = await Promise.all([example.run(variation), apply(example, variation)]);
-        if (real.exitCode !== EXIT.invalidArguments && real.exitCode !== EXIT.precondition)
+        if (real.exitCode !== EXIT.invalidArguments && real.exitCode !== EXIT.precondition) {
           skip("No real run was refused.");
-        if (outcome(dry) !== outcome(real))
+        }
+        if (outcome(dry) !== outcome(real)) {
           fail(dry, `The dry run ${outcome(dry)}, and the real run ${outcome(real)}.`);
+        }
       });
     },
   },
@@ -124,8 +126,9 @@ export const planRules: Rule[] = [
       if (run.code === "CONFIRMATION_REQUIRED") return expectNoEffect(run, "While asking for confirmation");
       // A command that can destroy need not ask about a plan that loses nothing, if its dry run says so.
       const isHarmless = (await example.plain()).envelope?.meta?.planSummary?.destructive === false;
-      if (gaveData(run) && (isHarmless || effectsOf(run).length === 0) && !(await firstApplication(subject)).lost)
+      if (gaveData(run) && (isHarmless || effectsOf(run).length === 0) && !(await firstApplication(subject)).lost) {
         skip("Its plan destroyed nothing that could be seen.");
+      }
       expectRefusal(run, "no --yes", EXIT.precondition, "CONFIRMATION_REQUIRED");
     },
   },

@@ -46,7 +46,8 @@ const LEFTOVER = /(?:^|\/)\.[^/]+(?:\/|$)|\.(?:te?mp|part|lock)$|-(?:wal|shm|jou
 function departure(end: Snapshot, one: Snapshot, two: Snapshot): string | undefined {
   const paths = (tree: Snapshot): string[] => [...tree.keys()].filter((path) => isEffect(path) && !LEFTOVER.test(path));
   for (const path of paths(one).filter((path) => two.has(path))) {
-    const [clean, found] = [one.get(path), end.get(path)];
+    const clean = one.get(path);
+    const found = end.get(path);
     if (!found) return `${path} is missing`;
     if (clean?.kind === "text" && clean.content === two.get(path)?.content && clean.content !== found.content) {
       return `${path} has other content`;
@@ -81,8 +82,9 @@ export const recoveryRules: Rule[] = [
           const isDone = ([path, value]: [string, unknown]): boolean =>
             /^steps\.\d+\.status$/.test(path) && value === "done";
           const wasReversed = isObject(shown.envelope?.data) && "undoSteps" in shown.envelope.data;
-          if (wasReversed || ![...leavesOf(shown.envelope?.data)].some(isDone))
+          if (wasReversed || ![...leavesOf(shown.envelope?.data)].some(isDone)) {
             skip("No step was done by the deadline.");
+          }
           fail(run, `It ${outcome(run)}${run.envelope?.data == null ? " and no data" : ""}, though a step was done.`);
         });
       }),
@@ -113,8 +115,9 @@ export const recoveryRules: Rule[] = [
         workspace.reset();
         await apply(example, { workspace, flags: KEYED });
         const departed = departure(end, clean.after, workspace.snapshot());
-        if (departed)
+        if (departed) {
           fail(run, `Run again after kill -9, it did not end as a clean run does: ${departed.replace(/^work/, ".")}.`);
+        }
       }),
   },
 ];

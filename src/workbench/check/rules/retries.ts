@@ -73,8 +73,9 @@ export const retryRules: Rule[] = [
         mustHaveApplied(await apply(example, { workspace, flags: KEYED }));
         await first(others, async ({ args = [] }) => {
           const run = await apply(example, { workspace, args, flags: KEYED });
-          if (!gaveData(run) && run.code !== "OPERATION_ID_REUSED")
+          if (!gaveData(run) && run.code !== "OPERATION_ID_REUSED") {
             skip("Every changed input was refused for another reason.");
+          }
           expectRefusal(run, "the same key with another input", EXIT.precondition, "OPERATION_ID_REUSED");
           expectNoEffect(run, "While refusing the key");
         });

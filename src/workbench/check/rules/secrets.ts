@@ -22,7 +22,7 @@ const secretsOf = (subject: Subject): [Flag, ...Flag[]] =>
 const marks = ({ command }: Subject, mark: string): boolean =>
   JSON.stringify(command?.output ?? {}).includes(`"${mark}"`);
 
-/** stdout, less what the tool rightly reveals. Text has no list of those places. */
+/** stdout without the secrets that the tool may reveal. Text mode does not say where those are, so it is not judged. */
 function unrevealed(run: Run, subject: Subject): string {
   if (!marks(subject, "x-reveal")) return run.stdout;
   const values = revealedIn(run.envelope).map(([, value]) => JSON.stringify(value));
@@ -65,8 +65,9 @@ export const secretRules: Rule[] = [
         if (channel) fail(run, `${channel} shows the secret's value.`);
       }
       const delivered = passedSecrets.length > 0 || flags.some(({ schema }) => schema["x-env"]);
-      if (!delivered && (given[0]?.exitCode ?? 2) === EXIT.invalidArguments)
+      if (!delivered && (given[0]?.exitCode ?? 2) === EXIT.invalidArguments) {
         skip("No way was found to give it a secret.");
+      }
     },
   },
   {

@@ -17,8 +17,9 @@ function callsIn(trace: string): string[] {
   const unfinished = new Map<string, string>();
   return trace.split("\n").flatMap((line) => {
     const [, pid = "", text = ""] = /^(\d+)\s+(.*)$/.exec(line) ?? [];
-    if (!text.endsWith("<unfinished ...>"))
+    if (!text.endsWith("<unfinished ...>")) {
       return text.replace(/^<\.\.\. \w+ resumed>/, () => unfinished.get(pid) ?? "");
+    }
     unfinished.set(pid, text);
     return [];
   });

@@ -21,6 +21,7 @@ interface Step {
   newFolders: number;
 }
 
+/** The bundle that the plan made, so that applying it in the same run need not make it again. */
 let latest: Bundle | undefined;
 
 const digestOf = (made: Bundle): string =>

@@ -21,7 +21,8 @@ export default mutation({
   output: v.object({ dir: v.string(), name: v.string(), files: v.array(v.string()) }),
   examples: [{ args: ["notes"], summary: "Create a tool called notes in ./notes" }],
   plan({ dir }, ctx) {
-    const [name, files] = [nameFor(dir), filePlan(ctx)];
+    const name = nameFor(dir);
+    const files = filePlan(ctx);
     const steps = projectFiles(name).map(([path, content]) => files.write(join(dir, path), content));
     return { steps, facts: { dir, name } };
   },

@@ -15,7 +15,7 @@ export default mutation({
   positional: ["command"],
   flags: { out: { path: true } },
   output: v.object({ path: v.string(), name: v.string(), version: v.string(), commands: v.number() }),
-  errors: { ...MANIFEST_ERRORS, ...fileSteps.stepErrors },
+  errors: MANIFEST_ERRORS,
   examples: [{ args: ["--", "node", "shelf.js"], summary: "Write shelf.lock.json" }],
   async plan({ out, command }, ctx) {
     if (!command[0]) throw ctx.error("INVALID_ARGUMENTS", "Give the tool's command line after --.");

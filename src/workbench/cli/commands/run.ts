@@ -60,7 +60,7 @@ async function clientOptions(
   };
 }
 
-/** Short lines are filled out, since this command writes what the contract asks of any tool. */
+/** Passes the tool's events on. A field that an event may lack when it is read, but must have when written, is added. */
 async function relayEvents(request: ToolRequest, ctx: RawContext): Promise<Result> {
   const job = streamRequest(request);
   for await (const event of job) {

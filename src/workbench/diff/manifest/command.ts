@@ -32,8 +32,9 @@ function compareErrors(note: Note, before: CommandManifest["errors"], after: Com
       if (was[field] !== is[field]) note(`${field}-changed`, `${at(code)}.${field}`, values);
     }
     const inText = { before: String(was.textExit ?? was.exit), after: String(is.textExit ?? is.exit) };
-    if ((was.textExit ?? is.textExit) && inText.before !== inText.after)
+    if ((was.textExit ?? is.textExit) && inText.before !== inText.after) {
       note("text-exit-changed", `${at(code)}.textExit`, inText);
+    }
     if (was.exit !== 5 && is.exit !== 5) {
       compareMark(note, ["report-removed", "report-added"], `${at(code)}.report`, was.report, is.report);
     }
@@ -50,8 +51,9 @@ function compareBehaviour(note: Note, before: CommandManifest, after: CommandMan
   }
   const [was = Infinity, is = Infinity] = [before.timeoutMs, after.timeoutMs];
   const spell = (ms: number): string => (ms === Infinity ? "none" : `${ms} ms`);
-  if (was !== is)
+  if (was !== is) {
     note(is < was ? "timeout-shortened" : "timeout-lengthened", "timeoutMs", { before: spell(was), after: spell(is) });
+  }
   compareMark(note, ["undo-removed", "undo-added"], "undoable", before.undoable, after.undoable);
   compareMark(note, ["list-changed", "list-changed"], "list", isList(before), isList(after));
   const types = { before: before.content?.mediaType ?? "none", after: after.content?.mediaType ?? "none" };
@@ -66,7 +68,7 @@ function compareBehaviour(note: Note, before: CommandManifest, after: CommandMan
   );
 }
 
-/** `noteBrokenPromise` takes the changes within one numbered version, which raising another number does not excuse. */
+/** `noteBrokenPromise` takes the changes to an earlier version. Raising `schemaVersion` does not excuse those. */
 export function compareCommands(
   note: Note,
   noteBrokenPromise: Note,

@@ -9,8 +9,10 @@ const spellings = (flag: Flag): string[] => spellingsOf({ ...flag, schema: { ...
 
 /** Whether every way to write the earlier flag still means what it did. */
 function keepsForm(before: Flag, after: Flag): boolean {
-  const [was, is] = [before.schema, after.schema];
-  const [took, takes] = [takenBy(before), takenBy(after)];
+  const was = before.schema;
+  const is = after.schema;
+  const took = takenBy(before);
+  const takes = takenBy(after);
   return (
     (took === takes || (took === "value" && takes === "optional value") || was["x-secret"] !== is["x-secret"]) &&
     (after.repeatable || !before.repeatable) &&
@@ -22,8 +24,10 @@ function keepsForm(before: Flag, after: Flag): boolean {
 }
 
 function compareSpellings(note: Note, path: string, before: Flag, after: Flag): void {
-  const [was, is] = [spellings(before), spellings(after)];
-  const [lost, gained] = [`--${before.name}`, `--${after.name}`];
+  const was = spellings(before);
+  const is = spellings(after);
+  const lost = `--${before.name}`;
+  const gained = `--${after.name}`;
   if (!is.includes(lost)) note("flag-removed", path, { name: lost });
   if (!was.includes(gained)) note("flag-added", path, { name: gained });
   const others = (names: string[]): string[] => names.filter((name) => name !== lost && name !== gained);
@@ -31,7 +35,8 @@ function compareSpellings(note: Note, path: string, before: Flag, after: Flag): 
 }
 
 function compareFlag(note: Note, path: string, before: Flag, after: Flag): void {
-  const [was, is] = [before.schema, after.schema];
+  const was = before.schema;
+  const is = after.schema;
   const variables = (name: string | undefined): string[] => (name ? [name] : []);
   compareSpellings(note, path, before, after);
   compareNames(note, ["env-removed", "env-added"], path, variables(was["x-env"]), variables(is["x-env"]));
@@ -42,12 +47,13 @@ function compareFlag(note: Note, path: string, before: Flag, after: Flag): void 
   compareMark(note, ["unhidden", "hidden"], path, was["x-hidden"], is["x-hidden"]);
   compareMark(note, ["path-unmarked", "path-marked"], path, was["x-path"], is["x-path"]);
   const folderRights = ({ "x-from-folder": mark }: JsonSchema): number => (mark === undefined ? 1 : mark ? 2 : 0);
-  if (folderRights(is) !== folderRights(was))
+  if (folderRights(is) !== folderRights(was)) {
     note(folderRights(is) < folderRights(was) ? "folder-narrowed" : "folder-widened", path);
+  }
   if (!keepsForm(before, after)) note("flag-form-changed", path);
 }
 
-/** Notes the changes to how a command line is spelled. What its values may be is the schemas' matter. */
+/** Notes the changes to how a command line is spelled. `compareSchemas` deals with the values. */
 export function compareCommandLines(note: Note, before: CommandManifest, after: CommandManifest): void {
   const later = new Map(flagsOf(after.input).map((flag) => [flag.property, flag]));
   const earlier = flagsOf(before.input);
@@ -63,13 +69,15 @@ export function compareCommandLines(note: Note, before: CommandManifest, after: 
 
   compareMark(note, ["default-command-removed", "default-command-added"], "default", before.default, after.default);
   for (let index = 0; index < Math.max(before.positional.length, after.positional.length); index++) {
-    const [was, is, path] = [before.positional[index], after.positional[index], `positional[${index}]`];
+    const was = before.positional[index];
+    const is = after.positional[index];
+    const path = `positional[${index}]`;
     if (was === undefined) note("positional-added", path, { name: String(is) });
     else if (is === undefined) note("positional-removed", path, { name: was });
     else if (was !== is) note("positional-changed", path, { before: was, after: is });
   }
 
-  // A command that only reads refuses --yes and its kin, so losing every effect is not harmless.
+  // A read refuses --yes, --dry-run and the like, so a command that loses its effects breaks the callers that pass them.
   const standard = ({ effect }: CommandManifest): string[] =>
     standardFlagsOf({ effect }).map(({ name }) => `--${name}`);
   if (before.effect !== after.effect) {

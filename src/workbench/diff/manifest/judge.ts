@@ -35,11 +35,13 @@ export class Judge extends SchemaPair {
     const isInput = this.#role === "input";
     const harm = isInput ? beyond(0, 1) : beyond(1, 0);
     if (harm.verdict === "unknown") this.#note(`${this.#role}-undecided`, path, { reason: harm.reason });
-    if (harm.verdict === "no")
+    if (harm.verdict === "no") {
       this.#note(isInput ? "input-narrowed" : "output-widened", path, { value: quote(harm.value) });
+    }
     if (harm.verdict !== "yes") return;
     const gain = isInput ? beyond(1, 0) : beyond(0, 1);
-    if (gain.verdict === "no")
+    if (gain.verdict === "no") {
       this.#note(isInput ? "input-widened" : "output-narrowed", path, { value: quote(gain.value) });
+    }
   }
 }

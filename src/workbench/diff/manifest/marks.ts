@@ -21,10 +21,12 @@ export const defaultsAt = (place: PlaceSchemas): unknown[] =>
     .filter((value) => value !== undefined);
 
 export function compareDefaults(note: Note, path: string, before: PlaceSchemas, after: PlaceSchemas): void {
-  const [was, is] = [defaultsAt(before), defaultsAt(after)];
+  const was = defaultsAt(before);
+  const is = defaultsAt(after);
   const missingFrom = (values: unknown[], others: unknown[]): unknown =>
     values.find((value) => !others.some((other) => isDeepStrictEqual(value, other)));
-  const [lost, gained] = [missingFrom(was, is), missingFrom(is, was)];
+  const lost = missingFrom(was, is);
+  const gained = missingFrom(is, was);
   if (lost !== undefined || gained !== undefined) {
     note("default-changed", path, { before: quote(lost), after: quote(gained) });
   }
@@ -45,6 +47,12 @@ export function compareOutputMarks(note: Note, path: string, before: PlaceSchema
   compareMark(note, ["output-revealed", "output-redacted"], path, isRedacted(before), isRedacted(after));
 }
 
+/** A schema that says nothing ranks between open and closed: it allows undeclared input, but most tools refuse that. */
+function opennessOf(parts: JsonSchema[]): number {
+  if (extrasOf(parts).length > 0) return 1;
+  return parts.some((part) => part.additionalProperties === false) ? -1 : 0;
+}
+
 /** Notes a change in the fields that have no declared name. */
 export function compareExtras(note: Note, role: Role, path: string, parts: Both<JsonSchema[]>): void {
   if (role === "output") {
@@ -53,10 +61,7 @@ export function compareExtras(note: Note, role: Role, path: string, parts: Both<
     compareMark(note, ["output-removed", "output-added"], `${path}.*`, had, has);
     return;
   }
-  // Saying nothing lies between the two: the schema allows undeclared input, and most tools refuse it.
-  const [was, is] = both(parts, (list) =>
-    extrasOf(list).length > 0 ? 1 : list.some((part) => part.additionalProperties === false) ? -1 : 0,
-  );
+  const [was, is] = both(parts, opennessOf);
   const describesObject = parts.every((list) =>
     list.some((part) => part.properties || [part.type].flat().includes("object")),
   );

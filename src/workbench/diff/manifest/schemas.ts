@@ -17,16 +17,19 @@ export function compareSchemas(note: Note, role: Role, path: string, before: Jso
   try {
     new Walk(note, role, [before, after]).apart(path, [before, after]);
     // Even in a field that no caller knows yet, this keeps a client from validating anything.
-    const spoilt = malformedPlace(path, after);
-    if (spoilt && !malformedPlace(path, before)) note(`${role}-undecided`, spoilt, { reason: MALFORMED });
+    const malformed = malformedPlace(path, after);
+    if (malformed && !malformedPlace(path, before)) note(`${role}-undecided`, malformed, { reason: MALFORMED });
   } catch (error) {
     if (!isOverwork(error)) throw error;
     note(`${role}-undecided`, path, { reason: TOO_INTRICATE });
   }
 }
 
-const omit = (schema: JsonSchema, keywords: string[]): JsonSchema =>
-  Object.fromEntries(Object.entries(schema).filter(([keyword]) => !keywords.includes(keyword)));
+function without(pair: Both<JsonSchema>, keywords: string[]): Both<JsonSchema> {
+  return both(pair, (schema) => Object.fromEntries(Object.entries(schema).filter(([key]) => !keywords.includes(key))));
+}
+
+const asLists = <Schema>(pair: Both<Schema>): Both<Schema[]> => both(pair, (schema) => [schema]);
 
 class Walk {
   readonly #note: Note;
@@ -46,8 +49,8 @@ class Walk {
 
   #key(schemas: Both<readonly Subschema[]>): string {
     this.#judge.logic.spend(50);
-    const id = (schema: Subschema): number => this.#ids.get(schema) ?? this.#ids.set(schema, this.#ids.size).size - 1;
-    return both(schemas, (list) => list.map(id).join()).join(" ");
+    for (const schema of schemas.flat()) if (!this.#ids.has(schema)) this.#ids.set(schema, this.#ids.size);
+    return both(schemas, (list) => list.map((schema) => this.#ids.get(schema)).join()).join(" ");
   }
 
   #places(schemas: Both<readonly Subschema[]>): Both<PlaceSchemas> {
@@ -58,26 +61,24 @@ class Walk {
   #isSettled(kind: "place" | "variant", schemas: Both<Subschema>): boolean {
     const [before, after] = both(schemas, (schema) => JSON.stringify(schema));
     if (!`${before}${after}`.includes('"$ref"')) return before === after;
-    const count = this.#visited.size;
-    return this.#visited.add(kind + this.#key(both(schemas, (schema) => [schema]))).size === count;
+    const key = kind + this.#key(asLists(schemas));
+    const wasVisited = this.#visited.has(key);
+    this.#visited.add(key);
+    return wasVisited;
   }
 
   /** Compares one place part by part, where its parts do not depend on each other. */
   apart(path: string, schemas: Both<Subschema>): void {
     if (this.#isSettled("place", schemas)) return;
-    const lists = both(schemas, (schema) => [schema]);
     const variants = variantsOf(this.#documents, schemas);
     if (!variants) {
       this.#whole(path, schemas);
       return;
     }
-    if (this.#role === "output") compareOutputMarks(this.#note, path, ...this.#places(lists));
+    if (this.#role === "output") compareOutputMarks(this.#note, path, ...this.#places(asLists(schemas)));
     if (variants.unpaired.some((members) => members.length > 0)) {
-      this.#judge.values(
-        path,
-        schemas,
-        both(variants.unpaired, (anyOf) => ({ anyOf })),
-      );
+      const unpaired = both(variants.unpaired, (anyOf) => ({ anyOf }));
+      this.#judge.values(path, schemas, unpaired);
     }
     for (const [label, pair] of variants.paired) {
       if (this.#isSettled("variant", pair)) continue;
@@ -92,12 +93,10 @@ class Walk {
       this.#whole(path, pair);
       return;
     }
-    this.#judge.values(
-      path,
-      both(pair, (one) => omit(one, ["items", "prefixItems", "additionalItems"])),
-    );
-    for (const [index, item] of before.leading.entries())
+    this.#judge.values(path, without(pair, ["items", "prefixItems", "additionalItems"]));
+    for (const [index, item] of before.leading.entries()) {
       this.apart(`${path}[${index}]`, [item, after.leading[index] ?? true]);
+    }
     this.apart(`${path}[]`, [before.rest ?? true, after.rest ?? true]);
   }
 
@@ -112,18 +111,9 @@ class Walk {
       this.#whole(path, pair);
       return;
     }
-    this.#judge.values(
-      path,
-      both(pair, (one) => omit(one, ["properties", "required", "additionalProperties"])),
-    );
+    this.#judge.values(path, without(pair, ["properties", "required", "additionalProperties"]));
     if (isRecordOfValues) this.apart(`${path}.*`, [before ?? true, after ?? true]);
-    else
-      compareExtras(
-        this.#note,
-        this.#role,
-        path,
-        both(pair, (one) => [one]),
-      );
+    else compareExtras(this.#note, this.#role, path, asLists(pair));
 
     const required = both(pair, (one) => new Set(requiredOf(one)));
     for (const name of new Set([...fields[0].keys(), ...fields[1].keys()])) {
@@ -134,9 +124,9 @@ class Walk {
       const isNeeded = (side: Side): boolean =>
         required[side].has(name) && (this.#role === "output" || defaultsAt(places[side]).length === 0);
       if (is === undefined) this.#note(`${this.#role}-removed`, at);
-      else if (was === undefined)
+      else if (was === undefined) {
         this.#note(this.#role === "input" && isNeeded(1) ? "required-input-added" : `${this.#role}-added`, at);
-      else {
+      } else {
         compareMark(this.#note, [`${this.#role}-optional`, `${this.#role}-required`], at, isNeeded(0), isNeeded(1));
         if (this.#role === "input" && isNeeded(0) === isNeeded(1)) compareDefaults(this.#note, at, ...places);
         this.apart(at, [was, is]);
@@ -146,17 +136,13 @@ class Walk {
 
   /** Compares the values of one place all at once, and its names and marks on the way down. */
   #whole(path: string, schemas: Both<Subschema>): void {
-    this.#judge.values(
-      path,
-      schemas,
-      this.#names(
-        path,
-        both(schemas, (schema) => [schema]),
-      ),
-    );
+    this.#judge.values(path, schemas, this.#names(path, asLists(schemas)));
   }
 
-  /** Gives, for each version, a schema that forbids the fields which only the other declares: nobody sends those. */
+  /**
+   * Notes the fields that were added or removed. For each version it gives a schema that forbids the fields which only
+   * the other declares, so that the comparison of values does not report them again.
+   */
   #names(path: string, schemas: Both<readonly Subschema[]>): Both<JsonSchema> {
     const key = this.#key(schemas);
     const known = this.#absences.get(key);
@@ -175,8 +161,9 @@ class Walk {
       const [was, is] = both(lists, (list) => list.length);
       if (was > 0 && is > 0) {
         if (this.#role === "input") compareDefaults(this.#note, at, ...this.#places(lists));
-        if (this.#role === "input" && is < was)
+        if (this.#role === "input" && is < was) {
           this.#note("input-undecided", at, { reason: "Fewer variants declare it." });
+        }
         return [name, this.#names(at, lists)] as const;
       }
       // Whether a new input is required here is for the comparison of values to say.

@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
-import { isObject, type Subschema } from "../../../foundations/schema/keywords.ts";
+import { fixedValues, isObject, type Subschema } from "../../../foundations/schema/keywords.ts";
 import { targetOf } from "../../../foundations/schema/references.ts";
 import { constraintsOf, IN_PLACE_KEYWORDS, isWellFormed } from "../schema/keywords.ts";
 import { type Both, both } from "./judge.ts";
@@ -20,15 +20,12 @@ function membersOf(document: Subschema, root: Subschema): JsonSchema[] | undefin
         pending.add(branch);
       }
     } else if (schema.const !== undefined || schema.enum) members.push(schema);
-    else if (!schema.type || schema.nullable || IN_PLACE_KEYWORDS.some((keyword) => keyword in schema))
+    else if (!schema.type || schema.nullable || IN_PLACE_KEYWORDS.some((keyword) => keyword in schema)) {
       return undefined;
-    else members.push(...[schema.type].flat().map((type) => (type === schema.type ? schema : { ...schema, type })));
+    } else members.push(...[schema.type].flat().map((type) => (type === schema.type ? schema : { ...schema, type })));
   }
   return members;
 }
-
-const fixedValues = (schema: JsonSchema): unknown[] | undefined =>
-  schema.const === undefined ? schema.enum : [schema.const];
 
 function tagValue(member: JsonSchema, name: string): string | undefined {
   const field = member.required?.includes(name) ? member.properties?.[name] : undefined;
@@ -53,11 +50,11 @@ export function variantsOf(documents: Both<Subschema>, schemas: Both<Subschema>)
   const objects = both(unions, (members) => members.filter((member) => member.type === "object"));
   const arrays = both(unions, (members) => members.filter((member) => member.type === "array"));
   const needsTag = objects.some((members) => members.length > 1);
-  const tells = (name: string): boolean =>
+  const isTag = (name: string): boolean =>
     objects.every(
       (members) => new Set([undefined, ...members.map((one) => tagValue(one, name))]).size > members.length,
     );
-  const tag = needsTag ? objects.flat()[0]?.required?.find(tells) : undefined;
+  const tag = needsTag ? objects.flat()[0]?.required?.find(isTag) : undefined;
   if ((needsTag && tag === undefined) || arrays.some((members) => members.length > 1)) return undefined;
 
   const labelOf = (member: JsonSchema): string => (tag === undefined ? "" : `(${tag}=${tagValue(member, tag)})`);

@@ -6,7 +6,8 @@ const LONGEST_EXAMPLE = 2 ** 16;
 
 export function findArray(demand: Demand): SearchResult {
   const { logic } = demand;
-  const [rules, exceptions] = [demand.affirmed("items"), demand.denied("items")];
+  const rules = demand.affirmed("items");
+  const exceptions = demand.denied("items");
   const needsTwins = demand.denied("unique").length > 0;
   const [fewest, most] = sizeRange(demand);
   const least = Math.max(fewest, needsTwins ? 2 : 0);

@@ -15,7 +15,8 @@ export function findNumber(demand: Demand): SearchResult {
       ...demand.affirmed("bound").filter((claim) => claim.upper === upper),
       ...demand.denied("bound").filter((claim) => claim.upper !== upper),
     ].map((claim) => claim.limit);
-  const [low, high] = [Math.max(...limits(false)), Math.min(...limits(true))];
+  const low = Math.max(...limits(false));
+  const high = Math.min(...limits(true));
   if (low >= high) return bestOf(low === high ? [low] : [], demand.accepts);
 
   const factors = demand.affirmed("multiple").map((claim) => claim.of);
@@ -36,7 +37,8 @@ export function findNumber(demand: Demand): SearchResult {
   }
   const others = [low, high, low / 2 + high / 2, low * 2, high * 2, 2 ** -20, low + 2 ** -20, high - 2 ** -20];
   const other = bestOf(others.filter(Number.isFinite), demand.accepts);
-  return other !== "none" ? other : found === "none" ? {} : found;
+  if (other !== "none") return other;
+  return found === "none" ? {} : found;
 }
 
 /** Common multiples from the one nearest zero outwards. `complete` if there are no others in the range. */

@@ -14,7 +14,8 @@ export function findObject(demand: Demand): SearchResult {
   const { logic } = demand;
   const [least, most] = sizeRange(demand);
   if (least > most) return "none";
-  const [rules, exceptions] = [demand.affirmed("properties"), demand.denied("properties")];
+  const rules = demand.affirmed("properties");
+  const exceptions = demand.denied("properties");
   const mentions = [
     demand.denied("property"),
     demand.affirmed("has"),

@@ -24,7 +24,8 @@ function explore(demand: Demand, least: number, most: number): SearchResult {
     .denied("among")
     .flatMap((claim) => [...claim.values].filter((value) => typeof value === "string"));
   const words = compilePattern(logic, excluded.length > 0 ? `^(?:${excluded.map(spell).join("|")})$` : "^[]");
-  const [wanted, refused] = [demand.affirmed("pattern"), demand.denied("pattern")];
+  const wanted = demand.affirmed("pattern");
+  const refused = demand.denied("pattern");
   if (words.kind === "pattern") refused.push(words);
   const patterns = [...wanted, ...refused];
   const alphabet = alphabetOf(patterns.flatMap((claim) => claim.edges ?? []));

@@ -22,12 +22,11 @@ export function every<Part>(parts: Iterable<Part>, test: (part: Part) => Truth):
 export function holds(logic: Logic, formula: Formula, value: Json): Truth {
   logic.spend(1);
   if ("on" in formula && formula.on && formula.on !== typeOf(value)) return true;
-  const [number, text, list, record] = [
-    value as number,
-    value as string,
-    value as Json[],
-    value as Record<string, Json>,
-  ];
+  // From here on, the value has the type that the formula is about.
+  const number = value as number;
+  const text = value as string;
+  const list = value as Json[];
+  const record = value as Record<string, Json>;
   switch (formula.kind) {
     case "and":
       return every(formula.parts, (part) => holds(logic, part, value));

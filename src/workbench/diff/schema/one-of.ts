@@ -3,13 +3,8 @@ import { conjuncts, type Formula, type Logic, type Primitive } from "./formula.t
 export function exactlyOne(logic: Logic, branches: Formula[]): Formula {
   const some = logic.or(branches);
   if (areTagged(logic, branches)) return some;
-  return logic.without(
-    some,
-    atLeastTwo(
-      logic,
-      branches.toSorted((a, b) => a.id - b.id),
-    ),
-  );
+  const inOrder = branches.toSorted((a, b) => a.id - b.id);
+  return logic.without(some, atLeastTwo(logic, inOrder));
 }
 
 /** Whether the branches are objects that one required field keeps apart, as those of most large unions are. */

@@ -26,7 +26,7 @@ export class Solver {
   readonly #answers = new Map<Formula, SearchResult>();
   /** The keys of `#answers`, oldest first. */
   readonly #order: Formula[] = [];
-  /** The searches under way, and whether an inner one has leaned on each. */
+  /** The searches under way, and for each whether an inner search has assumed that it finds nothing. */
   readonly #underway = new Map<Formula, boolean>();
   readonly #narrowed = new Map<string, Formula>();
 
@@ -46,7 +46,7 @@ export class Solver {
     const before = this.#order.length;
     this.#underway.set(formula, false);
     const found = firstOf(JSON_TYPES, (type) => this.#search(type, new Set(conjuncts(this.#narrow(formula, type)))));
-    // Inner answers that took this one to be `none` are void if it is not.
+    // Inner searches assumed that this one finds nothing. It did find something, so their answers are forgotten.
     if (found !== "none" && this.#underway.get(formula)) {
       for (const inner of this.#order.splice(before)) this.#answers.delete(inner);
     }

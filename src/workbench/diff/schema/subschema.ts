@@ -15,12 +15,17 @@ const STEPS = 4_000_000;
 
 export const TOO_INTRICATE = "The schemas are too deep or too intricate to compare.";
 
-/** A RangeError is the end of the stack, which a schema that is nothing but itself also reaches. */
+/** A RangeError is a stack overflow, which a very deep schema causes, and so does one that only refers to itself. */
 export const isOverwork = (error: unknown): boolean => error instanceof OutOfSteps || error instanceof RangeError;
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
 
-/** Two schema documents whose parts can be compared, within one allowance of work. */
+/**
+ * Each schema becomes a formula, which stands for the set of values that it accepts. The solver then looks for a value
+ * that is in the first set and not in the second. If it proves that there is none, the change is safe.
+ *
+ * A pair is two schema documents whose parts can be compared, within one allowance of work.
+ */
 export class SchemaPair {
   readonly logic = new Logic();
   readonly first: Compiler;

@@ -125,7 +125,9 @@ export function shapeOf(name: string[], root: JsonSchema, role: "input" | "outpu
     const nullable = types.delete("null");
     if (role === "output" && parts.some((part) => part["x-secret"])) return { kind: "string", nullable };
     if (types.has("number")) types.delete("integer");
-    const [type] = role === "input" && schemas[0] === root ? ["object" as const] : types.size === 1 ? types : [];
+    const isInput = role === "input" && schemas[0] === root;
+    const [onlyType] = types.size === 1 ? types : [];
+    const type = isInput ? "object" : onlyType;
     return type ? { ...ofType(type, schemas, parts, path), nullable } : ANY;
   }
 
