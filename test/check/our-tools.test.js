@@ -48,6 +48,11 @@ for (const { name, fixture = `examples/${name}/fixture`, exercised, extra = [], 
     assert.ok(report.data, report.stdout);
     assert.deepEqual(failuresOf(report), []);
     const passed = having(report, "passed").map(({ rule }) => rule);
+    const skipped = having(report, "skipped").filter(({ rule }) => rule === "paths-as-given");
+    assert.deepEqual(
+      skipped.filter((one) => /absolute/.test(JSON.stringify(one))),
+      [],
+    );
     assert.deepEqual(
       ["data-schema", "same-bytes", ...exercised].filter((rule) => !passed.includes(rule)),
       [],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -16,6 +16,34 @@ async function remote(t, url, settings) {
   await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
   return async (name, input, options) => (await client.callTool({ name, arguments: input }, options)).content[0].text;
 }
+
+test("a model's retry with no key is known to another gateway, and after a restart", async (t) => {
+  const { cwd, serve } = site(t, { allow: ["files.append"] });
+  const [first, second] = await Promise.all([serve(), serve()]);
+  const appender = async ({ url }) => {
+    const call = await remote(t, url);
+    return (text) => call("files_append", { text });
+  };
+  const [toFirst, toSecond] = await Promise.all([first, second].map(appender));
+  await toFirst("on");
+  assert.match(await toSecond("on"), /The same call has already run/);
+  await toSecond("off");
+  await toFirst("on");
+  assert.equal(written(cwd), "on\noff\non\n");
+
+  // The gateway dies with the call, and the other one finishes it before the model asks again.
+  rmSync(join(cwd, "began"));
+  writeFileSync(join(cwd, "hold"), "");
+  toFirst("lost").catch(() => {});
+  await until(() => existsSync(join(cwd, "began")));
+  first.child.kill("SIGKILL");
+  await first.done;
+  rmSync(join(cwd, "hold"));
+  await until(() => written(cwd).includes("lost"));
+  const toThird = await appender(await serve());
+  for (const retry of [toThird, toSecond, toThird]) assert.match(await retry("lost"), /REPLAYED|already run|ok: true/);
+  assert.equal(written(cwd), "on\noff\non\nlost\n");
+});
 
 test("MCP over HTTP", async (t) => {
   const { cwd, serve, has } = site(t, { allow: ["files.append"], patience: "1s" });

@@ -43,10 +43,11 @@ type Decision =
 
 export class Effects {
   readonly #settings: EffectSettings;
-  readonly #intents = new Intents();
+  readonly #intents: Intents;
 
   constructor(settings: EffectSettings) {
     this.#settings = settings;
+    this.#intents = new Intents(settings.jobs.store, settings.caller);
   }
 
   async call(call: EffectCall): Promise<GatewayAnswer> {
@@ -213,7 +214,9 @@ export class Effects {
   }
 
   async #finish(job: Job, answer: GatewayAnswer, { order, work }: Omit<EffectCall, "id">): Promise<GatewayAnswer> {
-    if (!answer.meta?.replayed && answer.exitCode !== EXIT.precondition) this.#intents.noteEffect();
+    const mayHaveChanged = !answer.meta?.replayed && answer.exitCode !== EXIT.precondition;
+    // The result must go out even if the store is out of reach.
+    if (mayHaveChanged) await this.#intents.noteEffect(job.operationId).catch(() => {});
     const isStored = await this.#settings.jobs.finish(job, answer, order.offer.command.output, work.isAttended());
     return isStored ? { ...answer, isStored } : answer;
   }

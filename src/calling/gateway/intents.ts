@@ -1,4 +1,6 @@
 // Tells a model's retry from its new request. Models seldom name their requests, so recent ones are remembered.
+import { failure } from "../../foundations/contract/failure.ts";
+import type { JobStore, Stored } from "./job.ts";
 import { type GatewayAnswer, warned } from "./order.ts";
 
 const REMEMBERED_MS = 10 * 60_000;
@@ -7,18 +9,23 @@ const NOT_A_RETRY = new Set(["OPERATION_ID_REUSED", "OPERATION_UNDONE"]);
 
 /** How the last approved run of a request ended. */
 type Stage =
-  /** It was refused or its answer was lost, so it may not have begun. */
+  /** It is running, was refused or lost its answer, so it may not have begun. */
   | { is: "unsure" }
   /** It was cancelled, so the model heard nothing. */
   | { is: "unheard" }
   /** `planAfter` is what the same call would have planned just afterwards, if that could be learned. */
   | { is: "answered"; planAfter: string | undefined };
 
-interface Intent {
+/** The operation with which a caller last changed anything. */
+interface LastEffect extends Stored {
+  operationId?: string;
+}
+
+interface Intent extends Stored {
   operationId: string;
   stage: Stage;
-  /** How many effects had been applied when it ended. */
-  effectsBefore: number;
+  /** The caller's last effect when this was stored. */
+  lastEffect: string | undefined;
   /** When it last did work. Asking again does not move this, or polling would keep it for ever. */
   since: number;
 }
@@ -48,46 +55,82 @@ export const onlyPlan = (plan: GatewayAnswer, reason: string): GatewayAnswer =>
 export const asReplay = (answer: GatewayAnswer): GatewayAnswer =>
   warned(answer, "REPLAYED: This is the result of an earlier call. For anything new, give a new operationId.");
 
+/** One caller's recent requests. They are kept in the store, so a retry may come to any gateway, or after a restart. */
 export class Intents {
-  readonly #recent = new Map<string, Intent>();
-  #effects = 0;
+  readonly #store: JobStore;
+  readonly #caller: string;
+  readonly #lastEffectId: string;
 
-  /** Notes an effect. After it, an operation that has ended answers no later call: on, off, on must end as on. */
-  noteEffect(): void {
-    this.#effects++;
+  constructor(store: JobStore, caller: string) {
+    this.#store = store;
+    this.#caller = caller;
+    this.#lastEffectId = `effect-${caller}`;
+  }
+
+  /** Notes an effect. After it, another operation that has ended answers no later call: on, off, on must end as on. */
+  async noteEffect(operationId: string): Promise<void> {
+    // A caller that has always named its requests has no such row, and needs none.
+    for (let last = await this.#lastEffect(); last; last = await this.#lastEffect()) {
+      if (await this.#store.put<LastEffect>({ ...last, operationId })) return;
+    }
   }
 
   /** Carries out a call that has no operation id, at most once for each time that it is meant. */
   async call(identity: string, steps: EffectSteps): Promise<GatewayAnswer> {
-    const meaning = await this.#meaningOf(identity, steps);
+    const id = `intent-${identity}`;
+    const earlier = await this.#store.get<Intent>(id);
+    const meaning = await this.#meaningOf(earlier, steps);
     if (meaning.is === "doubtful") {
       const choices = `For its result, give operationId ${meaning.of.operationId}. To run it again, give a new one.`;
       return onlyPlan(meaning.plan, `The same call has already run. ${choices}`);
     }
-    const earlier = meaning.is === "retry" ? meaning.of : undefined;
-    const operationId = earlier?.operationId ?? crypto.randomUUID();
-    const { answer, wasApproved } = await steps.attempt(operationId);
-    if (!wasApproved) return answer;
+    const intent = meaning.is === "retry" ? meaning.of : await this.#begin(id, earlier);
+    if (!intent) throw failure("OPERATION_IN_PROGRESS", "The same call has just been made.");
 
-    const effectsBefore = this.#effects;
-    const stage = await stageAfter(answer, steps);
-    const since = answer.meta?.replayed && earlier ? earlier.since : Date.now();
-    this.#recent.delete(identity);
-    this.#recent.set(identity, { operationId, stage, effectsBefore, since });
-    if (!earlier || earlier.stage.is === "unsure" || !answer.ok || answer.meta?.replayed) return answer;
+    const { answer, wasApproved } = await steps.attempt(intent.operationId);
+    if (!wasApproved) {
+      if (meaning.is === "new") await this.#takeBack(intent, earlier);
+      return answer;
+    }
+    // The effect has happened, so its result must still go out. The intent already leads a retry to that result.
+    await this.#end(intent, answer, steps).catch(() => {});
+    if (intent.stage.is === "unsure" || !answer.ok || answer.meta?.replayed) return answer;
     return warned(answer, "RESUMED: This finished the plan of an earlier call. Call again for anything new.");
   }
 
-  async #meaningOf(identity: string, { rehearse }: EffectSteps): Promise<Meaning> {
-    const isOld = ({ since }: Intent): boolean => Date.now() - since >= REMEMBERED_MS;
-    for (const [oldest, intent] of this.#recent) if (!isOld(intent) || !this.#recent.delete(oldest)) break;
-    const intent = this.#recent.get(identity);
-    if (!intent || isOld(intent)) return { is: "new" };
+  #lastEffect(): Promise<LastEffect | undefined> {
+    return this.#store.get<LastEffect>(this.#lastEffectId);
+  }
+
+  /** Stores a request before it runs, since this gateway may die with it. Gives nothing if another came first. */
+  async #begin(id: string, earlier: Intent | undefined): Promise<Intent | undefined> {
+    const row = { state: "noted", caller: this.#caller };
+    const last = await this.#lastEffect();
+    if (!last) await this.#store.put<LastEffect>({ ...row, id: this.#lastEffectId });
+    const fresh = { operationId: crypto.randomUUID(), lastEffect: last?.operationId, since: Date.now() };
+    return this.#store.put<Intent>({ ...row, ...fresh, id, stage: { is: "unsure" }, revision: earlier?.revision });
+  }
+
+  async #takeBack(intent: Intent, earlier: Intent | undefined): Promise<void> {
+    if (earlier) await this.#store.put<Intent>({ ...earlier, revision: intent.revision });
+    else await this.#store.remove(intent);
+  }
+
+  async #end(intent: Intent, answer: GatewayAnswer, steps: EffectSteps): Promise<void> {
+    const lastEffect = (await this.#lastEffect())?.operationId;
+    const stage = await stageAfter(answer, steps);
+    const since = answer.meta?.replayed ? intent.since : Date.now();
+    await this.#store.put<Intent>({ ...intent, stage, lastEffect, since });
+  }
+
+  async #meaningOf(intent: Intent | undefined, { rehearse }: EffectSteps): Promise<Meaning> {
+    if (!intent || Date.now() - intent.since >= REMEMBERED_MS) return { is: "new" };
 
     const { error, meta } = await rehearse(intent.operationId);
     if (NOT_A_RETRY.has(error?.code ?? "")) return { is: "new" };
     if (!meta?.replayed) return { is: "retry", of: intent };
-    if (intent.effectsBefore !== this.#effects) return { is: "new" };
+    const last = (await this.#lastEffect())?.operationId;
+    if (last !== intent.operationId && last !== intent.lastEffect) return { is: "new" };
     if (intent.stage.is !== "answered") return { is: "retry", of: intent };
 
     const plan = await rehearse();

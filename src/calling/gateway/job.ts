@@ -21,13 +21,19 @@ export interface Review extends Pick<ApprovalRequest, "effect" | "plan" | "warni
   decidedBy?: string;
 }
 
-export interface Job {
+/** What the store needs to know of a job, and of anything else that gateways keep beside their jobs. */
+export interface Stored {
+  id: string;
+  state: string;
+  caller: string;
+  /** Changes with every write. It is undefined for what has never been stored. */
+  revision?: number | undefined;
+}
+
+export interface Job extends Stored {
   /** The same call from the same caller has the same id, in every gateway. */
   id: string;
   state: JobState;
-  caller: string;
-  /** Changes with every write. It is undefined for a job that has never been stored. */
-  revision?: number | undefined;
   /** The `identity` of the backend that can run it. */
   backend: string;
   operation: string;
@@ -43,14 +49,14 @@ export interface Job {
 }
 
 export interface JobStore {
-  get(id: string): Promise<Job | undefined>;
+  get<Row extends Stored = Job>(id: string): Promise<Row | undefined>;
   /** Oldest first. */
   list(state: JobState): Promise<Job[]>;
   count(state: JobState, caller: string): Promise<number>;
   /** Stores a job unless the stored one has changed since it was read, and gives it with its new revision. */
-  put(job: Job): Promise<Job | undefined>;
+  put<Row extends Stored = Job>(row: NoInfer<Row>): Promise<Row | undefined>;
   /** Removes a job, unless it has changed since it was read. */
-  remove(job: Job): Promise<void>;
+  remove(row: Stored): Promise<void>;
   /** Removes the jobs that were last written before a time, except those that are running. */
   expire(before: number): Promise<void>;
   /** This process's name as a holder. */

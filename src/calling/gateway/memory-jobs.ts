@@ -1,13 +1,13 @@
-import type { Job, JobStore } from "./job.ts";
+import type { Job, JobStore, Stored } from "./job.ts";
 
 /** The jobs of a server that has no queue, and so nothing for another process to see. */
 export function memoryJobs(): JobStore {
-  const rows = new Map<string, { job: Job; writtenAt: number }>();
-  const all = (): Job[] => [...rows.values()].map(({ job }) => job);
-  const isCurrent = ({ id, revision }: Job): boolean => rows.get(id)?.job.revision === revision;
+  const rows = new Map<string, { job: Stored; writtenAt: number }>();
+  const all = (): Job[] => [...rows.values()].map(({ job }) => job as Job);
+  const isCurrent = ({ id, revision }: Stored): boolean => rows.get(id)?.job.revision === revision;
   let revisions = 0;
   return {
-    get: async (id) => rows.get(id)?.job,
+    get: async <Row>(id: string) => rows.get(id)?.job as Row | undefined,
     list: async (state) => all().filter((job) => job.state === state),
     count: async (state, caller) => all().filter((job) => job.state === state && job.caller === caller).length,
     async put(given) {

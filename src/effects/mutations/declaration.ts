@@ -106,8 +106,8 @@ export interface MutationDeclaration<
   /** The strongest effect that a run can have. The default is `write`. */
   effect?: "write" | "destructive";
   /**
-   * The inputs and scope options that are paths: where they lead belongs to a key's identity. Without this, the working
-   * folder does.
+   * The inputs and scope options that are paths: where they lead belongs to a key's identity. The default is those that are
+   * marked as paths, or else the working folder.
    */
   paths?: NoInfer<
     | readonly Property<Input, Extra>[]

@@ -44,6 +44,15 @@ function withDryRun<Holder extends { output: JsonSchema }>(holder: Holder): Hold
   return { ...holder, output: { ...output, properties, required } };
 }
 
+/** What `paths` and `contents` list are paths for every purpose, a gateway's roots among them. */
+function withPathMarks(input: JsonSchema, { paths, contents = [] }: AnyMutation): JsonSchema {
+  const names = [...(Array.isArray(paths) ? paths : []), ...contents];
+  const marks = names
+    .filter((name) => input.properties?.[name])
+    .map((name) => [name, { ...input.properties?.[name], "x-path": input.properties?.[name]?.["x-path"] ?? true }]);
+  return marks.length === 0 ? input : { ...input, properties: { ...input.properties, ...Object.fromEntries(marks) } };
+}
+
 function describe(declaration: AnyMutation, shape: CommandShape): CommandShape {
   const { plan, step, apply, undo, effect = "write", stepErrors } = declaration;
   demand(!("run" in declaration), "A mutation has no `run`. Give it `step` or `plan`, and `apply`.");
@@ -59,6 +68,7 @@ function describe(declaration: AnyMutation, shape: CommandShape): CommandShape {
   const earlier = shape.earlier && Object.entries(shape.earlier).map(([version, old]) => [version, withDryRun(old)]);
   return {
     ...withDryRun(shape),
+    input: withPathMarks(shape.input, declaration),
     errors: { ...stepErrors, ...shape.errors, ...STEP_ERRORS },
     earlier: earlier && Object.fromEntries(earlier),
     undoable: undo ? true : undefined,

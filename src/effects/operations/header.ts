@@ -42,7 +42,7 @@ export function concealHeader(header: OperationHeader, request: OperationRequest
 
 export function asksTheSame({ header }: Operation, { identities }: OperationRequest): boolean {
   return header.slowIdentity
-    ? header.identity === slowDigest(identities[0], saltOf(header))
+    ? identities.some((identity) => header.identity === slowDigest(identity, saltOf(header)))
     : identities.includes(header.identity);
 }
 

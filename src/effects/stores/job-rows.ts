@@ -38,8 +38,8 @@ export class JobRows<Job extends Keyed> {
     this.#open = open;
   }
 
-  async get(id: string): Promise<Job | undefined> {
-    return this.#jobsIn(await this.#read([`${SELECT} WHERE id = $1`, id]))[0];
+  async get<Kept extends Keyed = Job>(id: string): Promise<Kept | undefined> {
+    return this.#jobsIn<Kept>(await this.#read([`${SELECT} WHERE id = $1`, id]))[0];
   }
 
   async list(state: Job["state"]): Promise<Job[]> {
@@ -51,7 +51,7 @@ export class JobRows<Job extends Keyed> {
     return Number(row?.[0] ?? 0);
   }
 
-  put(given: Job): Promise<Job | undefined> {
+  put<Kept extends Keyed = Job>(given: Kept): Promise<Kept | undefined> {
     // Random, so that a row that was removed and made again is never taken for the one that was read.
     const job = { ...given, revision: randomInt(2 ** 47) };
     const body = JSON.stringify({ format: BODY_FORMAT, job: { ...job, revision: undefined } });
@@ -64,7 +64,7 @@ export class JobRows<Job extends Keyed> {
     });
   }
 
-  remove({ id, revision = -1 }: Job): Promise<void> {
+  remove({ id, revision = -1 }: Keyed): Promise<void> {
     return this.#write(function* () {
       yield ["DELETE FROM sobre_jobs WHERE id = $1 AND revision = $2", id, revision];
     });
@@ -90,7 +90,7 @@ export class JobRows<Job extends Keyed> {
     return this.#inTurn(() => this.#disconnect());
   }
 
-  #jobsIn(rows: Row[]): Job[] {
+  #jobsIn<Kept = Job>(rows: Row[]): Kept[] {
     return rows.flatMap(([revision, body]) => {
       const { format, job } = JSON.parse(body as string);
       return format === BODY_FORMAT ? { ...job, revision: Number(revision) } : [];

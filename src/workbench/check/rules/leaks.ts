@@ -1,7 +1,7 @@
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
 import { flagsOf } from "../../../foundations/flags/model.ts";
 import { ENVIRONMENT_CANARY } from "../environment.ts";
-import { type Field, fieldsOf } from "../fields.ts";
+import { type Field, fieldsOf, isUnder, leavesOf } from "../fields.ts";
 import { awkwardRuns, awkwardRunsIn, MARKER, machineRuns } from "../probes.ts";
 import type { Rule } from "../rule.ts";
 import { itemsOf, type Run } from "../run.ts";
@@ -23,8 +23,21 @@ function commentary(run: Run): string {
 }
 
 /** A result may need absolute paths. Its schema or description then says so. */
+const saysAbsolute = (...parts: unknown[]): boolean => /absolute/i.test(JSON.stringify(parts));
+
 const promisesAbsolutePaths = ({ command }: Subject): boolean =>
-  /absolute/i.test(JSON.stringify([command?.summary, command?.description, command?.output, command?.item]));
+  saysAbsolute(command?.summary, command?.description, command?.output, command?.item);
+
+/** The text of a run, less the fields whose own schema says that they are absolute. */
+function withoutPromised({ envelope, stdout }: Run, output: JsonSchema | undefined): string {
+  if (!output || !saysAbsolute(output)) return stdout;
+  const fields = [...fieldsOf(envelope?.data, output)];
+  const saysSo = ({ description, title }: JsonSchema): boolean => saysAbsolute(description, title);
+  const promised = fields.filter(({ path, schemas }) => saysAbsolute(path) || schemas.some(saysSo));
+  const paths = promised.map(({ path }) => `data.${path}`.replace(/\.$|\.(?=\[)/, ""));
+  const rest = [...leavesOf(envelope)].filter(([path]) => !isUnder(path, paths));
+  return JSON.stringify(rest.map(([, value]) => value));
+}
 
 /** A path that is marked as one goes back with its `~` spelled out. */
 function expandsTilde({ command, examples }: Subject): boolean {
@@ -90,12 +103,14 @@ export const leakRules: Rule[] = [
     id: "paths-as-given",
     level: "core",
     summary: "Paths are reported as the caller gave them",
-    fix: "Report relative paths as they came. If the result needs an absolute one, say `absolute` in its description.",
+    fix: "Report relative paths as they came. If a field needs an absolute one, say `absolute` in its description.",
     async command(subject) {
-      if (promisesAbsolutePaths(subject)) skip("Its manifest says that it gives absolute paths.");
+      const { summary, description, output } = subject.command ?? {};
+      if (saysAbsolute(summary, description)) skip("Its manifest says that it gives absolute paths.");
       const work = `${WORKSPACE}/work`;
       for (const run of await machineRuns(subject)) {
-        if (run.stdout.includes(work)) fail(run, `stdout has an absolute path: ${around(run.stdout, work)}`);
+        const text = withoutPromised(run, output);
+        if (text.includes(work)) fail(run, `stdout has an absolute path: ${around(text, work)}`);
       }
     },
   },

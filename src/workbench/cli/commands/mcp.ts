@@ -8,6 +8,7 @@ import { CLIENT_ERRORS } from "../../../calling/client/errors.ts";
 import { DESCRIBE_FAILED, describeCommandLine } from "../../../calling/gateway/open-tool.ts";
 import { described } from "../../../foundations/codec/described.ts";
 import { type Command, type RawContext, raw } from "../../../index.ts";
+import { hostConfigOutput } from "../host-config-output.ts";
 import { requiredCommandLine } from "../inputs.ts";
 
 const text = (description: string) => v.optional(described(v.string(), description));
@@ -64,10 +65,9 @@ async function run(given: v.InferOutput<typeof input>, ctx: RawContext): Promise
 
 const mcp: Command = raw({
   summary: "Serve any conforming tool over MCP on stdio",
-  description: "The paths in a printed configuration are absolute, because hosts start servers from anywhere.",
   input,
   positional: ["command"],
-  output: v.nullable(v.object({ file: v.string(), snippet: v.string(), env: v.array(v.string()) })),
+  output: hostConfigOutput,
   errors: { DESCRIBE_FAILED, AUDIT_FAILED: CLIENT_ERRORS.AUDIT_FAILED },
   examples: [{ args: ["--print-config", "cursor", "--", "node", "shelf.js"], summary: "Show Cursor's configuration" }],
   text: ({ snippet }, view) => view.lines(snippet).join("\n"),

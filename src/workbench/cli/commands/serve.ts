@@ -7,6 +7,7 @@ import { DESCRIBE_FAILED } from "../../../calling/gateway/open-tool.ts";
 import { createGateway, type GatewayServer } from "../../../composition/serve.ts";
 import { described } from "../../../foundations/codec/described.ts";
 import { type Command, type RawContext, raw } from "../../../index.ts";
+import { hostConfigOutput } from "../host-config-output.ts";
 
 const input = v.object({
   file: described(v.string(), "The gateway's configuration, in YAML or JSON"),
@@ -54,13 +55,11 @@ async function run(
 
 const command: Command = raw({
   summary: "Serve several tools behind one policy, one approval queue and one audit log",
-  description:
-    "It speaks MCP on stdio. With --http it serves MCP and plain HTTP to callers that send a token. " +
-    "The paths in a printed configuration are absolute, because hosts start servers from anywhere.",
+  description: "It speaks MCP on stdio. With --http it serves MCP and plain HTTP to callers that send a token.",
   input,
   positional: ["file"],
   flags: { file: { path: true }, printConfig: { conflicts: ["http"] } },
-  output: v.nullable(v.object({ file: v.string(), snippet: v.string(), env: v.array(v.string()) })),
+  output: hostConfigOutput,
   errors: { DESCRIBE_FAILED, AUDIT_FAILED: CLIENT_ERRORS.AUDIT_FAILED },
   examples: [{ args: ["gateway.yaml", "--print-config", "cursor"], summary: "Show Cursor's configuration" }],
   text: ({ snippet }, view) => view.lines(snippet).join("\n"),
