@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { symlinkSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { mutation, tool } from "sobre";
@@ -18,9 +18,20 @@ test("inputs that are marked as paths stand in for a mutation's paths", async (t
   assert.equal((await edit("inner", "k", "--write", "new.txt")).meta.replayed, true);
   assert.equal((await edit("other", "k", "--write", "new.txt")).error.code, "OPERATION_ID_REUSED");
 
+  // The call that removes a link is still the same call afterwards.
+  const unlink = mutation({
+    summary: "Remove a link",
+    input: v.object({ path: v.string() }),
+    flags: { path: { path: true } },
+    output: v.object({}),
+    step: ({ path }) => ({ path }),
+    apply: ({ path }) => unlinkSync(path),
+  });
   symlinkSync("inner/a.txt", join(top, "link"));
-  assert.equal((await edit(".", "unlink", "--delete", "link")).error, null);
-  assert.equal((await edit(".", "unlink", "--delete", "link")).meta.replayed, true);
+  const app = tool({ name: "t", version: "1.0.0", commands: { unlink } });
+  const args = ["unlink", "--path", join(top, "link"), "--operation-id", "k", "--json"];
+  await runTool(app, args, { env });
+  assert.equal(JSON.parse((await runTool(app, args, { env })).stdout).meta.replayed, true);
 });
 
 test("what paths and contents list is marked as a path", async () => {
