@@ -26,14 +26,13 @@ export function realFolder(folder: string): string {
 }
 
 /** Another tool's state folder may be anywhere, so it is known by its database. */
-const isStateOfAnyTool = (place: string): boolean =>
-  [place, ...foldersAbove(place)].some(
-    (path) => STATE_NAME.test(basename(path)) && fs.existsSync(encodePath(join(dirname(path), "operations.db"))),
-  );
+const isStateOfAnyTool = (path: string): boolean =>
+  STATE_NAME.test(basename(path)) && fs.existsSync(encodePath(join(dirname(path), "operations.db")));
 
 export class Places {
   readonly #ctx: GuardContext;
   readonly #folders = new Map<string, string>();
+  readonly #inState = new Map<string, boolean>();
 
   constructor(ctx: GuardContext) {
     this.#ctx = ctx;
@@ -46,11 +45,19 @@ export class Places {
     return join(folder, basename(path));
   }
 
+  #isInState(folder: string): boolean {
+    const known = this.#inState.get(folder) ?? [folder, ...foldersAbove(folder)].some(isStateOfAnyTool);
+    this.#inState.set(folder, known);
+    return known;
+  }
+
   /** Throws for a path that is in a state folder or holds one. */
   changeable(path: string): string {
     const place = this.real(path);
     const overlaps = (state: string): boolean => isWithin(place, state) || isWithin(state, place);
-    if (!this.#ctx.stateFolders?.some(overlaps) && !isStateOfAnyTool(place)) return place;
+    const isState =
+      this.#ctx.stateFolders?.some(overlaps) || isStateOfAnyTool(place) || this.#isInState(dirname(place));
+    if (!isState) return place;
     throw this.#ctx.error(
       "INVALID_PATH",
       "{path} cannot be changed, because operations are recorded there.",

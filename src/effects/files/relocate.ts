@@ -15,15 +15,17 @@ const MOST_SINGLE_SYNCS = 64;
 const run = (program: string, args: string[]): boolean =>
   process.getBuiltinModule("node:child_process").spawnSync(program, args, { stdio: "ignore" }).status === 0;
 
+/** Gives false where that cannot be done. */
+const syncFilesystem = (path: string): boolean => process.platform === "linux" && run("sync", ["-f", path]);
+
 /** Makes these files and folders of one filesystem survive a power cut. */
 export function syncAll(paths: readonly string[]): void {
-  const [first] = paths;
-  const many = first !== undefined && paths.length > MOST_SINGLE_SYNCS && process.platform === "linux";
-  if (many && run("sync", ["-f", first])) return;
+  if (paths.length > MOST_SINGLE_SYNCS && syncFilesystem(paths[0] as string)) return;
   for (const path of paths) syncFolder(encodePath(path));
 }
 
 export function syncTree(folder: string): void {
+  if (fs.readdirSync(encodePath(folder)).length > MOST_SINGLE_SYNCS && syncFilesystem(folder)) return;
   const paths = [folder];
   visitUnder(folder, (path, entry) => (entry.isFile() || entry.isDirectory()) && paths.push(path));
   syncAll(paths);

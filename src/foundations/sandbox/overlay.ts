@@ -8,8 +8,13 @@ import { holdsMounts, readMountTable } from "./mount-table.ts";
 import { isOpaque } from "./overlay-marks.ts";
 import { inside, type Staging } from "./staging.ts";
 
+/**
+ * strace stops a new process or thread at every system call until it has seen one that it traces. Bubblewrap, the C
+ * libraries and Go each make one of these first, so tracing them too makes all their later calls free.
+ */
+const FIRST_CALLS = "umask,set_robust_list,set_tid_address,sigaltstack";
 /** A refused rename leaves no mark, and a program may hide the error, so strace records it. */
-const TRACER = ["strace", "-f", "-qq", "--seccomp-bpf", "-Z", "-e", "signal=none", "-e", "trace=/^rename,ptrace"];
+const TRACER = `strace -f -qq --seccomp-bpf -Z -e signal=none -e trace=/^rename,ptrace,${FIRST_CALLS}`.split(" ");
 
 /** An ordinary user's overlay cannot copy up what belongs to another user or group. */
 export function suitsOverlay(root: string): boolean {
