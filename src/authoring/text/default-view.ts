@@ -1,13 +1,11 @@
-import { flagName } from "../../foundations/contract/flags.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { oneLine } from "../../foundations/display/colors.ts";
 import { type Column, type Layout, renderPairs, Table } from "../../foundations/display/table.ts";
 import { hang, indented } from "../../foundations/display/width.ts";
 import type { Translate } from "../../foundations/reference/page.ts";
-import { partsOf, propertyNames } from "../../foundations/schema/parts.ts";
+import { type Members, membersOf, type Schema } from "./members.ts";
 
 type Fields = Record<string, unknown>;
-type Schema = JsonSchema | boolean | undefined;
 
 /** Past this, rows have too little in common to share columns. */
 const MOST_COLUMNS = 40;
@@ -23,6 +21,7 @@ export class DefaultView {
   readonly #root: JsonSchema;
   readonly #t: Translate;
   readonly #size: (bytes: number) => string;
+  readonly #members = new Map<Schema, Members>();
   readonly #words: { yes: string; no: string; none: string };
 
   constructor(root: JsonSchema, t: Translate, size: (bytes: number) => string) {
@@ -37,7 +36,7 @@ export class DefaultView {
     if (isFields(value)) return this.#fields(value, schema, layout);
     if (!Array.isArray(value)) return hang("", oneLine(this.inline(value)), layout.width);
     if (!value.some(isNested)) return value.map((item) => oneLine(this.inline(item))).join("\n");
-    const items = partsOf([schema], this.#root).find((option) => option.items)?.items;
+    const { items } = this.#membersOf(schema);
     const keys = this.#isFlat(value) ? this.#keys(value, items, earlier?.keys) : [];
     if (keys.length > 0 && keys.length <= MOST_COLUMNS)
       return (earlier?.table ?? new Table(layout)).add(this.columns(value, items, keys));
@@ -69,7 +68,7 @@ export class DefaultView {
         numbers &&= typeof value === "number";
         return this.inline(value, isSize);
       });
-      return { header: Array.isArray(rows[0]) ? undefined : this.#label(key, schema), cells, numbers };
+      return { header: Array.isArray(rows[0]) ? undefined : this.#field(key, schema).label, cells, numbers };
     });
   }
 
@@ -84,7 +83,7 @@ export class DefaultView {
         previous[index++] = key;
       }
     }
-    const declared = propertyNames(schema, this.#root);
+    const declared = [...this.#membersOf(schema).fields.keys()];
     return [...new Set([...declared.filter((key) => found.has(key)), ...found])];
   }
 
@@ -101,32 +100,28 @@ export class DefaultView {
     return isFlatList(value) && this.inline(value).length <= LONGEST_INLINE_LIST;
   }
 
-  #property(key: string, schema: Schema): JsonSchema | undefined {
-    return partsOf([schema], this.#root).find(({ properties = {} }) => Object.hasOwn(properties, key))?.properties?.[
-      key
-    ];
+  #membersOf(schema: Schema): Members {
+    const members = this.#members.get(schema) ?? membersOf(schema, this.#root, this.#t);
+    this.#members.set(schema, members);
+    return members;
   }
 
-  /** A declared key becomes words, which can be translated. Any other key is data, and stays as it is. */
-  #label(key: string, schema: Schema): string {
-    const property = this.#property(key, schema);
-    if (!property) return key;
-    return this.#t(
-      typeof property.title === "string" ? property.title : flagName(key).replaceAll("-", " ").trim() || key,
-    );
+  /** A key that is not declared is data, and stays as it is. */
+  #field(key: string, parent: Schema): { label: string; schema: Schema } {
+    const { fields, otherFields } = this.#membersOf(parent);
+    return fields.get(key) ?? { label: key, schema: otherFields };
   }
 
   #fields(fields: Fields, schema: Schema, layout: Layout): string {
     const pairs: [string, string][] = [];
     const sections: string[] = [];
-    const others = partsOf([schema], this.#root).find((option) => option.additionalProperties)?.additionalProperties;
     for (const [key, value] of Object.entries(fields)) {
-      const label = this.#label(key, schema);
+      const { label, schema: inner } = this.#field(key, schema);
       if (isNested(value) && Object.keys(value).length === 0) pairs.push([label, layout.colors.dim(this.#words.none)]);
       else if (!isNested(value) || this.#fitsLine(value)) pairs.push([label, this.inline(value, countsBytes(key))]);
       else {
         const count = Array.isArray(value) ? ` ${layout.colors.dim(`(${value.length})`)}` : "";
-        const body = this.render(value, this.#property(key, schema) ?? others, { ...layout, width: layout.width - 2 });
+        const body = this.render(value, inner, { ...layout, width: layout.width - 2 });
         sections.push(`${layout.colors.bold(oneLine(label))}${count}\n${indented(body)}`);
       }
     }

@@ -64,8 +64,7 @@ export function shorten(text: string, width: number): string {
 }
 
 /** Breaks a line between words. A word that is too long stays whole, so that it can still be copied. */
-export function wrap(text: string, width: number): string[] {
-  if (width === Infinity) return [text];
+function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
   let [line, used] = ["", -1];
   for (const word of text.split(" ")) {
@@ -82,6 +81,7 @@ export function wrap(text: string, width: number): string[] {
 
 /** Wraps `text` after `lead`, with later lines indented to where it began. */
 export function hang(lead: string, text: string, width: number): string {
+  if (width === Infinity) return (lead + text).trimEnd();
   const indent = widthOf(lead);
   return (lead + wrap(text, width - indent).join(`\n${" ".repeat(indent)}`)).trimEnd();
 }
