@@ -144,6 +144,20 @@ test("a secret in content is masked with a warning, and masked bytes are no succ
   );
 });
 
+test("a secret is masked wherever it lies in long content, however that is cut into pieces", async () => {
+  const secret = { input: v.object({ key: v.string() }), flags: { key: { secret: true } } };
+  const key = fc.string({ unit: fc.constantFrom(..."QWZX7é"), minLength: 3, maxLength: 45, size: "max" });
+  const gap = fc.nat(1500).map((length) => ".".repeat(length + 1000));
+  const property = fc.asyncProperty(key, gap, gap, fc.nat(60), fc.boolean(), async (key, before, after, into, ends) => {
+    const tail = ends ? "" : after;
+    const bytes = Buffer.from(before + key + tail);
+    const pieces = [bytes.subarray(0, before.length + into), bytes.subarray(before.length + into)];
+    const app = giving(() => pieces, "text/plain", secret);
+    assert.equal((await json(app, ["get"], { env: { DEMO_KEY: key } })).data.text, `${before}[redacted]${tail}`);
+  });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.SOBRE_ROUNDS ?? 150) });
+});
+
 test("a write that fails during the clean-ups is still a failure", async () => {
   let failWrite;
   const failed = new Promise((resolve) => {

@@ -1,4 +1,5 @@
 import { MASK } from "../../foundations/contract/revealed.ts";
+import { sieveFor } from "./sieve.ts";
 import { spellingsOf } from "./spellings.ts";
 
 export { MASK };
@@ -10,10 +11,19 @@ interface Search {
   pattern: RegExp;
 }
 
+interface ByteSearch extends Search {
+  mayOccurIn(bytes: Buffer): boolean;
+}
+
 function searchFor(texts: Iterable<string>): Search {
   // Longest first, so that a secret that contains another is masked whole.
   const spellings = [...texts].sort((a, b) => b.length - a.length);
   return { spellings, pattern: new RegExp(spellings.map(escapeRegExp).join("|"), "g") };
+}
+
+function byteSearchFor(texts: Iterable<string>): ByteSearch {
+  const words = Array.from(texts, (text) => Buffer.from(text));
+  return { ...searchFor(words.map((word) => word.toString("latin1"))), mayOccurIn: sieveFor(words) };
 }
 
 /** Where the longest ending of `text` that could still grow into `spelling` begins. */
@@ -28,10 +38,10 @@ function unfinishedAt(text: string, spelling: string): number {
 export class StreamRedactor {
   /** Something has been masked. */
   changed = false;
-  readonly #search: () => Search | undefined;
+  readonly #search: () => ByteSearch | undefined;
   #held = "";
 
-  constructor(search: () => Search | undefined) {
+  constructor(search: () => ByteSearch | undefined) {
     this.#search = search;
   }
 
@@ -39,10 +49,14 @@ export class StreamRedactor {
   push(chunk: Buffer): Buffer {
     const search = this.#search();
     if (!search) return chunk;
+    const bytes = this.#held ? Buffer.concat([Buffer.from(this.#held, "latin1"), chunk]) : chunk;
     // Latin-1 maps bytes to characters one to one, so a chunk may end inside a character or not be text at all.
-    const text = this.#held + chunk.toString("latin1");
+    const text = bytes.toString("latin1");
     let cut = search.spellings.reduce((least, spelling) => Math.min(least, unfinishedAt(text, spelling)), text.length);
-    if (cut === text.length && !this.#held && text.search(search.pattern) < 0) return chunk;
+    if (!search.mayOccurIn(bytes) || text.search(search.pattern) < 0) {
+      this.#held = text.slice(cut);
+      return this.#held ? bytes.subarray(0, cut) : bytes;
+    }
     for (const { index, 0: found } of text.matchAll(search.pattern)) {
       if (index < cut && index + found.length > cut) cut = index;
     }
@@ -72,7 +86,7 @@ export class Secrets {
   readonly #values = new Set<string>();
   /** Made when first needed, because most runs that hold a secret write little. */
   #inText: Search | undefined;
-  #inBytes: Search | undefined;
+  #inBytes: ByteSearch | undefined;
   readonly #stray = this.stream();
 
   get any(): boolean {
@@ -105,9 +119,8 @@ export class Secrets {
   };
 
   stream(): StreamRedactor {
-    const asBytes = (spelling: string): string => Buffer.from(spelling).toString("latin1");
     return new StreamRedactor(() => {
-      if (this.any) this.#inBytes ??= searchFor([...this.#spellings()].map(asBytes));
+      if (this.any) this.#inBytes ??= byteSearchFor(this.#spellings());
       return this.#inBytes;
     });
   }
