@@ -50,7 +50,7 @@ for (const { name, fixture = `examples/${name}/fixture`, exercised, extra = [], 
     const passed = having(report, "passed").map(({ rule }) => rule);
     const skipped = having(report, "skipped").filter(({ rule }) => rule === "paths-as-given");
     assert.deepEqual(
-      skipped.filter((one) => /absolute/.test(JSON.stringify(one))),
+      skipped.filter((one) => /absolute/.test(one.message)),
       [],
     );
     assert.deepEqual(

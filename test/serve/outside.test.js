@@ -17,16 +17,25 @@ function program(name, from) {
   return { argv: [process.execPath, path], skip: needs(path, `install ${from} with npm, and put ${name} on PATH`) };
 }
 
-/** The other scenarios need resources, prompts, logging or sampling, none of which the gateway declares. */
-const SCENARIOS = [
-  ...["server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"],
-  ...["simple-text", "image", "error", "with-progress"].map((name) => `tools-call-${name}`),
+/** Every server scenario must pass, except those that one of these patterns explains. */
+const CANNOT_APPLY = [
+  [/^resources-/, "A tool has commands and no resources, so the gateway declares none."],
+  [/^prompts-/, "A tool has no prompts either."],
+  [/^completion-complete$/, "It completes the arguments of prompts and resources."],
+  [
+    /^logging-set-level$|-with-logging$/,
+    "A tool's log is its stderr, which is for the operator and is kept from callers.",
+  ],
+  [/-sse-polling$/, "It resumes a session's stream, and a gateway keeps no session, so that any other can take its place."],
+  [/-sampling$/, "The contract gives a tool no way to ask its caller's model."],
+  [/elicitation/, "The only form is the approval of a plan, and a caller over HTTP may never approve."],
+  [/-mixed-content$/, "It wants a picture and a resource in one result, and a content command has one body."],
 ];
 
 const conformance = program("conformance", "@modelcontextprotocol/conformance");
-test("MCP's conformance suite passes for all that the gateway declares", conformance, async (t) => {
+test("MCP's conformance suite passes in every scenario that applies to a gateway of tools", conformance, async (t) => {
   const { url } = await site(t, {
-    tools: [[process.execPath, join(root, "test/serve/fixtures/conformance.js")]],
+    tools: ["conformance.js", "dialect.js"].map((name) => [process.execPath, join(root, "test/serve/fixtures", name)]),
   }).serve();
   // The suite cannot send a token, so this adds one and passes everything else on.
   const proxy = createServer((incoming, outgoing) => {
@@ -39,8 +48,21 @@ test("MCP's conformance suite passes for all that the gateway declares", conform
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   t.after(() => proxy.close().closeAllConnections());
   const address = `http://127.0.0.1:${proxy.address().port}/mcp`;
-  const { stdout } = await start([...conformance.argv, "server", "--url", address], { cwd: scratch(t) }).done;
-  for (const scenario of SCENARIOS) assert.match(stdout, new RegExp(`✓ ${scenario}: [1-9]\\d* passed, 0 failed`));
+  const run = [...conformance.argv, "server", "--url", address, "--suite", "all"];
+  const { stdout } = await start(run, { cwd: scratch(t) }).done;
+  const results = [...stdout.matchAll(/^[✓✗] (\S+): (\d+) passed, (\d+) failed/gm)];
+  const listed = (await start([...conformance.argv, "list", "--server"]).done).stdout.match(/^ +- /gm);
+  assert.equal(results.length, listed.length);
+  for (const [pattern] of CANNOT_APPLY)
+    assert.ok(
+      results.some(([, scenario]) => pattern.test(scenario)),
+      `${pattern}`,
+    );
+  for (const [line, scenario, passed, failed] of results) {
+    const [, reason] = CANNOT_APPLY.find(([pattern]) => pattern.test(scenario)) ?? [];
+    t.diagnostic(reason ? `${scenario} cannot apply. ${reason}` : line);
+    assert.equal(passed > 0 && failed === "0", reason === undefined, line);
+  }
 });
 
 const generator = program("swagger-typescript-api", "swagger-typescript-api");

@@ -11,6 +11,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { declaresTasksExtension, type TaskStore, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import type { Attendance } from "../gateway/order.ts";
+import type { Media } from "./content.ts";
 import { type Questions, showsForms } from "./elicitation.ts";
 import type { Reply } from "./replies.ts";
 import { authored, named } from "./text.ts";
@@ -41,9 +42,15 @@ function progressTo({ mcpReq }: ServerContext): Caller["onProgress"] {
   };
 }
 
-function resultOf({ text, image, envelope, answer }: Reply): CallToolResult {
+function blockOf({ base64, mediaType: mimeType }: Media, operation = ""): CallToolResult["content"][number] {
+  const [type] = mimeType.split("/");
+  if (type === "image" || type === "audio") return { type, data: base64, mimeType };
+  return { type: "resource", resource: { uri: `sobre:${encodeURIComponent(operation)}`, mimeType, blob: base64 } };
+}
+
+function resultOf({ text, media, envelope, answer }: Reply): CallToolResult {
   const result: CallToolResult = { content: [{ type: "text", text }] };
-  if (image) result.content.push({ type: "image", data: image.base64, mimeType: image.mediaType });
+  if (media) result.content.push(blockOf(media, answer?.operation));
   if (envelope) result.structuredContent = envelope as never;
   if (answer?.ok === false) result.isError = true;
   return result;

@@ -9,7 +9,7 @@ import { type EvidenceOptions, toEvidence } from "../evidence/to-evidence.ts";
 import { boundedEnvelope } from "../gateway/bounded-envelope.ts";
 import { identityOf } from "../gateway/job.ts";
 import type { GatewayAnswer } from "../gateway/order.ts";
-import { type Image, withoutBytes } from "./content.ts";
+import { type Media, withoutBytes } from "./content.ts";
 import { scrubbedEnvelope } from "./structured.ts";
 
 export interface ReplyOptions extends Pick<EvidenceOptions, "secrets" | "keepPaths"> {
@@ -21,8 +21,8 @@ export interface ReplyOptions extends Pick<EvidenceOptions, "secrets" | "keepPat
 
 export interface Reply {
   text: string;
-  /** The result of a content command, if it is a picture that a model can see. */
-  image?: Image | undefined;
+  /** The result of a content command, if it is a picture, a sound or a PDF. */
+  media?: Media | undefined;
   /** Only with `structured`. */
   envelope?: Envelope | undefined;
   /** What the text was made from. Search and describe have none. */
@@ -55,14 +55,14 @@ export class Replies {
   to(answer: GatewayAnswer, command?: CommandManifest): Reply & { cuts: Truncation[] } {
     const { maxBytes, secrets, keepPaths, structured } = this.#options;
     const schema = command?.output ?? {};
-    const { envelope: whole, image } = withoutBytes(withoutRevealed(this.#envelopeOf(answer)), command);
+    const { envelope: whole, media } = withoutBytes(withoutRevealed(this.#envelopeOf(answer)), command);
     const { text, cuts } = toEvidence(whole, { maxBytes, secrets, keepPaths, schema });
-    if (!structured) return { text, image, answer, cuts };
+    if (!structured) return { text, media, answer, cuts };
     const scrubbed = scrubbedEnvelope(whole, schema, this.#options);
     const envelope = boundedEnvelope(scrubbed, schema, maxBytes * JSON_ROOM);
     return {
       text,
-      image,
+      media,
       envelope,
       answer,
       cuts: envelope === scrubbed ? cuts : [...cuts, ...(envelope.meta?.truncated ?? [])],

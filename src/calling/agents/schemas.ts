@@ -56,6 +56,7 @@ function forEveryHost(schema: JsonSchema): JsonSchema {
   return kept;
 }
 
+const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 const EFFECT_FLAGS = new Set(STANDARD_FLAGS.filter(({ only }) => only === "effect").map(({ name }) => name));
 
 /** The only standard options that a model can set. None of them can approve anything. */
@@ -106,5 +107,7 @@ export function inputSchemaOf(command: CommandManifest): ObjectSchema {
     ...(input.$defs && { $defs: input.$defs }),
     ...(isObject(input.definitions) && { definitions: input.definitions }),
   };
-  return mapSchemas(schema, forEveryHost) as ObjectSchema;
+  const offer = mapSchemas(schema, forEveryHost) as ObjectSchema;
+  // A tool in another language may name its dialect. Hosts need support no other than this one.
+  return input.$schema === DIALECT ? { $schema: DIALECT, ...offer } : offer;
 }
