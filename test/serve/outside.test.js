@@ -26,7 +26,10 @@ const CANNOT_APPLY = [
     /^logging-set-level$|-with-logging$/,
     "A tool's log is its stderr, which is for the operator and is kept from callers.",
   ],
-  [/-sse-polling$/, "It resumes a session's stream, and a gateway keeps no session, so that any other can take its place."],
+  [
+    /-sse-polling$/,
+    "It resumes a session's stream, and a gateway keeps no session, so that any other can take its place.",
+  ],
   [/-sampling$/, "The contract gives a tool no way to ask its caller's model."],
   [/elicitation/, "The only form is the approval of a plan, and a caller over HTTP may never approve."],
   [/-mixed-content$/, "It wants a picture and a resource in one result, and a content command has one body."],
