@@ -1,5 +1,6 @@
 // Every folder, server, socket and process here is the test's own.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
   chmodSync,
@@ -25,6 +26,8 @@ import { scratch, start } from "../support/process.js";
 import { needsSandbox, users, world } from "./world.js";
 
 const skip = needsSandbox;
+const needsLandlock =
+  spawnSync("/usr/bin/perl", ["-e", "exit(syscall(444, 0, 0, 1) < 2)"]).status !== 0 && "needs Perl and Landlock";
 
 async function listen(t, address) {
   const server = createServer((socket) => {
@@ -43,6 +46,14 @@ function lastingFolder(t) {
   chmodSync(folder, 0o777);
   t.after(() => rmSync(folder, { recursive: true }));
   return folder;
+}
+
+/** A PATH whose bubblewrap stands for a release from before overlays. */
+function pathOfOldBubblewrap(t) {
+  const folder = lastingFolder(t);
+  const script = `#!/bin/sh\ncase "$*" in *--overlay*) exit 1; esac\nexec /usr/bin/bwrap "$@"`;
+  writeFileSync(join(folder, "bwrap"), script, { mode: 0o755 });
+  return `${folder}:/usr/bin:/bin`;
 }
 
 const connect = (family, address) =>
@@ -133,6 +144,17 @@ for (const user of users) {
     }
   });
 
+  test(`without overlays, a pipe outside still takes nothing, as ${user.name}`, {
+    skip: user.skip || needsLandlock,
+  }, async (t) => {
+    const { exec, shell } = world(t, "mkdir d; echo 1 > a", { user });
+    const pipe = join(lastingFolder(t), "pipe");
+    shell(`mkfifo ${pipe}`);
+    const script = `(echo leaked 1<> ${pipe}) || echo refused; mv a d; echo 2 > d/a; echo 3 | tee /dev/null "$(mktemp)" > /dev/stdout`;
+    const { data } = await exec(script, ["--dry-run"], { env: { PATH: pathOfOldBubblewrap(t) } });
+    assert.deepEqual([data.stdout, data.changes.map(({ path }) => path)], ["refused\n3\n", ["a", "d/a"]]);
+  });
+
   test(`an isolated command reads only its root and the programs, as ${user.name}`, {
     skip: user.skip,
   }, async (t) => {
@@ -210,10 +232,6 @@ test("without bubblewrap nothing is run, and without strace or overlays a copy i
   assert.match(error.hint, /install bubblewrap/);
   symlinkSync("/usr/bin/bwrap", join(programs, "bwrap"));
   assert.equal((await write("a", programs)).error, null);
-  // This one stands for a release from before overlays.
-  const old = scratch(t);
-  writeFileSync(join(old, "bwrap"), `#!/bin/sh\ncase "$*" in *--overlay*) exit 1; esac\nexec /usr/bin/bwrap "$@"`, {
-    mode: 0o755,
-  });
-  assert.deepEqual([(await write("b", `${old}:/usr/bin:/bin`)).error, readdirSync(root)], [null, ["a", "b"]]);
+  const { error: withoutOverlays } = await write("b", pathOfOldBubblewrap(t));
+  assert.deepEqual([withoutOverlays, readdirSync(root)], [null, ["a", "b"]]);
 });

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { AGE, needsSandbox, world } from "./world.js";
+import { bin } from "../support/process.js";
+import { AGE, needsSandbox, users, world } from "./world.js";
 
 const skip = needsSandbox;
 const expecting = ({ meta }) => ["--expect-plan", meta.planDigest];
@@ -182,4 +183,21 @@ test("files keep their own extended attributes and gain none, on any filesystem"
     assert.equal(ours.shell(list).stdout, direct.shell(`${script}; ${list}`).stdout);
     assert.deepEqual([(await ours.undo(applied)).error, ours.shell(list).stdout], [null, before]);
   }
+});
+
+test("a command gets the stdin that --stdin names, and a pipe that it does not get is pointed out", { skip }, (t) => {
+  const { shell, root } = world(t);
+  const exec = (flags) => `echo piped | "${process.execPath}" "${bin("sobre")}" exec ${flags} -- tee a`;
+  assert.match(shell(exec("--dry-run")).stderr, /add --stdin \/dev\/stdin/);
+  const { meta } = JSON.parse(shell(exec("--dry-run --json --stdin /dev/stdin")).stdout);
+  assert.equal(shell(exec(`--expect-plan ${meta.planDigest} --stdin /dev/stdin`)).stderr.includes("error"), false);
+  assert.equal(readFileSync(join(root, "a"), "utf8"), "piped\n");
+  assert.match(shell(`echo secret > ~/.netrc; ${exec("--dry-run --stdin ~/.netrc")}`).stderr, /holds credentials/);
+});
+
+test("a vault with read-only folders in it can be pruned", { skip: users.at(-1).skip }, async (t) => {
+  const { exec, sobre, shell } = world(t, "mkdir -p d/e; touch d/e/a; chmod -R a-w d", { user: users.at(-1) });
+  assert.equal((await exec("chmod -R u+w d; rm -r d")).error, null);
+  assert.equal((await sobre(["operations", "prune", "--older-than", "0s", "--yes"])).error, null);
+  assert.equal(shell("find ~/.local -name a").stdout, "");
 });

@@ -1,9 +1,9 @@
-import { rmSync } from "node:fs";
 import * as v from "valibot";
 import type { Command } from "../../authoring/declaration/model.ts";
 import { described } from "../../foundations/codec/described.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
+import { removeTree } from "../../foundations/disk/trees.ts";
 import { type DeclareMutation, mutation } from "../mutations/mutation.ts";
 import { type RunState, withState } from "../mutations/state.ts";
 import { inProgress } from "../operations/failures.ts";
@@ -88,7 +88,7 @@ export const pruneOperations: Command = withRun(
       withState(ctx.run, async ({ store, folder }) => {
         const removed = new Set(await store.remove(operations));
         for (const { serial, uid } of operations) {
-          if (removed.has(serial)) rmSync(vaultOf(folder, uid), { recursive: true, force: true });
+          if (removed.has(serial)) removeTree(vaultOf(folder, uid));
         }
         return { spared: operations.flatMap(({ serial }) => (removed.has(serial) ? [] : [serial])) };
       }),

@@ -1,6 +1,9 @@
+import { fstatSync, readFileSync, realpathSync } from "node:fs";
 import * as v from "valibot";
 import { described } from "../../foundations/codec/described.ts";
 import { parseSize } from "../../foundations/contract/quantities.ts";
+import { isWithin } from "../../foundations/disk/paths.ts";
+import { hiddenPaths } from "../../foundations/sandbox/index.ts";
 import { type Command, mutation } from "../../index.ts";
 import type { ExecContext } from "./errors.ts";
 import { commandOutput, commandResult, commandSteps, commandText, planCommand } from "./index.ts";
@@ -14,6 +17,28 @@ function variablesOf(given: readonly string[], ctx: ExecContext): Record<string,
     throw ctx.error("INVALID_ARGUMENTS", "--env names {name}, which is not set.", { values: { name: text } });
   });
   return Object.fromEntries(pairs);
+}
+
+/** The command may run twice, so its input is read whole beforehand. */
+function inputFrom(file: string | undefined, ctx: ExecContext): Buffer | undefined {
+  if (ctx.expectPlan !== undefined) return undefined;
+  if (file === undefined) {
+    const stdin = fstatSync(0);
+    const isRedirected = stdin.isFIFO() || (stdin.isFile() && stdin.size > 0);
+    if (isRedirected) ctx.log("The command's stdin is empty. To give it this one, add --stdin /dev/stdin.");
+    return undefined;
+  }
+  const unreadable = (reason: string): Error =>
+    ctx.error("INVALID_ARGUMENTS", "--stdin names {file}, which cannot be read: {reason}", {
+      values: { file, reason },
+    });
+  try {
+    const real = realpathSync(file);
+    if (!hiddenPaths(ctx.env, ctx.stateFolders).some((hidden) => isWithin(real, hidden))) return readFileSync(file);
+  } catch (error) {
+    throw unreadable((error as NodeJS.ErrnoException).code ?? "");
+  }
+  throw unreadable("it holds credentials or Sobre's state.");
 }
 
 const exec: Command = mutation({
@@ -35,21 +60,25 @@ const exec: Command = mutation({
       false,
     ),
     env: v.optional(described(v.array(v.string()), "A variable to pass on, as NAME, or to set, as NAME=VALUE"), []),
+    stdin: v.optional(described(v.string(), "A file for the command to read as its stdin, which is otherwise empty")),
     maxStaged: v.optional(described(v.string(), "The most that the command may write"), "4GiB"),
   }),
   positional: ["command"],
-  flags: { root: { path: true }, hide: { path: true } },
+  flags: { root: { path: true }, hide: { path: true }, stdin: { path: true } },
   output: commandOutput,
   timeout: "30m",
   examples: [
     { args: ["--dry-run", "--", "sh", "-c", "echo hello > greeting.txt"], summary: "See what a command would change" },
   ],
   lock: ({ root }) => ({ path: root }),
-  plan({ isolate, env, maxStaged, ...request }, ctx) {
+  plan({ isolate, env, stdin, maxStaged, ...request }, ctx) {
     const maxStagedBytes = parseSize(maxStaged);
     if (maxStagedBytes === undefined)
       throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
-    return planCommand({ ...request, isolated: isolate, env: variablesOf(env, ctx), maxStagedBytes }, ctx);
+    return planCommand(
+      { ...request, isolated: isolate, input: inputFrom(stdin, ctx), env: variablesOf(env, ctx), maxStagedBytes },
+      ctx,
+    );
   },
   result: commandResult,
   text: commandText,

@@ -112,10 +112,8 @@ export function mergeOf({ differences, tree }: StagedRun, root: string, source: 
 }
 
 /** Moves the additions out of the staged tree, to where the step expects them. */
-export function gatherPieces({ source, add }: Merge, tree: string): void {
+export function gatherPieces({ source, add }: Merge, { tree, differences }: StagedRun): void {
+  const modes = new Map(differences.map(({ path, after }) => [path, after && readOnlyMode(after)]));
   mkdirSync(source, 0o700);
-  add.forEach((path, index) => {
-    const staged = `${tree}/${path}`;
-    renameEntry(staged, `${source}/${index}`, readOnlyMode(exactEntry(staged) as BigIntStats));
-  });
+  for (const [index, path] of add.entries()) renameEntry(`${tree}/${path}`, `${source}/${index}`, modes.get(path));
 }

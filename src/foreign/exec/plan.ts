@@ -83,6 +83,10 @@ async function run(
       if (output[channel].total <= MOST_OUTPUT) return;
       throw failure("OUTPUT_TOO_LARGE", "The command wrote more than 256 MiB of output, so nothing was changed.");
     },
+    onSlowCopy({ forWantOfStrace }) {
+      const remedy = forWantOfStrace ? " With strace installed, most commands need no copy." : "";
+      ctx.log(`Copying ${root} for the command to work on.${remedy}`);
+    },
     onRestart() {
       output = { stdout: new Excerpt(), stderr: new Excerpt() };
     },
@@ -123,7 +127,7 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const discarded = discardedPaths(listed, staged.leftovers, ctx);
   const reviewed = { facts, preview: await previewsOf(listed), discarded, startedAt: `${startedAt}` };
   if (facts.changes.length === 0) return { ...reviewed, steps: [] };
-  gatherPieces(merge, staged.tree);
+  gatherPieces(merge, staged);
   const step = fileStage(filePlan(ctx).merge(root, merge), facts, ctx);
   return { ...reviewed, steps: [step] };
 }

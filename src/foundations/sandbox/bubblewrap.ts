@@ -4,6 +4,7 @@ import { isWithin } from "../disk/paths.ts";
 import { homeFolder } from "../disk/user-folders.ts";
 import type { Additions, Confinement } from "./confinement.ts";
 import { discardedFolders, discardingMounts } from "./discarded.ts";
+import { writingOnlyIn } from "./landlock.ts";
 import type { MountTable } from "./mount-table.ts";
 import { programMounts } from "./programs.ts";
 import { readOnlyMounts } from "./read-only.ts";
@@ -14,13 +15,17 @@ const NAMESPACES = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshar
 const FILE_CAPABILITIES = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_FSETID"];
 const SYSTEM = ["--dev", "/dev", "--proc", "/proc"];
 
-type Means = Additions & { overlays: boolean };
+export interface Means extends Additions {
+  overlays: boolean;
+  /** It keeps a command from making a sandbox of its own, so it is used only in place of overlays. */
+  landlock?: boolean;
+}
 
 /** What the command finds before anything is staged, made writable or hidden. */
 function machineMounts(
   options: Confinement,
   cwd: string,
-  { overlays, discardInto }: Means,
+  { overlays, root, discardInto }: Means,
   table: MountTable,
 ): string[] {
   const { hostEnv = process.env } = options;
@@ -33,7 +38,8 @@ function machineMounts(
     return [...SYSTEM, ...temporary, ...folders, ...programMounts(hostEnv, screening)];
   }
   // Even inside a temporary folder, the working folder is all there and is read-only.
-  const isCovered = cwd !== "/tmp" && discarded.some((folder) => isWithin(cwd, folder));
+  const isStaged = root !== undefined && isWithin(cwd, root);
+  const isCovered = !isStaged && cwd !== "/tmp" && discarded.some((folder) => isWithin(cwd, folder));
   return [
     ...readOnlyMounts("/", screening, ["/dev", "/proc", "/sys", ...discarded]),
     ...SYSTEM,
@@ -51,6 +57,7 @@ export function bubblewrap(options: Confinement, means: Means, table: MountTable
   const underHidden = (folder: string): boolean => hidden.some((path) => isWithin(folder, path));
   // A folder sorts before those inside it, so no mount covers another.
   const emptied = (options.emptied ?? []).toSorted().filter((folder) => !underHidden(folder));
+  const staged = means.root === undefined ? [] : [means.root];
   const capabilities = process.getuid?.() === 0 ? FILE_CAPABILITIES : [];
   return [
     ["bwrap", "--die-with-parent", "--new-session", "--seccomp", "6", ...NAMESPACES],
@@ -67,5 +74,6 @@ export function bubblewrap(options: Confinement, means: Means, table: MountTable
     [...hidden, ...emptied].filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
     isolated ? ["--remount-ro", "/"] : [],
     ["--chdir", cwd, "--"],
+    means.landlock ? writingOnlyIn(["/dev", "/proc", ...discardedFolders(hostEnv), ...staged, ...writable]) : [],
   ].flat();
 }

@@ -2,7 +2,7 @@
 import { failure } from "../contract/failure.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { follow } from "../process/follow.ts";
-import { bubblewrap } from "./bubblewrap.ts";
+import { bubblewrap, type Means } from "./bubblewrap.ts";
 import type { Additions, Confinement } from "./confinement.ts";
 import { deviceGuard } from "./devices.ts";
 import { unavailable } from "./errors.ts";
@@ -50,7 +50,7 @@ const DIRECT_LAUNCHER = `exec 7<&0; printf "$0" | "$@" 6<&0 <&7 7<&-`;
 export function confinedCommand(
   argv: readonly string[],
   options: Confinement,
-  additions: Additions & { overlays: boolean },
+  means: Means,
   launcher: string = DIRECT_LAUNCHER,
 ): { argv: string[]; env: Environment } {
   const filter = process.platform === "linux" ? seccompFilter(options.sockets) : undefined;
@@ -65,14 +65,14 @@ export function confinedCommand(
   const env = { PATH: hostEnv.PATH, ...Object.fromEntries(variables) };
   const escapedFilter = Array.from(filter, (byte) => `\\${byte.toString(8)}`).join("");
   const table = readMountTable();
-  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...deviceGuard(table), ...(additions.tracer ?? [])];
+  const outer = ["/bin/sh", "-c", launcher, escapedFilter, ...deviceGuard(table), ...(means.tracer ?? [])];
   const inner = [...entrance(variables.map(([carrier]) => carrier)), ...argv];
-  return { argv: [...outer, ...bubblewrap(options, additions, table), ...inner], env };
+  return { argv: [...outer, ...bubblewrap(options, means, table), ...inner], env };
 }
 
 export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
   function attempt(overlays: boolean): Promise<number | string> {
-    const command = confinedCommand(argv, options, { ...additions, overlays }, LAUNCHER);
+    const command = confinedCommand(argv, options, { ...additions, overlays, landlock: !overlays }, LAUNCHER);
     return launch(command.argv, command.env, options);
   }
 

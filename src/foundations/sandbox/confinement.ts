@@ -30,6 +30,8 @@ export interface Confinement {
 
 /** What staging adds to a sandbox. */
 export interface Additions {
+  /** The staged folder, which `mounts` covers. */
+  root?: string;
   /** They go over the read-only machine. */
   mounts?: readonly string[];
   /** A program that bubblewrap runs under. */

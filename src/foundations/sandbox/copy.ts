@@ -1,5 +1,5 @@
 // Staging on a whole copy of the root, which behaves in every way as the root would.
-import { type BigIntStats, mkdirSync } from "node:fs";
+import { type BigIntStats, mkdirSync, statfsSync } from "node:fs";
 import { visitUnder } from "../disk/trees.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { sandboxError } from "./errors.ts";
@@ -8,8 +8,34 @@ import type { Staging } from "./staging.ts";
 /** What the command could not have read, and the devices that stand in for hidden files. */
 const HARMLESS = /: Permission denied$|cannot create special file|^$/;
 const TARGET = "/dev/sobre-copy";
+const MOST_RESERVED = 2 ** 30;
+const WATCH_MS = 50;
+
+const copyFailed = (root: string, reason: string): Error =>
+  sandboxError("STAGE_FAILED", "{root} could not be copied for the command: {reason}", {
+    values: { root, reason },
+    hint: "Name a smaller folder with --root, or move the cache folder with XDG_CACHE_HOME.",
+  });
 
 const markOf = ({ ino, ctimeNs, mtimeNs }: BigIntStats): string => `${ino} ${ctimeNs} ${mtimeNs}`;
+
+/** Stops a copy before it fills the disk, which would harm other programs too. */
+async function whileThereIsRoom(
+  root: string,
+  tree: string,
+  copy: (signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const freeBytes = (): number => {
+    const { bavail, bsize } = statfsSync(tree);
+    return bavail * bsize;
+  };
+  const reserve = Math.min(freeBytes() / 4, MOST_RESERVED);
+  const full = new AbortController();
+  const watch = setInterval(() => {
+    if (freeBytes() < reserve) full.abort(copyFailed(root, "the disk of the cache folder is nearly full"));
+  }, WATCH_MS);
+  await copy(full.signal).finally(() => clearInterval(watch));
+}
 
 /** The copy is made inside the sandbox, so that it holds nothing that is hidden there. */
 async function copyRoot(root: string, tree: string, { hostEnv, hidden, signal }: Confinement): Promise<void> {
@@ -22,15 +48,16 @@ async function copyRoot(root: string, tree: string, { hostEnv, hidden, signal }:
   const exitCode = await confine(["cp", "-a", `${root}/.`, TARGET], options, { mounts });
   const reason = exitCode > 1 ? `cp exited with ${exitCode}` : said.split("\n").find((line) => !HARMLESS.test(line));
   if (exitCode === 0 || reason === undefined) return;
-  throw sandboxError("STAGE_FAILED", "{root} could not be copied for the command: {reason}", {
-    values: { root, reason },
-  });
+  throw copyFailed(root, reason);
 }
 
 export async function copyStaging(root: string, folder: string, options: Confinement): Promise<Staging> {
   const tree = `${folder}/tree`;
   mkdirSync(tree);
-  await copyRoot(root, tree, options);
+  await whileThereIsRoom(root, tree, (full) => {
+    const signal = options.signal ? AbortSignal.any([options.signal, full]) : full;
+    return copyRoot(root, tree, { ...options, signal });
+  });
   const marks = new Map<string, string>();
   visitUnder(tree, (path, entry) => marks.set(path.slice(tree.length + 1), markOf(entry)));
   return {

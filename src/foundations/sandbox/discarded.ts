@@ -1,6 +1,6 @@
 // Temporary folders and caches take writes, which are then thrown away.
 import { type BigIntStats, mkdirSync } from "node:fs";
-import { visitUnder } from "../disk/trees.ts";
+import { namesIn, visitUnder } from "../disk/trees.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { holdsMounts } from "./mount-table.ts";
 import type { Screening } from "./read-only.ts";
@@ -22,11 +22,12 @@ export const discardedFolders = (env: Environment): string[] =>
 
 /** A folder that gets no overlay starts empty. The writes go under `into`, or else stay in memory. */
 export function discardingMounts(folders: readonly string[], { table, overlays }: Screening, into?: string): string[] {
-  return folders.flatMap((folder) => {
+  return folders.flatMap((folder, index) => {
     const keepsContent = overlays && folder !== SHARED_MEMORY && !holdsMounts(folder, table);
     if (into === undefined)
       return keepsContent ? ["--overlay-src", folder, "--tmp-overlay", folder] : ["--tmpfs", folder];
-    const [writes, work] = [`${into}/writes${folder}`, `${into}/work${folder}`];
+    const writes = `${into}/${encodeURIComponent(folder)}`;
+    const work = `${into}/work-${index}`;
     mkdirSync(writes, { recursive: true });
     if (!keepsContent) return ["--bind", writes, folder];
     mkdirSync(work, { recursive: true });
@@ -36,9 +37,12 @@ export function discardingMounts(folders: readonly string[], { table, overlays }
 
 export function leftoversIn(into: string): Leftover[] {
   const leftovers: Leftover[] = [];
-  const writes = `${into}/writes`;
-  visitUnder(writes, (at, entry) => {
-    if (entry.isFile() || entry.isSymbolicLink()) leftovers.push({ path: at.slice(writes.length), at, entry });
-  });
+  for (const name of namesIn(into).filter((one) => !one.startsWith("work-"))) {
+    const writes = `${into}/${name}`;
+    visitUnder(writes, (at, entry) => {
+      const path = decodeURIComponent(name) + at.slice(writes.length);
+      if (entry.isFile() || entry.isSymbolicLink()) leftovers.push({ path, at, entry });
+    });
+  }
   return leftovers;
 }

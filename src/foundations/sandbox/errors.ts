@@ -19,7 +19,7 @@ const isOn = (setting: string): boolean => existsSync(setting) && readFileSync(s
 function remedy(reason: string): string {
   if (process.platform === "win32") return "Run it in WSL 2, with the bubblewrap package installed.";
   if (process.platform !== "linux") return "Run it in a Linux virtual machine, with the bubblewrap package installed.";
-  if (/not found/.test(reason)) return 'Install bubblewrap, for example with "apt install bubblewrap".';
+  if (/not found/.test(reason)) return 'Install bubblewrap, for example with "apt install bubblewrap strace".';
   if (isOn("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")) {
     return 'AppArmor restricts user namespaces here. Load a profile for bwrap, such as "bwrap-userns-restrict" from the apparmor-profiles package.';
   }

@@ -3,6 +3,8 @@
 import { chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { namesIn } from "../disk/trees.ts";
+import type { Environment } from "../disk/user-folders.ts";
+import { findProgram } from "../process/programs.ts";
 import type { Difference } from "./compare.ts";
 import { holdsMounts, readMountTable } from "./mount-table.ts";
 import { isOpaque } from "./overlay-marks.ts";
@@ -15,6 +17,8 @@ import { inside, type Staging } from "./staging.ts";
 const FIRST_CALLS = "umask,set_robust_list,set_tid_address,sigaltstack";
 /** A refused rename leaves no mark, and a program may hide the error, so strace records it. */
 const TRACER = `strace -f -qq --seccomp-bpf -Z -e signal=none -e trace=/^rename,ptrace,${FIRST_CALLS}`.split(" ");
+
+export const hasTracer = ({ PATH = "" }: Environment): boolean => findProgram("strace", PATH) !== undefined;
 
 /** An ordinary user's overlay cannot copy up what belongs to another user or group. */
 export function suitsOverlay(root: string): boolean {

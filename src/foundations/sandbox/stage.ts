@@ -8,7 +8,7 @@ import { type Confinement, confine } from "./confine.ts";
 import { copyStaging } from "./copy.ts";
 import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
-import { overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
+import { hasTracer, overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
 import { clearMarks, UnreadableMarks } from "./overlay-marks.ts";
 import type { Staging } from "./staging.ts";
 import { hiddenPaths } from "./view.ts";
@@ -23,6 +23,8 @@ export interface StageOptions extends Confinement {
   method?: "copy" | undefined;
   /** The overlay's run is being thrown away, with its output, and the command is about to run on a copy. */
   onRestart?(): void;
+  /** Copying the root has taken a second, and is not over. */
+  onSlowCopy?(cause: { forWantOfStrace: boolean }): void;
 }
 
 export interface StagedRun {
@@ -36,6 +38,7 @@ export interface StagedRun {
 }
 
 const WATCH_MS = 100;
+const SLOW_MS = 1000;
 const LEAST_ENTRY = 1024;
 
 const discardsIn = (folder: string): string => `${folder}/discarded`;
@@ -48,7 +51,7 @@ function excess(staging: Staging, { folder, maxBytes }: StageOptions): Failure |
   visitUnder(staging.tree, (path, entry) => {
     if (!staging.isUntouched(path.slice(staging.tree.length + 1), entry)) count(entry);
   });
-  visitUnder(discardsIn(folder), (_, entry) => entry.isFile() && count(entry));
+  for (const { entry } of leftoversIn(discardsIn(folder))) count(entry);
   if (bytes <= maxBytes) return undefined;
   return sandboxError("STAGE_TOO_LARGE", "The command wrote more than {maxBytes} bytes, so nothing was changed.", {
     values: { maxBytes },
@@ -70,7 +73,7 @@ async function runWithinLimit(argv: readonly string[], staging: Staging, options
     countAt = freeBytes() - options.maxBytes / 8;
   }, WATCH_MS);
   const signal = options.signal ? AbortSignal.any([options.signal, limit.signal]) : limit.signal;
-  const additions = { ...staging.additions, discardInto: discardsIn(options.folder) };
+  const additions = { ...staging.additions, root: options.root, discardInto: discardsIn(options.folder) };
   const exitCode = await confine(argv, { ...options, signal }, additions).finally(() => clearInterval(watch));
   const error = excess(staging, options);
   if (error) throw error;
@@ -115,13 +118,16 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   const leftovers = (): Leftover[] => leftoversIn(discardsIn(folder));
   // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
   const sealed = !options.network && !options.sockets && !options.writable?.length;
-  if (sealed && options.method !== "copy" && suitsOverlay(root)) {
+  const suits = sealed && options.method !== "copy" && suitsOverlay(root);
+  const canTrace = suits && hasTracer(hostEnv);
+  if (canTrace) {
     const run = await runOnOverlay(argv, options, hidden);
     if (run) return { ...run, leftovers: leftovers() };
     for (const written of [`${folder}/tree`, discardsIn(folder)]) removeTree(written);
     options.onRestart?.();
   }
-  const staging = await copyStaging(root, folder, options);
+  const slow = setTimeout(() => options.onSlowCopy?.({ forWantOfStrace: suits && !canTrace }), SLOW_MS);
+  const staging = await copyStaging(root, folder, options).finally(() => clearTimeout(slow));
   const exitCode = await runWithinLimit(argv, staging, options);
   const differences = compare(root, staging, hidden);
   return { exitCode, method: "copy", tree: staging.tree, differences, leftovers: leftovers() };
