@@ -246,3 +246,22 @@ test("the undo of an interrupted merge is whole, or refuses because of later wor
     assert.ok(refusals > 4);
   }
 });
+
+const needsMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "needs the right to mount";
+
+test("a copy does not link files of two filesystems that have the same inode number", { skip: needsMounts }, (t) => {
+  const folder = scratch(t);
+  const copy = `import { shelf } from "${new URL("shelf.js", import.meta.url)}";
+    import { runTool } from "${import.meta.resolve("sobre/testing")}";
+    await runTool(shelf(), ["change", '[["copy", "tree", "copy"]]']);`;
+  writeFileSync(join(folder, "copy.mjs"), copy);
+  // The mounts are in a private namespace, and end with it.
+  const script = `for name in a b; do
+      mkdir -p tree/$name; mount -t tmpfs none tree/$name; echo $name > tree/$name/file; ln tree/$name/file tree/$name/twin
+    done
+    "${process.execPath}" copy.mjs
+    cat copy/a/file copy/a/twin copy/b/file copy/b/twin`;
+  const args = ["--mount", "--propagation", "private", "sh", "-ec", script];
+  const { stdout, stderr } = spawnSync("unshare", args, { cwd: folder, encoding: "utf8" });
+  assert.equal(stdout, "a\na\nb\nb\n", stderr);
+});

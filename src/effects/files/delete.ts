@@ -56,8 +56,8 @@ function putBack(path: string, ctx: FileContext): void {
 }
 
 /**
- * The duplicate loses its name before the last look at its twin. So of two programs that each remove the other's twin,
- * at least one finds its twin gone, even if they share no lock.
+ * The duplicate is renamed aside before its twin is checked for the last time. So if two programs each remove the
+ * other's twin, at least one of them finds its twin gone and stops, even if they share no lock.
  */
 export const deduplicate: Handler<TwinStep> = {
   check(step, ctx) {

@@ -32,7 +32,8 @@ export function makeMark(path: string): void {
 
 /** An interrupted `put` can leave a file under both of its names. */
 export function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [exactEntry(a), exactEntry(b)];
+  const first = exactEntry(a);
+  const second = exactEntry(b);
   return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
 }
 
@@ -40,7 +41,8 @@ export function isSameFile(a: string, b: string): boolean {
 export function replacementsOf({ takes, puts }: Rearrangement): Map<Piece, Piece> {
   if (takes.length === 0 || puts.length === 0) return new Map();
   const slotsOf = (pieces: Piece[]): Set<string> => new Set(pieces.map(({ slot }) => slot));
-  const [oldSlots, newSlots] = [slotsOf(takes), slotsOf(puts)];
+  const oldSlots = slotsOf(takes);
+  const newSlots = slotsOf(puts);
   const fresh = new Map(puts.filter(({ slot }) => !oldSlots.has(slot)).map((piece) => [pathOf("path", piece), piece]));
   const pairs = new Map<Piece, Piece>();
   for (const old of takes) {
@@ -50,7 +52,7 @@ export function replacementsOf({ takes, puts }: Rearrangement): Map<Piece, Piece
   return pairs;
 }
 
-/** The new pieces whose turn has come: each of them is in the tree, unless its slot is filled. */
+/** The new pieces that may have been put so far. One of them has been put if its slot is empty. */
 export const duePieces = (tree: Rearrangement, hold: string, ctx: FileContext): Piece[] =>
   exactEntry(markIn(hold, "taken", ctx)) ? tree.puts : [...replacementsOf(tree).values()];
 
@@ -69,14 +71,21 @@ function link(from: string, to: string): boolean {
 
 /** Never overwrites: a link fails if the name is taken, and a folder cannot be renamed over anything with content. */
 export function put(piece: Piece, hold: string): void {
-  const [slot, path] = [`${hold}/${piece.slot}`, pathOf("path", piece)];
+  const slot = `${hold}/${piece.slot}`;
+  const path = pathOf("path", piece);
   const entry = exactEntry(slot);
   if (!entry) {
-    if (piece.readOnlyMode !== undefined && exactEntry(path)?.isDirectory())
+    // An earlier attempt put the piece, and may have died before it made the folder read-only again.
+    if (piece.readOnlyMode !== undefined && exactEntry(path)?.isDirectory()) {
       fs.chmodSync(encodePath(path), piece.readOnlyMode);
-  } else if (entry.isFile() && link(slot, path)) fs.unlinkSync(encodePath(slot));
-  else if (exactEntry(path)) throw Object.assign(new Error(), { code: "EEXIST", syscall: "rename", path });
-  else renameEntry(slot, path, piece.readOnlyMode);
+    }
+  } else if (entry.isFile() && link(slot, path)) {
+    fs.unlinkSync(encodePath(slot));
+  } else if (exactEntry(path)) {
+    throw Object.assign(new Error(), { code: "EEXIST", syscall: "rename", path });
+  } else {
+    renameEntry(slot, path, piece.readOnlyMode);
+  }
 }
 
 export function syncPieces(pieces: readonly Piece[], hold: string): void {
@@ -108,8 +117,9 @@ export function adjust({ adjustments }: Rearrangement, side: "from" | "to"): voi
     const entry = entryInPlace(path);
     if (!entry) continue;
     if (uid !== undefined && gid !== undefined) fs.lchownSync(encodePath(path), uid, gid);
-    if (mtimeMs !== undefined)
+    if (mtimeMs !== undefined) {
       unlessUnsupported(() => fs.lutimesSync(encodePath(path), entry.atime, secondsOf(mtimeMs)));
+    }
     if (mode !== undefined && mode !== (Number(entry.mode) & 0o7777)) fs.chmodSync(encodePath(path), mode);
     if (mode !== undefined || uid !== undefined) changed.push(path);
   }

@@ -24,7 +24,7 @@ export function looksCopied(entry: Stats, stamp: Stamp): boolean {
   return entry.isFile() && entry.size === stamp.size && Math.abs(entry.mtimeMs - stamp.mtimeMs) < tolerance;
 }
 
-/** Two spellings of one name, through a linked folder or another letter case, unlike two hard links. */
+/** Whether two paths spell one name, as through a linked folder or in another letter case. Two hard links do not. */
 export function isSameName(a: string, b: string): boolean {
   const real = (path: string): Buffer => fs.realpathSync.native(encodePath(path), "buffer");
   const [first, second] = [a, b].map((path) => fs.lstatSync(encodePath(path), { bigint: true }));

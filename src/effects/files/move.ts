@@ -9,7 +9,7 @@ import type { MoveStep } from "./steps.ts";
 
 const ends = (step: MoveStep): [string, string] => [pathOf("from", step), pathOf("to", step)];
 
-/** An interrupted attempt left the same bytes under both names. */
+/** Whether an interrupted attempt left the same bytes under both names. */
 async function isDoubled(step: MoveStep, ctx: FileContext): Promise<boolean> {
   const [from, to] = ends(step);
   const target = entryAt(to);
@@ -31,7 +31,7 @@ async function place(from: string, to: string, source: Stats, ctx: FileContext):
   }
 }
 
-/** The new name is durable before the old one goes. If the old one cannot go, the new one does. */
+/** Removes the old name once the new one is durable. If that fails, it removes the new name instead. */
 function leaveSource(step: MoveStep, renamed: boolean, ctx: FileContext): void {
   const [from, to] = ends(step);
   try {
@@ -50,7 +50,8 @@ function leaveSource(step: MoveStep, renamed: boolean, ctx: FileContext): void {
 export const move = {
   async check(step, ctx): Promise<FileState> {
     const [from, to] = ends(step);
-    const [source, target] = [entryAt(from), entryAt(to)];
+    const source = entryAt(from);
+    const target = entryAt(to);
     if (!source && target && looksCopied(target, step)) {
       const untidy = entryAt(stageFor(to, ctx)) || hasEmptyFolderAbove(from, step.oldFolders ?? 0);
       return untidy ? "pending" : { state: "done", outcome: { mtimeMs: target.mtimeMs } };
@@ -80,7 +81,7 @@ export const move = {
   async abandon(step, ctx) {
     const [from, to] = ends(step);
     const target = entryAt(to);
-    // Renamed over its claim, but not yet done, since the stage is still there.
+    // The file has been renamed, but the stage shows that the step did not finish, so the file goes back.
     if (target && looksCopied(target, step) && !entryAt(from) && entryAt(stageFor(to, ctx))) {
       publish(to, from, ctx);
       clearStage(from, ctx);

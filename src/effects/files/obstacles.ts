@@ -31,8 +31,9 @@ function isAsPlanned(adjustment: Adjustment, attempted: boolean): boolean {
 
 /** A new piece that is gone or, if its bytes were reviewed, altered. */
 function lostPiece({ source, recipe, takes, puts }: Rearrangement): string | undefined {
-  if (recipe && "original" in recipe && !hasStamp(pathOf("original", recipe), recipe.stamp))
+  if (recipe && "original" in recipe && !hasStamp(pathOf("original", recipe), recipe.stamp)) {
     return pathOf("original", recipe);
+  }
   if (source === undefined) return undefined;
   const renamed = new Set(takes.map(({ slot }) => slot));
   const isThere = ({ slot, stamp = "look:" }: Piece): boolean =>

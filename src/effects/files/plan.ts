@@ -38,7 +38,8 @@ export function filePlan(ctx: GuardContext & { signal: AbortSignal }): FilePlan 
 
     move(from, to) {
       const { size, mtimeMs } = preflight.file(from);
-      const [source, destination] = [preflight.folderOf(from), preflight.destination(to)];
+      const source = preflight.folderOf(from);
+      const destination = preflight.destination(to);
       if (source.device !== destination.device) {
         requireReadable(from);
         preflight.reserve(destination, size, to);
@@ -52,8 +53,9 @@ export function filePlan(ctx: GuardContext & { signal: AbortSignal }): FilePlan 
     write(path, content, options = {}) {
       const bytes = Buffer.from(content);
       const old = options.replace ? preflight.look(path, () => entryAt(path)) : undefined;
-      if (Math.max(bytes.length, old?.size ?? 0) > LARGEST_INLINE)
+      if (Math.max(bytes.length, old?.size ?? 0) > LARGEST_INLINE) {
         return planLargeWrite(path, bytes, options, preflight);
+      }
       const replaces = old && replaced(path);
       const folder = replaces ? preflight.folderOf(path) : preflight.destination(path);
       const mode = options.mode ?? replaces?.mode;

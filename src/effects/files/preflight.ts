@@ -1,4 +1,4 @@
-// What the real run would find out by failing, found out by looking.
+// Checks made while planning, so that a dry run reports the errors that the real run would meet.
 import fs, { type Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { encodePath } from "../../foundations/disk/paths.ts";
@@ -12,6 +12,7 @@ const LONGEST_NAME = 255;
 interface Folder {
   existing: string;
   device: number;
+  /** How many folders must be made to reach it. */
   missing: number;
 }
 
@@ -83,7 +84,7 @@ export class Preflight {
     return this.look(path, () => this.#places.changeable(path));
   }
 
-  /** Steps are independent, so no two may touch one name, nor one a folder and another what is inside it. */
+  /** Steps are independent, so no two of them may touch the same name, or a folder and something inside it. */
   claim(path: string): string {
     const place = this.changeable(path);
     const above = foldersAbove(place);

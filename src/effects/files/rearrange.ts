@@ -71,7 +71,8 @@ function exchangePieces(tree: Rearrangement, hold: string, ctx: FileContext): vo
 
 function carryOut(step: TreeStep, ctx: FileContext): void {
   const { tree } = step;
-  const [hold, kept] = [holdOf(tree, ctx), keptOf(ctx)];
+  const hold = holdOf(tree, ctx);
+  const kept = keptOf(ctx);
   openFolders(tree);
   if (!exactEntry(kept)) {
     fillHold(step, hold, ctx);
@@ -114,7 +115,8 @@ function returnPieces(tree: Rearrangement, hold: string, ctx: FileContext): Piec
 }
 
 function abandon({ tree }: TreeStep, ctx: FileContext): void {
-  const [hold, kept] = [holdOf(tree, ctx), keptOf(ctx)];
+  const hold = holdOf(tree, ctx);
+  const kept = keptOf(ctx);
   openFolders(tree);
   removeTree(`${kept}.part`);
   if (exactEntry(kept)) {

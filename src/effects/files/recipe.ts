@@ -14,7 +14,8 @@ import type { Recipe, TreeStep } from "./steps.ts";
 export const unstashed: WeakMap<TreeStep, Buffer> = new WeakMap();
 
 export function stashContent(step: TreeStep, vault: string): void {
-  const [bytes, { recipe }] = [unstashed.get(step), step.tree];
+  const bytes = unstashed.get(step);
+  const { recipe } = step.tree;
   if (bytes && recipe && "stashed" in recipe) putInVault(bytes, recipe.stashed, vault);
 }
 
@@ -28,8 +29,10 @@ export function follow(recipe: Recipe, folder: string, replaced: string, ctx: Fi
   else if ("stashed" in recipe) {
     fs.copyFileSync(`${ctx.vault}/${recipe.stashed}`, encodePath(path), fs.constants.COPYFILE_FICLONE);
     const old = exactEntry(replaced);
-    if (old) unlessUnsupported(() => fs.chownSync(encodePath(path), Number(old.uid), Number(old.gid)));
-    if (old) copyAttributes(replaced, path);
+    if (old) {
+      unlessUnsupported(() => fs.chownSync(encodePath(path), Number(old.uid), Number(old.gid)));
+      copyAttributes(replaced, path);
+    }
   } else {
     const original = pathOf("original", recipe);
     copyTree(original, path);

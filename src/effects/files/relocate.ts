@@ -15,7 +15,7 @@ const MOST_SINGLE_SYNCS = 64;
 const run = (program: string, args: string[]): boolean =>
   process.getBuiltinModule("node:child_process").spawnSync(program, args, { stdio: "ignore" }).status === 0;
 
-/** Gives false where that cannot be done. */
+/** Syncs the whole filesystem of a path. Gives false where that cannot be done. */
 const syncFilesystem = (path: string): boolean => process.platform === "linux" && run("sync", ["-f", path]);
 
 /** Makes these files and folders of one filesystem survive a power cut. */
@@ -35,10 +35,13 @@ export function syncTree(folder: string): void {
 const secondsOf = (ns: bigint): string => String(Number(ns / 1000n) / 1e6 + (ns % 1_000_000_000n === 0n ? 0 : 3e-7));
 
 /** `copies` has the first copy of each file with hard links, so that they stay linked. */
-export function copyTree(from: string, to: string, copies: Map<bigint, string> = new Map()): void {
+export function copyTree(from: string, to: string, copies: Map<string, string> = new Map()): void {
   const entry = exactEntry(from) as BigIntStats;
-  const [source, target] = [encodePath(from), encodePath(to)];
-  const twin = copies.get(entry.ino);
+  const source = encodePath(from);
+  const target = encodePath(to);
+  // Inode numbers repeat on another filesystem, such as a mount or a btrfs subvolume inside the tree.
+  const file = `${entry.dev}:${entry.ino}`;
+  const twin = copies.get(file);
   if (twin !== undefined) {
     fs.linkSync(encodePath(twin), target);
     return;
@@ -48,13 +51,16 @@ export function copyTree(from: string, to: string, copies: Map<bigint, string> =
     withRights(from, entry, 0o500, () => {
       for (const name of namesIn(from)) copyTree(`${from}/${name}`, `${to}/${name}`, copies);
     });
-  } else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source, "buffer"), target);
-  else if (entry.isFile())
+  } else if (entry.isSymbolicLink()) {
+    fs.symlinkSync(fs.readlinkSync(source, "buffer"), target);
+  } else if (entry.isFile()) {
     withRights(from, entry, 0o400, () => fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE));
-  else if (entry.isSocket()) return;
-  else if (!entry.isFIFO() || !run("mkfifo", [to]))
+  } else if (entry.isSocket()) {
+    return;
+  } else if (!entry.isFIFO() || !run("mkfifo", [to])) {
     throw Object.assign(new Error(), { code: "ENOTSUP", syscall: "mknod" });
-  if (!entry.isDirectory() && entry.nlink > 1n) copies.set(entry.ino, to);
+  }
+  if (!entry.isDirectory() && entry.nlink > 1n) copies.set(file, to);
   unlessUnsupported(() => fs.lchownSync(target, Number(entry.uid), Number(entry.gid)));
   if (!entry.isSymbolicLink()) {
     // Only a file that can be written takes attributes.
@@ -80,7 +86,7 @@ export function buildFolder(
   syncFolderOf(folder);
 }
 
-/** The name goes first, so that a folder is never found half removed. */
+/** Renames the folder before removing it, so that it is never found half removed. */
 export function discardFolder(folder: string): void {
   for (const leftover of [`${folder}.part`, `${folder}.gone`]) removeTree(leftover);
   if (!exactEntry(folder)) return;

@@ -20,7 +20,7 @@ export const stageFor = (path: string, ctx: FileContext): string => `${dirname(p
 export const isClaim = (path: string, ctx: FileContext): boolean =>
   entryAt(stageFor(path, ctx)) !== undefined && entryAt(path)?.size === 0;
 
-/** The claim goes first, because only the stage shows whose it is. */
+/** Removes the claim before the stage, because only the stage shows that the claim is this step's. */
 export function clearStage(path: string, ctx: FileContext, { claim = false } = {}): void {
   if (claim && isClaim(path, ctx)) fs.unlinkSync(encodePath(path));
   if (entryAt(stageFor(path, ctx))) fs.unlinkSync(encodePath(stageFor(path, ctx)));
@@ -49,7 +49,8 @@ export async function creating(
   }
 }
 
-// As text, because Node.js reads a negative number as "now". The nudge keeps a microsecond from being rounded down.
+// The time is given as text, because Node.js reads a negative number as "now".
+// Adding a fraction keeps a microsecond from being rounded down.
 export const secondsOf = (ms: number): string => String(ms / 1000 + (ms % 1000 === 0 ? 0 : 3e-7));
 
 function setTimes(path: string, { mtimeMs, atimeMs }: Attributes): void {
@@ -99,7 +100,7 @@ export async function stageCopy(from: string, to: string, attributes: Attributes
   if (!(await sameContent(from, stageFor(to, ctx), ctx.signal))) {
     throw ctx.error("FILE_CHANGED", "The copy of {path} differs from it.", about(from));
   }
-  // Comparing has counted as an access.
+  // Comparing the files has changed the copy's access time.
   setTimes(stageFor(to, ctx), attributes);
 }
 

@@ -15,7 +15,7 @@ export interface Attributes {
 /** `stashed` is the digest of bytes that are in the vault, and their name there. */
 export type Content = { text: string } | { base64: string } | { stashed: string; size: number };
 
-/** `newFolders` counts the folders above the destination that the step makes; `oldFolders`, those that it removes. */
+/** `newFolders` counts the folders that the step makes above `to`, and `oldFolders` those it removes above `from`. */
 export type MoveStep = PathFields<"from" | "to"> &
   Stamp & { kind: "move"; newFolders: number; oldFolders?: number; fromVault?: true };
 
@@ -37,7 +37,7 @@ export type Piece = PathFields<"path"> & {
   slot: string;
   /** Absent from a piece that the step itself makes. */
   stamp?: string;
-  /** Of a folder that cannot be written. */
+  /** The mode of a folder that cannot be written. */
   readOnlyMode?: number;
 };
 
@@ -81,5 +81,13 @@ export type TreeStep = PathFields<"path"> & {
 
 export type FileStep = MoveStep | WriteStep | DeleteStep | TwinStep | EraseStep | TreeStep;
 
-/** `mtimeMs` is a moved file's time on its new filesystem, `kept` locates the displaced file, `made` stamps the new one. */
-export type FileOutcome = { mtimeMs?: number; kept?: string; made?: string } | undefined;
+export type FileOutcome =
+  | {
+      /** A moved file's time on its new filesystem. */
+      mtimeMs?: number;
+      /** Where the vault keeps what the step displaced. */
+      kept?: string;
+      /** The stamp of the piece that the step made. */
+      made?: string;
+    }
+  | undefined;

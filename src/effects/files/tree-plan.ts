@@ -173,8 +173,10 @@ export function treePlan(preflight: Preflight, ctx: ErrorContext): TreePlan {
     const renamings = given.map(({ from, to }) => ({ from: preflight.real(from), to: preflight.real(to) }));
     for (const end of ["from", "to"] as const) {
       const seen = new Set<string>();
-      const twice = renamings.find((renaming) => seen.has(renaming[end]) || !seen.add(renaming[end]));
-      if (twice) throw ctx.error("FILE_EXISTS", "The plan uses {path} twice.", about(twice[end]));
+      for (const { [end]: path } of renamings) {
+        if (seen.has(path)) throw ctx.error("FILE_EXISTS", "The plan uses {path} twice.", about(path));
+        seen.add(path);
+      }
     }
     return chainsOf(renamings.filter(({ from, to }) => from !== to)).map(renameChain);
   }
@@ -192,8 +194,9 @@ export function treePlan(preflight: Preflight, ctx: ErrorContext): TreePlan {
 
     copy(from, to, { replace } = {}) {
       const original = preflight.real(from);
-      if (isWithin(preflight.real(to), original))
+      if (isWithin(preflight.real(to), original)) {
         throw ctx.error("FILE_EXISTS", "The plan uses {path} twice.", about(from));
+      }
       const recipe = {
         ...pathFields("original", original),
         stamp: pieceOf(original, "", "look", preflight).stamp as string,

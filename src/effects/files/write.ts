@@ -10,7 +10,7 @@ import type { EraseStep, WriteStep } from "./steps.ts";
 export const write: Handler<WriteStep> = {
   check(step, ctx) {
     const path = pathOf("path", step);
-    // A file that another wrote is not this step's to undo, even with the same content.
+    // A new file that someone else wrote is a conflict even if its content matches, since undo would remove it.
     if ((ctx.attempted || step.replaces) && holds(path, step.content)) {
       return entryAt(stageFor(path, ctx)) ? "pending" : "done";
     }

@@ -15,7 +15,7 @@ function summarise({ steps, head }: Ledger, due: Due): Meta["planSummary"] {
   return { steps: count, destructive: head.destructive, kinds: Object.fromEntries(kinds) };
 }
 
-/** Holds a plan against `--expect-plan`, and has a destructive one confirmed. */
+/** Throws unless the plan matches `--expect-plan` and, if it is destructive, has been confirmed. */
 export async function approve(run: OperationRun, ledger: Ledger, due: Due): Promise<void> {
   const { dryRun, expectPlan, yes } = run.options;
   if (expectPlan !== undefined && expectPlan !== ledger.head.digest) {
@@ -32,7 +32,7 @@ export async function approve(run: OperationRun, ledger: Ledger, due: Due): Prom
       });
     }
   }
-  // The real run finds this out by writing.
+  // A dry run must report a store that cannot be written. The real run finds that out when it writes.
   if (dryRun) await run.store.assertUsable();
   run.announce({ planDigest: ledger.head.digest, ...(dryRun && { planSummary: summarise(ledger, due) }) });
   run.signal.throwIfAborted();

@@ -8,12 +8,12 @@ import { assertPlain } from "./plan.ts";
 import { outlastPrograms } from "./programs.ts";
 import type { StepState } from "./steps.ts";
 
-/** A ledger with the names that its steps go by. */
+/** One direction of an operation: its plan, or the plan of its undo. */
 export interface Phase {
   id: string;
   ledger: Ledger;
   codec: PageCodec;
-  /** The start of its steps' keys. */
+  /** The prefix of each step's key. */
   uid: string;
   undoing: boolean;
 }

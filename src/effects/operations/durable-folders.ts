@@ -1,5 +1,5 @@
-const fs = process.getBuiltinModule("node:fs");
-const { dirname } = process.getBuiltinModule("node:path");
+import fs from "node:fs";
+import { dirname } from "node:path";
 
 // Windows and some network filesystems cannot sync a folder, and nobody can sync one that they may not read.
 const CANNOT_SYNC = ["EINVAL", "ENOTSUP", "EISDIR", "EPERM", "EACCES", "EBADF"];

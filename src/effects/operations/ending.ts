@@ -18,8 +18,9 @@ export function repeatNotices(run: OperationRun, ledger: Ledger, due: Due): void
 
 /** Gives the data, or throws the error that the ledger's failures amount to. */
 export function conclude(run: OperationRun, ledger: Ledger, data: () => unknown): unknown {
-  const goesOn = run.handlers.independent && ledger.doneCount > 0;
-  const failure = (goesOn ? undefined : ledger.firstFailure()) ?? ledger.shortfall();
+  // When independent steps have partly succeeded, their failures have already been reported as warnings.
+  const wereWarnedOf = run.handlers.independent && ledger.doneCount > 0;
+  const failure = (wereWarnedOf ? undefined : ledger.firstFailure()) ?? ledger.shortfall();
   if (failure) throw reviveFailure(failure, ledger.doneCount > 0 ? data() : undefined);
   return data();
 }

@@ -66,7 +66,8 @@ export async function finish(run: OperationRun, phase: Phase): Promise<unknown> 
   await recordEnd(run, phase, () => {
     const report = ledger.doneCount > 0 || !ledger.firstFailure() ? ledger.report() : undefined;
     data = report && run.result(report);
-    return phase.undoing ? undefined : report && (run.replayData?.(report) ?? data);
+    if (phase.undoing || !report) return undefined;
+    return run.replayData?.(report) ?? data;
   });
   return conclude(run, ledger, () => data);
 }

@@ -5,7 +5,7 @@ export function stepFailure(code: keyof typeof STEP_ERRORS, template: string, op
   return new Failure(code, STEP_ERRORS[code], template, options);
 }
 
-/** The command line that acts on an operation. A key may look like a flag. */
+/** The command line that acts on an operation. An id that looks like a flag is put after `--`. */
 export function commandFor(toolName: string, verb: string, id: string): string[] {
   return [toolName, "operations", verb, ...(id.startsWith("-") ? ["--"] : []), id];
 }

@@ -1,4 +1,4 @@
-// An operation's header with no secret in it.
+// Takes the secrets out of an operation's header, and tells whether a call asks for what a stored operation did.
 import { scryptSync } from "node:crypto";
 import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
@@ -8,7 +8,7 @@ import type { Operation, OperationHeader } from "./store.ts";
 
 /** What a call asks for. Two calls with one key must ask for the same. */
 export interface OperationRequest {
-  /** All that counts, secrets inside inputs included. */
+  /** Everything that identifies the call, including any secrets inside its inputs. */
   parts: Record<string, unknown>;
   /** The digest of `parts`, and then any other that an earlier release may have stored for the same call. */
   identities: readonly [string, ...string[]];

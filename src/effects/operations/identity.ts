@@ -42,20 +42,15 @@ export async function digestContent(given: string, outputs: readonly string[], s
       if (stats.isFile()) return await addFile(path);
       if (isLink) return void hash.update(path.subarray(root.length)).update(`\0${readlinkSync(path)}\0`);
       if (!stats.isDirectory() && path === root) {
-        throw failure(
-          "INVALID_ARGUMENTS",
-          "{path} is not a file or a folder, so a retry could not be told from new input.",
-          {
-            values: { path: given },
-          },
-        );
+        const message = "{path} is not a file or a folder, so a retry could not be told from new input.";
+        throw failure("INVALID_ARGUMENTS", message, { values: { path: given } });
       }
       if (!stats.isDirectory()) return;
       const entries = readdirSync(path, { encoding: "buffer", withFileTypes: true });
       for (const entry of entries.sort((a, b) => Buffer.compare(a.name, b.name))) {
         const child = Buffer.concat([path, Buffer.from(sep), entry.name]);
-        if (!outputs.includes(child.toString().replace(/-(wal|shm|journal)$/, "")))
-          await add(child, entry.isSymbolicLink());
+        const isOutput = outputs.includes(child.toString().replace(/-(wal|shm|journal)$/, ""));
+        if (!isOutput) await add(child, entry.isSymbolicLink());
       }
     } catch (error) {
       // Reporting a missing or unreadable input is left to the plan, which has the command's own words for it.

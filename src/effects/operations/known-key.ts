@@ -16,7 +16,7 @@ async function replayStored(run: OperationRun, operation: Operation): Promise<un
   return replay(run, result === undefined ? (await loadPhases(run, operation)).forward : forward, result);
 }
 
-/** It throws where the stored answer is an error. */
+/** Decides whether to resume, to begin again or to give the stored answer. It throws if that answer is an error. */
 export async function courseFor(run: OperationRun, operation: Operation): Promise<Course> {
   const { id, state } = operation;
   if (state === "running" || state === "retryable") return { next: "resume" };
@@ -42,7 +42,7 @@ async function hasSplitGroup(run: OperationRun, operation: Operation): Promise<b
   return false;
 }
 
-/** The latest operation with the same input whose run died, or stopped half-way through a group for now. */
+/** The latest operation with the same input whose run died, or met a retryable failure half-way through a group. */
 export async function findInterrupted(run: OperationRun, request: OperationRequest): Promise<Operation | undefined> {
   for (const operation of (await run.store.unfinished()).toReversed()) {
     if (!asksTheSame(operation, request)) continue;

@@ -22,9 +22,9 @@ export interface SavedFailure {
 export interface StepRecord {
   done: boolean;
   outcome?: unknown;
-  /** It was already so before this operation came to it, so undo leaves it alone. */
+  /** The step's check found its work already done by someone else, so undo leaves it alone. */
   found?: boolean;
-  /** Why it is not done, or what it lacks though done. */
+  /** Why the step is not done. On a done step, the part of it that failed. */
   failure?: SavedFailure | undefined;
   notices?: Notice[] | undefined;
 }
@@ -103,7 +103,7 @@ export class Ledger {
         for (const group of entry[1]) this.addGroup(group);
         break;
       case "intent":
-        // A set that lasts for a whole run leaves its outgrown tables where only a full garbage collection finds them.
+        // A new set each time uses less memory: the old tables of a long-lived set wait for a full garbage collection.
         this.inFlight = new Set([...this.inFlight, ...entry[1]]);
         this.result = undefined;
         this.withPrograms = null;
@@ -192,8 +192,8 @@ export class Ledger {
 }
 
 /**
- * What to keep of a journal, which may be as large as the run that wrote it: its steps and outcomes, those of its undo
- * alone, or its result.
+ * A journal can be very large, so a reader says what it needs in memory: all steps and outcomes, only those of the
+ * undo, or only the result.
  */
 export type Keep = "steps" | "undo" | "result";
 

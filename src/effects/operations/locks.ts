@@ -16,7 +16,7 @@ function* selfAndAbove(name: string): Generator<string> {
   }
 }
 
-/** A secret in a name stands for any text. */
+/** The mask that replaced a secret in a name matches any text. */
 const patternOf = (name: string): RegExp => new RegExp(`^${name.split(MASK).map(escapeRegExp).join(".+")}$`, "s");
 
 /** The first of `names` that one of `others` covers. */
@@ -71,7 +71,8 @@ export function locksFor(
   touches: ((step: unknown) => Touched) | undefined,
 ): Locks {
   if (!touches) return { changes: resources, reads: [] };
-  const [changes, reads] = [new PathCover(), new PathCover()];
+  const changes = new PathCover();
+  const reads = new PathCover();
   for (const step of steps) {
     const touched = touches(step);
     for (const path of touched.changes ?? []) changes.add(path);

@@ -3,6 +3,9 @@ import { concealLock, findClash, locksFor } from "./locks.ts";
 import type { OperationRun } from "./operation-run.ts";
 import { type Bid, CLAIM_MEMORY_MS, type Claim, type Locks, type Operation } from "./store.ts";
 
+/** No claim is newer than this. */
+const NO_TURN = Number.MAX_SAFE_INTEGER;
+
 /**
  * Nothing is locked while a run plans, so that a dry run and a refusal leave no trace. Instead the run notes who else
  * was at work when it began, and gives way if any of them, or anyone since, had a lock that it needs.
@@ -13,7 +16,8 @@ export class Lookout {
   readonly #began = Date.now();
   readonly #live: Claim[] = [];
   readonly #dead: string[] = [];
-  #latest = Number.MAX_SAFE_INTEGER;
+  /** The turn of the newest claim when this run began. */
+  #latest = NO_TURN;
   #locks: Locks = { changes: [], reads: [] };
 
   private constructor(run: OperationRun, resources: readonly string[]) {
@@ -21,11 +25,11 @@ export class Lookout {
     this.#resources = resources;
   }
 
-  /** `resources` are what the command's `lock` named. It throws if one is in use. */
+  /** Notes who is at work. `resources` are what the command's `lock` named, and it throws if one is in use. */
   static async post(run: OperationRun, resources: readonly string[]): Promise<Lookout> {
     const lookout = new Lookout(run, resources);
     if (resources.length === 0 && !run.handlers.touches) return lookout;
-    const { latest, claims } = await run.store.claims(Number.MAX_SAFE_INTEGER);
+    const { latest, claims } = await run.store.claims(NO_TURN);
     lookout.#latest = latest;
     for (const claim of claims) {
       if (await run.store.isAlive(claim.holder)) lookout.#live.push(claim);
@@ -35,7 +39,7 @@ export class Lookout {
     return lookout;
   }
 
-  /** For a saved operation, which nobody else may be running. */
+  /** As `post`, for a saved operation. It also throws if another process is running that operation. */
   static async postAt(run: OperationRun, operation: Operation): Promise<Lookout> {
     if (await run.store.isAlive(operation.holder)) throw inProgress(operation.id);
     return Lookout.post(run, operation.header.resources);
@@ -52,7 +56,7 @@ export class Lookout {
 
   /** Throws if another run has taken one of the locks since this one began. */
   async assertUndisturbed(): Promise<void> {
-    if (this.#latest === Number.MAX_SAFE_INTEGER) return;
+    if (this.#latest === NO_TURN) return;
     const { claims } = await this.#run.store.claims(this.#latest);
     this.#giveWayTo(claims.filter(({ turn }) => turn > this.#latest));
   }
@@ -60,7 +64,7 @@ export class Lookout {
   bid(): Bid {
     const locks = this.#locks;
     const [resource] = locks.changes;
-    // The store has forgotten who came and went that long ago.
+    // Planning took so long that the store may have forgotten a claim that clashes.
     if (resource !== undefined && Date.now() - this.#began > CLAIM_MEMORY_MS) throw resourceInUse(resource);
     const clashes = (claim: Claim): boolean => findClash(locks, claim.locks) !== undefined;
     return { locks, after: this.#latest, clashes, dead: this.#dead };

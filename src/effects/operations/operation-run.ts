@@ -6,7 +6,7 @@ import type { Store } from "./store.ts";
 
 /** One call of a handler. */
 export interface Turn {
-  /** Of the operation. */
+  /** The operation's uid. */
   uid: string;
   key: string;
   attempted: boolean;
@@ -54,11 +54,11 @@ export interface OperationRun {
   replayData?: ((report: Report<unknown, unknown, unknown>) => unknown) | undefined;
   /** Asks a person about a dry run's data, or gives undefined if there is nobody to ask. */
   confirm(data: unknown): Promise<boolean | undefined>;
-  /** The operation's id is known. */
+  /** Called once the operation is recorded and has its id. */
   start(): void;
-  /** More of the ledger's steps may be done. `data` says what is, where the ledger's own report does not. */
+  /** Called when more steps may be done. `data` gives the result so far, if the ledger's own report would be wrong. */
   advance(ledger: Ledger, data?: () => unknown): void;
-  /** The steps that were done have all been undone. */
+  /** Called when a rollback has undone every step that was done. */
   retract(): void;
   dropVault(uid: string): void;
   warn(notice: Notice): void;

@@ -1,4 +1,4 @@
-// Journal entries to stored text and back, with no secret in the text.
+// Turns journal entries into stored text and back, and keeps secrets out of that text.
 import { scryptSync } from "node:crypto";
 import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { failure } from "../../foundations/contract/failure.ts";
@@ -7,17 +7,17 @@ import { addUp, type JournalEntry, type Keep, type Ledger, type SavedFailure } f
 import type { Operation, Store } from "./store.ts";
 
 export interface JournalSecrets {
-  /** Those that a later run is given again. */
+  /** The secret inputs. A later run is given them again. */
   values: readonly string[];
-  /** Those inside an ordinary input. Repeating the command gives them again, and any other run reads `[redacted]`. */
+  /** Secrets inside an ordinary input. Repeating the command gives them again, and any other run reads `[redacted]`. */
   insideInput?: readonly string[];
-  /** Removes the rest, for good. */
+  /** Removes every other secret, which cannot be put back. */
   redact(text: string): string;
   /** For a command whose output schema marks secrets. */
   outputs?: OutputSecrets | undefined;
 }
 
-/** The values that end up in a secret field of the data. They are kept out of the journal, and not out of the run. */
+/** The values that end up in a secret field of the data. The running steps see them, but the journal does not. */
 export interface OutputSecrets {
   /** Looks for them in a plan, in the outcome of one of its steps, or in the data. */
   learn(ledger: Ledger, entry: JournalEntry): void;
@@ -69,7 +69,7 @@ export class PageCodec {
   readonly #salt: string;
   readonly #tags = new Map<string, string>();
 
-  /** Without `secrets`, it reads for display. */
+  /** Without `secrets`, it can only decode, and shows each secret as `[redacted]`. */
   constructor(salt: string, secrets?: JournalSecrets) {
     this.#salt = salt;
     this.#secrets = secrets;

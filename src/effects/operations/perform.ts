@@ -101,7 +101,7 @@ export async function begin(run: OperationRun, proposal: Proposal, replaced?: Op
   await runForward(run, phase, ALL);
   if (!onlyRefused(ledger, ledger.failures())) return finish(run, phase);
 
-  // A refusal gives its key back.
+  // Nothing was done, so the operation is forgotten and its key can be used again.
   await forget(run, operation);
   run.announce({ suggestions: undefined, operationId: id });
   return conclude(run, ledger, () => undefined);
@@ -113,8 +113,8 @@ async function forget(run: OperationRun, operation: Operation): Promise<void> {
 }
 
 /**
- * Goes on with the saved plan of an operation, or of its undo, without repeating a finished step. A caller that
- * repeats its key retries what may succeed; a person who runs an `operations` command, everything.
+ * Goes on with the saved plan of an operation, or of its undo, without repeating a finished step. A repeated key
+ * retries only the failed steps that may succeed. An `operations` command, which a person runs, retries them all.
  */
 export async function resume(run: OperationRun, operation: Operation, by: "key" | "person"): Promise<unknown> {
   const lookout = await Lookout.postAt(run, operation);
@@ -135,7 +135,7 @@ export async function resume(run: OperationRun, operation: Operation, by: "key" 
   if (run.options.dryRun) return rehearse(run, phase, due, await foresee(run, phase, due));
 
   await takeOver(run, operation, phase.undoing ? "undoing" : "running", lookout, [codec.encode(recovered, ledger)]);
-  // The undo's last run may have died before it cleared up, unless it came as far as its steps.
+  // If no step of the undo has begun, its last run may have died before it cleared up after the unfinished steps.
   if (phase.undoing && ledger.inFlight.size === 0 && ledger.doneCount === 0) await abandonInFlight(run, forward);
   if (isRollback) return runRollback(run, forward, phase, due);
   await (phase.undoing ? runSteps : runForward)(run, phase, due);

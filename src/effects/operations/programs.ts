@@ -5,8 +5,9 @@ import { failure } from "../../foundations/contract/failure.ts";
 /** Holds the step's key in the environment of the programs that it starts, and so of their descendants. */
 export const STEP_VARIABLE = "SOBRE_STEP";
 
-/** They are killed a second after their run dies. Time is all there is to go by for those that cannot be seen. */
+/** Programs are killed a second after their run dies. Not all of them show in /proc, so a new run waits this long. */
 const CUSTODY_MS = 2000;
+/** A program that is still there after this long has escaped being killed. */
 const PATIENCE_MS = 5000;
 const POLL_MS = 100;
 

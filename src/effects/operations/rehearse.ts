@@ -1,4 +1,4 @@
-// What a real run would come to, as far as looking can tell.
+// Dry runs: predicts how a real run would end, by checking steps without applying them.
 
 import { createBreather } from "./breather.ts";
 import { conflict, findingOf, isStepFailure, type Phase, skipped, turnOf } from "./checks.ts";
@@ -7,7 +7,10 @@ import { retryableIfFull } from "./full-disk.ts";
 import { type Due, type SavedFailure, saveFailure } from "./ledger.ts";
 import type { OperationRun } from "./operation-run.ts";
 
-/** The first step of each group that its check would fail. Of groups that rest on one another, only the first can be checked. */
+/**
+ * Finds the first step of each group whose check fails. Unless the groups are independent, only the first group is
+ * checked, because the others depend on its effects.
+ */
 export async function foresee(run: OperationRun, phase: Phase, due: Due): Promise<Map<number, SavedFailure>> {
   const { check, independent } = run.handlers;
   const { ledger } = phase;
@@ -36,7 +39,7 @@ export async function foresee(run: OperationRun, phase: Phase, due: Due): Promis
   return failures;
 }
 
-/** Ends a dry run: every due step counts as done, but for those that are foreseen to fail and those that they hold back. */
+/** Ends a dry run. Every due step counts as done, except those that are foreseen to fail or would then be skipped. */
 export function rehearse(
   run: OperationRun,
   { ledger }: Phase,

@@ -31,7 +31,7 @@ export async function planReverse(
     else for (const step of reversed) ledger.addGroup([step]);
   }
   ledger.add(["notices", notices]);
-  // Not the forward plan's digest, which in format 1 could confirm a guess at a secret.
+  // The forward plan's digest is left out, because in format 1 it could confirm a guess at a secret.
   seal(ledger, `undo ${forward.id}`, forward.codec);
   return { ...forward, ledger, undoing: true };
 }

@@ -16,14 +16,14 @@ export interface StepVerdict {
   outcome: unknown;
 }
 
-/** Records a person's word on a step in flight, and gives that step. It runs none. */
+/** Records a person's verdict on whether a step in doubt happened, and gives that step. It runs no step. */
 export async function settle(run: OperationRun, operation: Operation, verdict: StepVerdict): Promise<unknown> {
   const { index, done, outcome } = verdict;
   const lookout = await Lookout.postAt(run, operation);
   const { forward, back } = await loadPhases(run, operation);
   const phase = back ?? forward;
   const record = phase.ledger.records[index];
-  // Later steps and the undo may need an outcome that the first word left out.
+  // Later steps and the undo may need an outcome that an earlier verdict left out.
   const addsOutcome = done && outcome !== undefined && record?.done && record.outcome === undefined;
   if (!phase.ledger.inFlight.has(index) && !addsOutcome) {
     throw new Failure("NOT_IN_DOUBT", NOT_IN_DOUBT, "Step {number} of operation {id} is not in doubt.", {

@@ -17,9 +17,9 @@ export class StepRunner {
   readonly #ledger: Ledger;
   readonly #due: Due;
   readonly #breathe = createBreather();
-  /** In flight since an earlier run. */
+  /** The steps that an earlier run left in flight. */
   readonly #inherited: ReadonlySet<number>;
-  /** Covered by an intent of this run, and not begun. */
+  /** The steps that this run has journalled an intent for, and has not begun. */
   #intended = new Set<number>();
   /** A step's record waits for the next step, so that it can share a commit with the next intent. */
   #unwritten: JournalEntry[] = [];
@@ -40,8 +40,9 @@ export class StepRunner {
       const members = group.filter(this.#due);
       // A step that failed in an earlier run, and is not tried again, still stops those after it.
       if (!goesOn && group.some((index) => !this.#due(index) && !this.#ledger.records[index]?.done)) return;
-      // A group that has begun is finished as far as it can be.
-      let failure = members.length > 1 && members.length === group.length ? await this.#inspect(members) : undefined;
+      // A group that an earlier run began is not inspected again, so that it is finished as far as it can be.
+      const isNewGroup = members.length > 1 && members.length === group.length;
+      let failure = isNewGroup ? await this.#inspect(members) : undefined;
       for (const index of members) {
         if (failure) break;
         failure = await this.#runStep(index);
@@ -124,7 +125,7 @@ export class StepRunner {
     return;
   }
 
-  /** Applies a step, with the journal saying for as long as it has programs running. */
+  /** Applies a step. While the step has programs running, the journal says so. */
   async #apply(index: number, turn: Turn): Promise<unknown> {
     const { handlers, store } = this.#run;
     const note = async (owner: number | null): Promise<void> =>
@@ -139,7 +140,7 @@ export class StepRunner {
           await noted;
           return await program();
         } finally {
-          // Without this note, the next run only waits for nothing.
+          // If this note is lost, the next run only waits a little without need.
           if (--running === 0 && applying) await note(null).catch(() => {});
         }
       });
@@ -161,7 +162,7 @@ export class StepRunner {
       if (index > first && atMostOnce(this.#ledger.steps[index])) break;
       batch.push(index);
     }
-    // A new set, for the same reason as the ledger's.
+    // A new set each time uses less memory, as in `Ledger.add`.
     this.#intended = new Set([...this.#intended, ...batch]);
     this.#add(["intent", batch]);
   }

@@ -16,7 +16,7 @@ export interface OperationHeader {
   identity: string;
   /** A secret went into `identity`, so it was digested once more, slowly. */
   slowIdentity?: boolean;
-  /** For that digest, and for the tags of secrets. Format 1 salted its tags with `identity`. */
+  /** The salt of the slow digest and of the tags of secrets. Format 1 salted its tags with `identity`. */
   salt?: string;
   /** The working folder, if the steps may depend on it. */
   folder: string | undefined;
@@ -24,7 +24,7 @@ export interface OperationHeader {
   target?: string | undefined;
   /** What the command's `lock` named. */
   resources: readonly string[];
-  /** Whose it is to prune. Format 1 did not record this. */
+  /** The user and machine that ran it, which decides who may prune it. Format 1 did not record this. */
   owner?: string;
 }
 
@@ -87,7 +87,7 @@ export interface Store {
   /** The latest turn, with the claims that have not ended and those that are newer than the turn `after`. */
   claims(after: number): Promise<{ latest: number; claims: Claim[] }>;
   isAlive(holder: string): Promise<boolean>;
-  /** Throws what a first write would, as far as looking can tell. */
+  /** Throws the error that a first write would meet, if that can be found without writing. */
   assertUsable(): Promise<void>;
   /**
    * Durably records an operation and takes it with its locks. Without an id, it gets one such as `op-1` that was never
@@ -101,7 +101,10 @@ export interface Store {
   ): Promise<Operation | undefined>;
   /** As `begin`, for an operation whose holder and state have not changed since it was read. */
   takeOver(operation: Operation, state: OperationState, bid: Bid, pages: Iterable<string>): Promise<boolean>;
-  /** Adds to the journal of the operation taken. Every page outlives the process; a durable one, and those before it, the machine. */
+  /**
+   * Adds to the journal of the operation taken. Every page survives a crash of the process. A durable page, and all the
+   * pages before it, also survive a power cut.
+   */
   append(page: string, durable: boolean): Promise<void> | void;
   /** Durably adds pages and sets the state, as one change. With `last`, the run's claim ends too. */
   commit(pages: Iterable<string>, state: OperationState, last: boolean): Promise<void>;

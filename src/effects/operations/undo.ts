@@ -54,7 +54,7 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   if (unchecked !== undefined && !run.handlers.check) throw inDoubt(run, forward, unchecked);
   if (!skipConflicts) await refuseToHalfUndo(run, forward);
 
-  // Each step makes room for its reverse, so that the two plans are never in memory together.
+  // Each step is freed once its reverse is planned, so that the two plans are never in memory together.
   const back = await planReverse(run, forward, (index) => forward.ledger.release(index));
   const { ledger, codec } = back;
   lookout.need(ledger.steps);

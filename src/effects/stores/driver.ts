@@ -9,8 +9,8 @@ export type Row = readonly Value[];
  * Yields queries and is given their rows. SQLite runs one without ever waiting, so two runs in one process cannot
  * block each other half-way through a transaction; PostgreSQL awaits each query.
  */
-export type Script<Result> = () => Steps<Result>;
-export type Steps<Result> = Generator<Query, Result, Row[]>;
+export type Script<Result> = () => Queries<Result>;
+export type Queries<Result> = Generator<Query, Result, Row[]>;
 
 export type PageRow = readonly [operation: number, number: number, entries: string];
 export const ADD_PAGE = "INSERT INTO sobre_pages VALUES ($1, $2, $3)";

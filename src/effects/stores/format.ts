@@ -43,7 +43,7 @@ export function upgradeFrom(format: number, dialect: Dialect): string {
   return `${changes.join("")} UPDATE sobre_format SET version = ${FORMAT};`;
 }
 
-/** Their runs must end before the format changes under them. */
+/** The holders of unfinished operations. The store is not upgraded while one of them is alive. */
 export const BUSY_HOLDERS: Query = ["SELECT holder FROM sobre_operations WHERE state IN ('running', 'undoing')"];
 export const OLDER_RUN = "an earlier version of a tool is running an operation in it";
 

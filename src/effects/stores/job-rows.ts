@@ -1,7 +1,7 @@
 // A gateway's approvals and running work, as rows of the operations store. Unlike a run, a gateway lives for days.
 import { randomInt, randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import type { Driver, Query, Row, Steps } from "./driver.ts";
+import type { Driver, Queries, Query, Row } from "./driver.ts";
 import { readFormat } from "./format.ts";
 
 /** The first format that has the table. */
@@ -23,7 +23,7 @@ interface Connection {
   holding: boolean;
 }
 
-function* isCurrent({ id, revision }: Keyed): Steps<boolean> {
+function* isCurrent({ id, revision }: Keyed): Queries<boolean> {
   const [row] = yield ["SELECT revision FROM sobre_jobs WHERE id = $1", id];
   return (row && Number(row[0])) === revision;
 }
@@ -99,18 +99,18 @@ export class JobRows<Job extends Keyed> {
 
   #read(query: Query): Promise<Row[]> {
     return this.#use(false, async ({ driver, holding }) => {
-      const rows = await driver.read(function* (): Steps<Row[]> {
+      const rows = await driver.read(function* (): Queries<Row[]> {
         return holding || Number(yield* readFormat()) >= FIRST_FORMAT ? yield query : [];
       });
       return rows ?? [];
     });
   }
 
-  #write<Result>(script: () => Steps<Result>): Promise<Result> {
+  #write<Result>(script: () => Queries<Result>): Promise<Result> {
     return this.#use(true, ({ driver }) => driver.write(script));
   }
 
-  /** Reading makes no store. A connection that was lost is made again, under a new name. */
+  /** Only work that `holds` creates the store. A lost connection is opened again, as a new holder. */
   #use<Result>(holds: boolean, work: (connection: Connection) => Promise<Result>): Promise<Result> {
     return this.#inTurn(async () => {
       if (this.#connection?.driver.lost.aborted) await this.#disconnect();

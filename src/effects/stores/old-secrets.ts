@@ -1,14 +1,17 @@
 import type { Clearer, Operation } from "../operations/store.ts";
-import type { Driver, Steps } from "./driver.ts";
+import type { Driver, Queries } from "./driver.ts";
 import { readFormat } from "./format.ts";
 import { readPages, selectOperations } from "./operation-rows.ts";
 
-function* uncleared(tool: string, after: number): Steps<Operation[]> {
+function* uncleared(tool: string, after: number): Queries<Operation[]> {
   const old = (yield* readFormat()) === 1 ? "" : "format = 1 AND";
   return yield* selectOperations(tool, `${old} serial > $2 ORDER BY serial LIMIT 1000`, after);
 }
 
-/** Rewrites the pages of a tool's operations of format 1. They are marked last, so a run that dies is done again. */
+/**
+ * Rewrites the pages of a tool's operations of format 1. The operations are marked as cleared only at the end, so the
+ * next run starts over if this one dies.
+ */
 export async function clearOldSecrets(
   driver: Driver,
   tool: string,

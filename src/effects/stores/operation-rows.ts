@@ -1,6 +1,6 @@
 // Reading the tables of operations and of their pages.
 import type { Operation, OperationState } from "../operations/store.ts";
-import type { Driver, Row, Steps, Value } from "./driver.ts";
+import type { Driver, Queries, Row, Value } from "./driver.ts";
 
 /** How much of a journal is read at once. */
 const READ_BYTES = 2_000_000;
@@ -19,16 +19,17 @@ function toOperation([serial, id, state, holder, header, startedAt, updatedAt]: 
 }
 
 /** `$1` is the tool, so the condition's own values start at `$2`. */
-export function* selectOperations(tool: string, condition: string, ...values: Value[]): Steps<Operation[]> {
+export function* selectOperations(tool: string, condition: string, ...values: Value[]): Queries<Operation[]> {
   const columns = "serial, id, state, holder, header, started_at, updated_at";
   const rows = yield [`SELECT ${columns} FROM sobre_operations WHERE tool = $1 AND ${condition}`, tool, ...values];
   return rows.map(toOperation);
 }
 
 /** Pages are numbered from 0, with no gap. */
-function* somePages(serial: number, first: number): Steps<string[]> {
+function* somePages(serial: number, first: number): Queries<string[]> {
   const from = "FROM sobre_pages WHERE operation = $1 AND number >= $2 ORDER BY number LIMIT $3";
-  let [count, bytes] = [0, 0];
+  let count = 0;
+  let bytes = 0;
   for (const [size] of yield [`SELECT octet_length(entries) ${from}`, serial, first, READ_PAGES]) {
     bytes += Number(size);
     if (count === 0 || bytes <= READ_BYTES) count++;

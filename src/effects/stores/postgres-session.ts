@@ -127,7 +127,7 @@ export class PostgresSession {
     return isUsable;
   }
 
-  /** Tells whether an exchange succeeded. The client would wait for the server with no limit. */
+  /** Tells whether an exchange succeeded within a time limit, which the client itself does not have. */
   async #briefly(exchange: Promise<void>): Promise<boolean> {
     const limit = setTimeout(() => this.#socket.destroy(), GOODBYE_MS);
     try {

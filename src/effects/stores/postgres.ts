@@ -7,7 +7,7 @@ import { PostgresSession } from "./postgres-session.ts";
 const LOCK_KEY = "hashtextextended('sobre ' || $1, 0)";
 /** Claims are short and few beside steps, so one lock for all of them is simpler than retrying and costs little. */
 const BEGIN_ALONE = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtextextended('sobre', 0))";
-// Not the URL, nor any part of it: where a mistyped one has its password is anyone's guess.
+// Messages never show any part of the URL, because a mistyped one can have its password anywhere.
 const PLACE = "PostgreSQL";
 const DIALECT = { schema: "", serial: "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY" };
 
@@ -98,7 +98,7 @@ export class PostgresDriver implements Driver {
   async close(): Promise<void> {
     const opening = this.#opening;
     const canBeKept = this.#isWarm && this.#users === 0 && !this.lost.aborted;
-    // The session may go to another run, which nothing that is left of this one must reach.
+    // The session may go to another run, so late work from this run must not be able to use it.
     this.#opening = Promise.reject(new Error("the connection has been closed"));
     this.#opening.catch(() => {});
     await opening?.then((session) => (canBeKept ? session.keep() : session.close())).catch(() => {});
@@ -161,7 +161,7 @@ export class PostgresDriver implements Driver {
       ? "the URL is not valid or was refused; write special characters in its password as %XX"
       : error.message || `${error.code}`;
     if (this.#committed) return stateLost(reason, undefined);
-    // An undefined table or column, or corruption.
+    // These codes mean an undefined table, an undefined column and corruption.
     const broken = error instanceof SyntaxError || /^(42P01|42703|XX00[12])$/.test(error.code ?? "");
     return (broken ? damaged : unavailable)(PLACE, reason);
   }

@@ -1,4 +1,4 @@
-// How a run shows that it is alive. The kernel takes both signs away however the process ends.
+// A run shows that it is alive by two signs, a lock and a socket. The kernel removes both however the process ends.
 //
 // A lock on a file in the state folder is seen by everyone who shares that folder, in other containers too. But a
 // process loses its locks on a file when it closes any descriptor of it, as a step does that reads a home folder.
@@ -47,7 +47,7 @@ export function isLocked(folder: string, name: string): boolean {
     return false;
   } catch (error) {
     if (codeOf(error).startsWith("SQLITE_BUSY")) return true;
-    // It has just gone, or is another user's. Either way the socket decides.
+    // The file has just been removed, or is another user's. Either way the socket decides.
     if (codeOf(error).startsWith("SQLITE_CANTOPEN") || !existsSync(path)) return false;
     throw error;
   } finally {

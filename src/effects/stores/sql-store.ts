@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Bid, Claim, Clearer, Operation, OperationHeader, OperationState, Store } from "../operations/store.ts";
 import { endClaim, grant, readClaims } from "./claims.ts";
-import { ADD_PAGE, type Driver, type Steps } from "./driver.ts";
+import { ADD_PAGE, type Driver, type Queries } from "./driver.ts";
 import { FORMAT } from "./format.ts";
 import { clearOldSecrets } from "./old-secrets.ts";
 import { readPages, selectOperations } from "./operation-rows.ts";
@@ -73,7 +73,7 @@ export class SqlStore implements Store {
 
   append(page: string, durable: boolean): Promise<void> | void {
     const appended = this.#driver.append([this.#serial, this.#page, page], durable);
-    // A page that was not written must leave no gap.
+    // Counted only after the call, so that a write that throws leaves no gap in the numbers.
     this.#page++;
     return appended;
   }
@@ -84,7 +84,7 @@ export class SqlStore implements Store {
 
   async remove(operations: readonly Pick<Operation, "serial" | "holder">[]): Promise<number[]> {
     await this.#driver.hold(this.#holder);
-    const gone = await this.#driver.write(function* (): Steps<number[]> {
+    const gone = await this.#driver.write(function* (): Queries<number[]> {
       const serials: number[] = [];
       for (const { serial, holder } of operations) {
         const [row] = yield ["SELECT holder FROM sobre_operations WHERE serial = $1", serial];
@@ -111,7 +111,7 @@ export class SqlStore implements Store {
     return (await this.#driver.read(() => selectOperations(this.#tool, condition, ...values))) ?? [];
   }
 
-  *#find(id: string): Steps<Operation | undefined> {
+  *#find(id: string): Queries<Operation | undefined> {
     return (yield* selectOperations(this.#tool, "id = $2", id))[0];
   }
 
@@ -120,8 +120,9 @@ export class SqlStore implements Store {
     header: OperationHeader,
     bid: Bid,
     pages: Iterable<string>,
-  ): Steps<Operation | undefined> {
-    if ((given !== undefined && (yield* this.#find(given))) || !(yield* grant(bid, this.#holder))) return;
+  ): Queries<Operation | undefined> {
+    if (given !== undefined && (yield* this.#find(given))) return;
+    if (!(yield* grant(bid, this.#holder))) return;
     const id = given ?? (yield* this.#assignId());
     yield [
       `INSERT INTO sobre_operations (tool, id, state, holder, header, started_at, updated_at, format)
@@ -129,13 +130,14 @@ export class SqlStore implements Store {
       ...[this.#tool, id, this.#holder, JSON.stringify(header), Date.now()],
     ];
     const operation = (yield* this.#find(id)) as Operation;
-    [this.#serial, this.#page] = [operation.serial, 0];
+    this.#serial = operation.serial;
+    this.#page = 0;
     yield* this.#addPages(pages);
     return operation;
   }
 
   /** A number is never given twice, even after pruning, and one that a caller chose as a key is passed over. */
-  *#assignId(): Steps<string> {
+  *#assignId(): Queries<string> {
     const [row] = yield ["SELECT last FROM sobre_counters WHERE tool = $1", this.#tool];
     let last = Number(row?.[0] ?? 0) + 1;
     while (yield* this.#find(`op-${last}`)) last++;
@@ -143,11 +145,13 @@ export class SqlStore implements Store {
     return `op-${last}`;
   }
 
-  *#takeOver(read: Operation, state: OperationState, bid: Bid, pages: Iterable<string>): Steps<boolean> {
+  *#takeOver(read: Operation, state: OperationState, bid: Bid, pages: Iterable<string>): Queries<boolean> {
     const now = yield* this.#find(read.id);
-    if (now?.holder !== read.holder || now.state !== read.state || !(yield* grant(bid, this.#holder))) return false;
+    if (now?.holder !== read.holder || now.state !== read.state) return false;
+    if (!(yield* grant(bid, this.#holder))) return false;
     const [last] = yield ["SELECT max(number) FROM sobre_pages WHERE operation = $1", now.serial];
-    [this.#serial, this.#page] = [now.serial, Number(last?.[0]) + 1];
+    this.#serial = now.serial;
+    this.#page = Number(last?.[0]) + 1;
     for (const [serial, number, page] of this.#driver.tailOf(read.holder)) {
       if (serial === this.#serial && number === this.#page) yield* this.#addPages([page]);
     }
@@ -155,13 +159,13 @@ export class SqlStore implements Store {
     return true;
   }
 
-  *#commit(pages: Iterable<string>, state: OperationState, last: boolean): Steps<void> {
+  *#commit(pages: Iterable<string>, state: OperationState, last: boolean): Queries<void> {
     yield* this.#addPages(pages);
     yield [SET_STATE, state, this.#holder, Date.now(), this.#serial];
     if (last) yield* endClaim(this.#holder);
   }
 
-  *#addPages(pages: Iterable<string>): Steps<void> {
+  *#addPages(pages: Iterable<string>): Queries<void> {
     for (const page of pages) yield [ADD_PAGE, this.#serial, this.#page++, page];
   }
 }

@@ -36,7 +36,7 @@ function upgrade(database: Sqlite, folder: string, place: string): void {
   database.transaction("BEGIN IMMEDIATE", () => database.exec(upgradeFrom(format, DIALECT)));
 }
 
-/** One process at a time. */
+/** Makes or upgrades the store, while a lock keeps other processes from doing the same. */
 export function setUp(folder: string, place: string): void {
   const lock = lockFile(folder, SET_UP);
   const database = new Sqlite();

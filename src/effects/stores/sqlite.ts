@@ -93,7 +93,7 @@ export class SqliteDriver implements Driver {
     const format = await this.read(readFormat);
     try {
       makePrivateFolder(this.#folder);
-      // Left to a step, the folder of all vaults would be root's.
+      // Under sudo, a step would make this folder with root as its owner.
       if (otherOwnerOf(this.#folder)) makePrivateFolder(join(this.#folder, "vaults"));
       if (format !== FORMAT) setUp(this.#folder, this.#place);
       const leave = await showPresence(this.#folder, holder);
@@ -130,8 +130,9 @@ export class SqliteDriver implements Driver {
       if (await this.isAlive(holder)) continue;
       this.#guard(() => {
         const [needed] = ask(this.#open(), ["SELECT 1 FROM sobre_operations WHERE holder = $1", holder]);
-        if (!needed) rmSync(tailPath(this.#folder, holder), { force: true });
-        if (!needed) removeLockFile(this.#folder, holder);
+        if (needed) return;
+        rmSync(tailPath(this.#folder, holder), { force: true });
+        removeLockFile(this.#folder, holder);
       });
     }
   }

@@ -23,8 +23,9 @@ export async function openSupplied(open: () => Store | Promise<Store>): Promise<
     }
   }
   function explain(error: unknown, midway: boolean): Failure {
+    if (error instanceof Failure) return error;
     const reason = error instanceof Error ? error.message : `${error}`;
-    return error instanceof Failure ? error : midway ? stateLost(reason, error) : unavailable(PLACE, reason, error);
+    return midway ? stateLost(reason, error) : unavailable(PLACE, reason, error);
   }
 
   const store = await guard(open);

@@ -1,6 +1,6 @@
 // The newest pages of a journal, in a plain file of the run's own until they are moved into the database.
 //
-// So no transaction or lock of SQLite's lasts while a step runs, where a step that opens the database could drop it.
+// This way SQLite holds no lock while a step runs. A step that opened the database file would release such a lock.
 import { closeSync, fdatasyncSync, readFileSync, rmSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { ByteSink } from "../../foundations/codec/byte-sink.ts";
@@ -24,7 +24,7 @@ export class Tail {
     this.#path = tailPath(folder, holder);
   }
 
-  /** Those that are not in the database yet. */
+  /** The pages that are not in the database yet. */
   get pages(): PageRow[] {
     const lines = this.#lines.view().toString().split("\n").slice(0, -1);
     return lines.map((line) => JSON.parse(line));
@@ -40,7 +40,7 @@ export class Tail {
       syncFolder(this.#folder);
     }
     const line = Buffer.from(`${JSON.stringify(page)}\n`);
-    // By position, so that the next line replaces one that a full disk cut short.
+    // Written at a position, so that the next line replaces one that a full disk cut short.
     for (let written = 0; written < line.length; ) {
       written += writeSync(this.#descriptor, line, written, line.length - written, this.#lines.length + written);
     }
@@ -80,7 +80,7 @@ export function parseTail(text: string): PageRow[] {
 export function readTail(folder: string, holder: string): PageRow[] {
   const path = tailPath(folder, holder);
   try {
-    // An empty one may still be root's.
+    // An empty file may still belong to root, and so be unreadable.
     return statSync(path).size === 0 ? [] : parseTail(readFileSync(path, "utf8"));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return [];
