@@ -8,15 +8,20 @@ export async function startServer(args, { env, cwd } = {}) {
     env: { ...process.env, ...env },
     stdio: ["pipe", "pipe", "inherit"],
   });
-  let [id, settle] = [0, undefined];
-  createInterface({ input: child.stdout }).on("line", (line) => settle(JSON.parse(line)));
-  child.on("exit", (code) => settle({ error: `exit ${code}` }));
+  let id = 0;
+  const waiting = new Map();
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    const message = JSON.parse(line);
+    waiting.get(message.id)(message);
+    waiting.delete(message.id);
+  });
+  child.on("exit", (code) => {
+    for (const settle of waiting.values()) settle({ error: `exit ${code}` });
+  });
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   async function request(method, params) {
     send({ id: ++id, method, params });
-    const { result, error } = await new Promise((resolve) => {
-      settle = resolve;
-    });
+    const { result, error } = await new Promise((resolve) => waiting.set(id, resolve));
     if (error || result.isError) throw new Error(`${args[0]}: ${JSON.stringify(error ?? result)}`);
     return result;
   }

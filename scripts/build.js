@@ -56,8 +56,17 @@ async function bundle() {
     platform: "node",
     plugins: [builtIns, libraries(), yamlData, asciiOnly],
     external: isInstalled,
-    // The reader of references has a second copy, for a downloader that Sobre turns off.
-    resolve: { alias: { undici: join(root, "node_modules/undici") } },
+    resolve: {
+      alias: {
+        // The reader of references has a second copy, for a downloader that Sobre turns off.
+        undici: join(root, "node_modules/undici"),
+        // The SDK's build for browsers differs only in its validator of forms, which is far smaller than ajv.
+        "@modelcontextprotocol/server/_shims": join(
+          root,
+          "node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs",
+        ),
+      },
+    },
     output: {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",

@@ -4,8 +4,9 @@
 // describe, their default, with the same queries and the same three steps, and no result is cut. A further row
 // skips Sobre's describe step, since its search gives the inputs. Where a server sends `structuredContent` too, the
 // last row counts that in place of the text, as the commonest hosts do.
-// Speed: calls one after another over stdio, from a client that only writes and parses lines, with one tool per command.
-// Sobre's handlers run in a worker process, and incur's in its server. The bare server is the limit for anything built on the SDK: it checks no input or output, and writes no evidence.
+// Speed: calls over stdio, from a client that only writes and parses lines, with one tool per command. Every server is
+// warmed up first. Sobre's handlers run in a worker process, and incur's in its server. The bare servers check no input
+// or output and write no evidence, so they are the limit for anything built on the SDK, with a worker and without.
 import { here, measure, report, timeNode } from "../harness.js";
 import { startServer } from "../mcp-client.js";
 
@@ -88,21 +89,29 @@ async function reportSpeed() {
     sobre: await start("sobre", { args: ["--discovery", "direct"] }),
     incur: await start("incur", { env: { DISCOVERY: "direct" } }),
     "bare SDK": await start("bare"),
+    "bare SDK with a worker": await start("bare", { args: ["--relay"] }),
   };
-  for (const [work, name, input, calls] of [
-    ["a small result", "text_length", { text: "hello" }, 3000],
-    ["100 files", "files_sample", { dir: "node_modules/ajv" }, 500],
+  const small = ["text_length", { text: "hello" }];
+  for (const [work, [name, input], calls, atOnce] of [
+    ["a small result", small, 3000, 1],
+    ["a small result, 16 at a time", small, 3200, 16],
+    ["100 files", ["files_sample", { dir: "node_modules/ajv" }], 500, 1],
   ]) {
     const contenders = Object.entries(servers).map(([label, { request }]) => [
       label,
       async () => {
         const params = { name: label === "sobre" ? `repo_${name}` : name, arguments: input };
+        let left = calls;
+        const callInTurn = async () => {
+          while (left-- > 0) await request("tools/call", params);
+        };
         const began = performance.now();
-        for (let call = 0; call < calls; call++) await request("tools/call", params);
+        await Promise.all(Array.from({ length: atOnce }, callInTurn));
         return { ms: ((performance.now() - began) * 1000) / calls };
       },
     ]);
-    const results = await measure(Object.fromEntries(contenders), 5);
+    await measure(Object.fromEntries(contenders), 1);
+    const results = await measure(Object.fromEntries(contenders));
     report(`MCP: 1,000 calls with ${work}`, results, { peers: ["incur"], target: 1 });
   }
   for (const server of Object.values(servers)) server.close();
@@ -140,9 +149,27 @@ async function reportStart() {
   }
 }
 
+/** The walk is linear if an item costs no more in the longer list. */
+async function reportWalk() {
+  const server = await start("long-list");
+  async function walk(count) {
+    const began = performance.now();
+    let cursor;
+    do {
+      const { content } = await server.request("tools/call", { name: "long_rows", arguments: { count, cursor } });
+      cursor = /^nextCursor: "(.*)"$/m.exec(content[0].text)?.[1];
+    } while (cursor);
+    return { ms: ((performance.now() - began) * 10_000) / count };
+  }
+  const results = await measure({ sobre: () => walk(100_000), "in a list of 10,000": () => walk(10_000) });
+  report("MCP: 10,000 items of a walk through a list of 100,000", results);
+  server.close();
+}
+
 export async function run() {
   await reportTokens();
   await reportSpeed();
   await reportBridge();
   await reportStart();
+  await reportWalk();
 }

@@ -1,6 +1,7 @@
 // The tool of the MCP suite behind `sobre serve --http`, and behind incur's `cli.fetch` on Hono's server for Node.js.
 // The client keeps its connections open, and only writes requests and counts the bytes of the answers.
 // Sobre checks a token, runs each handler in a worker process and validates its answer. incur runs it in its server.
+// The bare server has a worker too and checks nothing, so it shows the cost of isolation. Every server is warmed up first.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -64,6 +65,7 @@ export async function run() {
   const servers = {
     sobre: await start([here(import.meta, "../../bin/sobre.js"), "serve", config, "--http", "127.0.0.1:0"], "/repo"),
     incur: await start([programOf("incur"), "--http"], ""),
+    "bare server with a worker": await start([programOf("bare-http")], ""),
   };
   const small = ["/text/length", { text: "hello" }];
   for (const [work, call, count, connections] of [
@@ -75,7 +77,9 @@ export async function run() {
       name,
       () => load(server, ...call, count, connections),
     ]);
-    report(`HTTP: 1,000 requests, ${work}`, await measure(Object.fromEntries(contenders)), { target: 1 });
+    await measure(Object.fromEntries(contenders), 2);
+    const results = await measure(Object.fromEntries(contenders));
+    report(`HTTP: 1,000 requests, ${work}`, results, { peers: ["incur"], target: 1 });
   }
 
   const call = async () => ({ ms: (await load(servers.sobre, ...small, 100, 1)).ms / 1000 });
@@ -85,6 +89,8 @@ export async function run() {
   });
 
   if (process.platform === "linux") {
+    // The heap first grows to the size that suits this load.
+    await load(servers.sobre, ...small, 50_000, 16);
     const before = { value: residentMb(servers.sobre) };
     await load(servers.sobre, ...small, 100_000, 16);
     const results = { sobre: { value: residentMb(servers.sobre) }, before };

@@ -43,7 +43,10 @@ export async function serveMcp(
     });
 
   if (exclusive) {
-    await (await import("./worker.ts")).serveCalls(run, isOwnWorker ? [] : args, stdio);
+    // The watchdog's thread starts while the rest loads, including what the first call needs for its input.
+    host.overseer?.watch();
+    const [{ serveCalls }] = await Promise.all([import("./worker.ts"), import("../input/documents.ts")]);
+    await serveCalls(run, isOwnWorker ? [] : args, stdio);
     return null;
   }
   const worker = host.overseer && [process.execPath, ...ownScript(), ...process.argv.slice(2), OWN_WORKER];

@@ -3,6 +3,7 @@ import { LIMITS } from "../../foundations/contract/limits.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
 import type { Listing } from "./catalog.ts";
+import { demand } from "./demand.ts";
 import { asMeant } from "./habits.ts";
 import { argumentName, type ObjectSchema } from "./schemas.ts";
 import { named } from "./text.ts";
@@ -40,10 +41,6 @@ export function readObject(published: ObjectSchema, given: unknown): Record<stri
   }
   for (const name of Object.keys(given)) checkValue(name, given[name], 1);
   return given;
-}
-
-export function demand(holds: boolean, name: string, kind: string): asserts holds {
-  if (!holds) throw failure("INVALID_ARGUMENTS", "{name} must be {kind}.", { values: { name, kind } });
 }
 
 const COUNT = { type: "integer" };

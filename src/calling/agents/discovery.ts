@@ -1,8 +1,9 @@
 // Search, then describe: a large tool offers four small tools in place of one for each command.
 import { failure } from "../../foundations/contract/failure.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
-import { demand, readObject } from "./arguments.ts";
+import { readObject } from "./arguments.ts";
 import { annotationsOf, type Definition, descriptionOf, type Listing, toolName } from "./catalog.ts";
+import { demand } from "./demand.ts";
 import { asMeant } from "./habits.ts";
 import type { ObjectSchema } from "./schemas.ts";
 import { schemaText, typeText } from "./signature.ts";

@@ -6,11 +6,11 @@ import type { WorkerCall } from "../../foundations/contract/worker.ts";
 import type { Launcher } from "../client/launch.ts";
 import type { ToolSettings } from "../gateway/backend.ts";
 import { environmentOf } from "../gateway/open-tool.ts";
-import { demand } from "./arguments.ts";
-import { absolute, adviceFor, HOST_NAMES, type HostName } from "./hosts.ts";
+import { demand } from "./demand.ts";
+import type { HostName } from "./hosts.ts";
 import { type ServerFlags, timeIn } from "./mcp-settings.ts";
 import type { Stdio } from "./mcp-stdio.ts";
-import { configOfOneTool, serveOneTool } from "./one-tool.ts";
+import { serveOneTool } from "./serve-one-tool.ts";
 
 interface Channel {
   write(chunk: string | Uint8Array): void;
@@ -49,24 +49,26 @@ const FLAGS = {
   ...{ quiet: toggle, debug: toggle, "no-color": toggle, lang: text, help: { type: "boolean", short: "h" } as const },
 } as const;
 
-const USAGE = [
-  "--mcp [--allow OPERATION]... [--deny OPERATION]... [--read-only] [--root DIR]... [--env NAME]... [--audit FILE]",
-  "[--structured] [--discovery direct|search] [--max-bytes SIZE] [--call-timeout TIME] [--patience TIME] [--keep-paths]",
-  `[--print-config ${HOST_NAMES.join("|")}]`,
-].join(" ");
+async function usage(): Promise<string> {
+  return [
+    "--mcp [--allow OPERATION]... [--deny OPERATION]... [--read-only] [--root DIR]... [--env NAME]... [--audit FILE]",
+    "[--structured] [--discovery direct|search] [--max-bytes SIZE] [--call-timeout TIME] [--patience TIME] [--keep-paths]",
+    `[--print-config ${(await import("./hosts.ts")).HOST_NAMES.join("|")}]`,
+  ].join(" ");
+}
 
-function parse(args: string[]): ReturnType<typeof parseArgs<{ options: typeof FLAGS }>> {
+async function parse(args: string[]): Promise<ReturnType<typeof parseArgs<{ options: typeof FLAGS }>>> {
   try {
     return parseArgs({ args, options: FLAGS });
   } catch (error) {
-    const values = { problem: (error as Error).message.split(/\.\s/)[0] as string, usage: USAGE };
+    const values = { problem: (error as Error).message.split(/\.\s/)[0] as string, usage: await usage() };
     throw failure("INVALID_ARGUMENTS", "{problem}. Usage: {usage}", { values });
   }
 }
 
 /** Resolves when the client leaves. `args` is the rest of the command line. */
 export async function serveTool(served: ServedTool, args: string[], stdio: Stdio): Promise<void> {
-  const { values } = parse(args);
+  const { values } = await parse(args);
   const { "print-config": host, quiet, debug, lang } = values;
   const flags: ServerFlags = Object.fromEntries(
     Object.entries(values)
@@ -74,7 +76,7 @@ export async function serveTool(served: ServedTool, args: string[], stdio: Stdio
       .map(([name, value]) => [name.replace(/-(.)/g, (_, letter) => letter.toUpperCase()), value]),
   );
   const manifest = await served.manifest();
-  if (values.help) return stdio.stdout.write(`Usage: ${manifest.name} ${USAGE}\n`);
+  if (values.help) return stdio.stdout.write(`Usage: ${manifest.name} ${await usage()}\n`);
   const tool: ToolSettings = {
     manifest,
     argv: [manifest.name, ...(debug ? ["--debug"] : []), ...(lang ? [`--lang=${lang}`] : [])],
@@ -87,6 +89,8 @@ export async function serveTool(served: ServedTool, args: string[], stdio: Stdio
   };
   if (host === undefined) return serveOneTool(tool, flags, stdio);
 
+  const { absolute, adviceFor, HOST_NAMES } = await import("./hosts.ts");
+  const { configOfOneTool } = await import("./one-tool.ts");
   demand(HOST_NAMES.includes(host as HostName), "--print-config", `one of ${HOST_NAMES.join(", ")}`);
   // Words that the program took for itself, such as the file of `sobre wrap`, come before the tool's own.
   const before = process.argv.slice(2, Math.max(2, process.argv.length - args.length - 1));

@@ -1,7 +1,7 @@
 // The flags that `TOOL --mcp` and `sobre mcp` share.
 import { flagName } from "../../foundations/contract/flags.ts";
 import { parseDuration } from "../../foundations/contract/quantities.ts";
-import { demand } from "./arguments.ts";
+import { demand } from "./demand.ts";
 
 export interface ServerFlags {
   allow?: string[] | undefined;

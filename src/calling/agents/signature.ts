@@ -11,9 +11,12 @@ const json = (value: unknown): string => authored(JSON.stringify(value));
 const keyText = (key: string): string => (/^[A-Za-z_]\w*$/.test(key) ? key : json(key));
 const grouped = (type: string): string => (/^[^{(]*[|&]|[})] [|&] /.test(type) ? `(${type})` : type);
 
+/** As in TypeScript, a field with no type may hold anything. */
+const fieldText = (name: string, type: string): string => (type === "any" ? name : `${name}: ${type}`);
+
 function objectText(schema: JsonSchema, detailed: boolean): string {
-  const fields = Object.entries(schema.properties ?? {}).map(
-    ([key, field]) => `${keyText(key)}${schema.required?.includes(key) ? "" : "?"}: ${typeText(field, detailed)}`,
+  const fields = Object.entries(schema.properties ?? {}).map(([key, field]) =>
+    fieldText(`${keyText(key)}${schema.required?.includes(key) ? "" : "?"}`, typeText(field, detailed)),
   );
   const others = schema.additionalProperties;
   if (typeof others === "object") fields.push(`[key]: ${typeText(others, detailed)}`);
@@ -34,13 +37,23 @@ function bareText(schema: JsonSchema, detailed: boolean): string {
   return parts.filter(Boolean).join(" & ") || "any";
 }
 
+function notesOf(schema: JsonSchema): string[] {
+  const stated = Object.entries(schema).filter(
+    ([keyword, value]) => !STRUCTURAL.test(keyword) && Math.abs(value as number) !== Number.MAX_SAFE_INTEGER,
+  );
+  const { minimum, maximum, ...others } = Object.fromEntries(stated);
+  const isRange = minimum !== undefined && maximum !== undefined;
+  return [
+    ...(schema.description ? [authored(schema.description)] : []),
+    ...(isRange ? [`${json(minimum)} to ${json(maximum)}`] : []),
+    ...(isRange ? Object.entries(others) : stated).map(([keyword, value]) => `${keyText(keyword)} ${json(value)}`),
+  ];
+}
+
 /** With `detailed`, descriptions and every other keyword follow their type in brackets. */
 export function typeText(schema: Schema, detailed: boolean): string {
   if (typeof schema !== "object") return schema === false ? "never" : "any";
-  const notes = Object.entries(detailed ? schema : {})
-    .filter(([keyword, value]) => !STRUCTURAL.test(keyword) && Math.abs(value as number) !== Number.MAX_SAFE_INTEGER)
-    .map(([keyword, value]) => `${keyText(keyword)} ${json(value)}`);
-  if (detailed && schema.description) notes.unshift(authored(schema.description));
+  const notes = detailed ? notesOf(schema) : [];
   return bareText(schema, detailed) + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
 }
 

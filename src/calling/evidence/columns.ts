@@ -28,8 +28,10 @@ function lastSlash(path: string): number {
 }
 const fileName = (path: string): string => path.slice(lastSlash(path) + 1);
 function extension(path: string): string {
-  const dot = path.lastIndexOf(".");
-  return dot > lastSlash(path) + 1 ? path.slice(dot) : "";
+  const start = lastSlash(path) + 1;
+  let dot = path.length - 1;
+  while (dot > start && path.charCodeAt(dot) !== 0x2e) dot--;
+  return dot > start ? path.slice(dot) : "";
 }
 
 const DERIVED: [string, (path: string) => string][] = [
@@ -70,6 +72,7 @@ function asDerived(column: Column, sources: Column[]): Layout | undefined {
       const exceptions = exceptionsTo(column, (row) => column.texts[row] === derive(source.texts[row] as string));
       if (exceptions && exceptions.size < (best?.exceptions?.size ?? Number.POSITIVE_INFINITY)) {
         best = ruled(column, `${label} of ${source.name}`, exceptions);
+        if (exceptions.size === 0) return best;
       }
     }
   }
@@ -80,7 +83,7 @@ function asDerived(column: Column, sources: Column[]): Layout | undefined {
 function runsPay(name: string, values: string[]): boolean {
   let saved = 0;
   values.forEach((value, row) => {
-    saved += value === values[row - 1] ? value.length : -(name.length + 8);
+    saved += row > 0 && value === values[row - 1] ? value.length : -(name.length + 8);
   });
   return saved > 0;
 }
@@ -165,7 +168,7 @@ export function layOut(columns: Column[]): Layout[] {
     // A path can only come from earlier ones, so that no two rules rest on each other.
     const derived = asDerived(column, paths.includes(column) ? spelled : paths);
     if (derived ?? constant) return (derived ?? constant) as Layout;
-    const runs = cells.filter((cell, row) => cell !== cells[row - 1]).length;
+    const runs = cells.filter((cell, row) => row === 0 || cell !== cells[row - 1]).length;
     if (runs * 4 <= cells.length && runsPay(name, cells)) return { name, heading: { name, cells } };
 
     const parts = isText(column) ? asParts(column, spelled) : undefined;

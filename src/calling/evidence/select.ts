@@ -8,12 +8,12 @@ import { quote } from "./quote.ts";
 /** `text` is set for a whole untrusted string, which a table may split. */
 type Scalar = { kind: "scalar"; written: string; text?: string };
 
-/** A value with its strings scrubbed and quoted. `total` is set on whatever was cut. */
+/** A value with its strings scrubbed and quoted. `total` is set on whatever was cut, and `inline` sets `line`. */
 export type Shown =
   | Scalar
-  | { kind: "list"; items: Shown[]; total?: number | undefined }
+  | { kind: "list"; items: Shown[]; total?: number | undefined; line?: string | undefined }
   /** The keys are as they will be written. */
-  | { kind: "object"; fields: [string, Shown][]; total?: number | undefined };
+  | { kind: "object"; fields: [string, Shown][]; total?: number | undefined; line?: string | undefined };
 
 export interface Bounds {
   items: number;
@@ -121,7 +121,7 @@ export class Selection {
       items.push(this.#value(value[index], bounds, place?.at(index), picks));
       this.#path.pop();
     }
-    return { kind: "list", items, total };
+    return { kind: "list", items, total, line: undefined };
   }
 
   #object(value: Record<string, unknown>, bounds: Bounds, place: Place | undefined, picks: Picks | undefined): Shown {
@@ -142,7 +142,7 @@ export class Selection {
       ]);
       this.#path.pop();
     }
-    return { kind: "object", fields, total };
+    return { kind: "object", fields, total, line: undefined };
   }
 
   #keys(value: object): string[] {

@@ -24,9 +24,13 @@ function columnsOf(rows: Row[], prefix: string): Column[] | undefined {
   for (const [index, row] of rows.entries()) {
     if (row?.kind !== "object" || row.total || row.fields.length === 0) return undefined;
     for (const [key, value] of row.fields) {
-      const column = values.get(key) ?? new Array<Row>(rows.length).fill(undefined);
+      let column = values.get(key);
+      if (!column) {
+        column = new Array<Row>(rows.length).fill(undefined);
+        values.set(key, column);
+      }
       // Two keys can read the same once they are scrubbed.
-      if (column[index] || values.set(key, column).size > MOST_COLUMNS) return undefined;
+      if (column[index] || values.size > MOST_COLUMNS) return undefined;
       column[index] = value;
     }
   }
@@ -48,9 +52,9 @@ function rowLines(layouts: Layout[], ordered: Written[]): string[] {
   const headings = layouts.flatMap(({ heading }) => heading ?? []);
   const excepted = layouts.filter(({ exceptions }) => exceptions?.size);
   return (ordered[0] as Written).cells.map((_, row) => {
-    let line = ordered.map(({ cells }) => cells[row]).join(",");
+    let line = ordered.reduce((start, { cells }, index) => `${start}${index > 0 ? "," : ""}${cells[row]}`, "");
     for (const { name, exceptions } of excepted) if (exceptions?.has(row)) line += `,${name}=${exceptions.get(row)}`;
-    if (headings.every(({ cells }) => cells[row] === cells[row - 1])) return line;
+    if (headings.every(({ cells }) => row > 0 && cells[row] === cells[row - 1])) return line;
     return `${headings.map(({ name, cells }) => `${name}=${cells[row]}`).join(",")}:\n${line}`;
   });
 }

@@ -4,7 +4,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest, JsonSchema } from "../../foundations/contract/manifest.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
-import { demand } from "../agents/arguments.ts";
+import { demand } from "../agents/demand.ts";
 import { excerpt } from "../client/results.ts";
 import type { Controls, Order } from "../gateway/order.ts";
 

@@ -1,12 +1,12 @@
-import { existsSync, statSync } from "node:fs";
-import { delimiter, resolve } from "node:path";
 import * as v from "valibot";
 import { absolute, adviceFor, HOST_NAMES, type HostConfig } from "../../../calling/agents/hosts.ts";
 import { timeIn } from "../../../calling/agents/mcp-settings.ts";
-import { configOfOneTool, serveOneTool } from "../../../calling/agents/one-tool.ts";
+import { configOfOneTool } from "../../../calling/agents/one-tool.ts";
+import { serveOneTool } from "../../../calling/agents/serve-one-tool.ts";
 import { CLIENT_ERRORS } from "../../../calling/client/errors.ts";
 import { DESCRIBE_FAILED, describeCommandLine } from "../../../calling/gateway/open-tool.ts";
 import { described } from "../../../foundations/codec/described.ts";
+import { findProgram } from "../../../foundations/process/programs.ts";
 import { type Command, type RawContext, raw } from "../../../index.ts";
 import { hostConfigOutput } from "../host-config-output.ts";
 import { requiredCommandLine } from "../inputs.ts";
@@ -36,11 +36,7 @@ const input = v.object({
 
 /** The same command line for a host, which has neither this folder nor this PATH. */
 function fromAnywhere([program = "", ...args]: string[], path = ""): string[] {
-  const isProgram = (file: string): boolean =>
-    existsSync(file) && statSync(file).isFile() && (statSync(file).mode & 0o111) !== 0;
-  const folders = /[\\/]/.test(program) ? ["."] : path.split(delimiter);
-  const found = folders.map((folder) => resolve(folder, program)).find(isProgram);
-  return [found ?? absolute(program), ...args.map(absolute)];
+  return [findProgram(program, path) ?? absolute(program), ...args.map(absolute)];
 }
 
 async function run(given: v.InferOutput<typeof input>, ctx: RawContext): Promise<HostConfig | null> {
