@@ -1,11 +1,11 @@
 // The files that a gateway depends on, when they are inside the folders that it serves.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { session } from "../agents/session.js";
-import { bin, jsonLines, needs, root, scratch } from "../support/process.js";
+import { bin, jsonLines, needs, root, scratch, until } from "../support/process.js";
 import { files, site, TOKEN } from "./support.js";
 
 const skip = needs(spawnSync("bwrap", ["--version"]).status === 0, "install bubblewrap");
@@ -104,6 +104,35 @@ test("the shell can neither read nor change them, nor read outside its root", { 
   for (const command of ["mv logs other", "mv keys other", "echo > gateway.yaml; rm -rf *; true"]) await run(command);
   assert.equal(has("state/operations.db"), true);
   assertWhole();
+});
+
+test("a configuration that is a link can be neither followed nor replaced", { skip }, async (t) => {
+  const { cwd, serve } = site(t, { tools: [blunt], shell: ".", allow: ["*"] });
+  const [link, real] = [join(cwd, "gateway.yaml"), join(scratch(t), "real.yaml")];
+  renameSync(link, real);
+  symlinkSync(real, link);
+  const { post } = await serve();
+  assert.equal((await post("/blunt/dump", { dir: "." })).data, "A");
+  assert.equal((await post("/shell/run", { command: "cat a.txt gateway.yaml; true" })).data.stdout, "A");
+  assert.equal((await post("/shell/run", { command: "rm gateway.yaml; echo 'allow: []' > gateway.yaml" })).ok, false);
+  assert.equal(readlinkSync(link), real);
+});
+
+test("an effect that runs with them covered can still be cancelled, and resumed", { skip }, async (t) => {
+  const { cwd, serve, has } = site(t, { tools: [blunt], allow: ["*"] }, { content: { hold: "" } });
+  const { post, send } = await serve();
+  const call = post("/blunt/wreck", { dir: "." }, { key: "k" });
+  await until(() => has("began"));
+  await send("DELETE", "/blunt/wreck", { dir: "." }, { key: "k" });
+  assert.deepEqual([(await call).error.code, has("cleaned")], ["CANCELLED", true]);
+  rmSync(join(cwd, "hold"));
+  assert.equal((await post("/blunt/operations/resume", { id: "k" })).error, null);
+  assert.deepEqual([has("a.txt"), has("gateway.yaml")], [false, true]);
+});
+
+test("a caller cannot have another gateway's file of command lines run", async (t) => {
+  const { post } = await site(t, { tools: [["sobre"]] }).serve();
+  assert.equal((await post("/sobre/serve", { file: "other.yaml", printConfig: "cursor" })).status, 404);
 });
 
 test("a server of one tool keeps its audit log from its caller too", async (t) => {

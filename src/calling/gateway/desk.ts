@@ -42,9 +42,9 @@ export interface Office {
   patienceMs: number;
 }
 
-/** A command line would let a caller run anything, and the queue is for people alone. */
+/** A command line would let a caller run anything, as would a gateway's file of them. The queue is for people alone. */
 const canBeServed = (command: CommandManifest): boolean =>
-  !command.hidden && !command.operation.startsWith("sobre.approvals.") && !takes(command, "x-command");
+  !command.hidden && !/^sobre\.(?:serve$|approvals\.)/.test(command.operation) && !takes(command, "x-command");
 
 const stillRunning = (
   operation: string,

@@ -1,11 +1,15 @@
 // Further processes of a tool, for the calls that must run in other surroundings than the usual ones.
 import type { Backend, Changes } from "./backend.ts";
 
-/** How to start them. It is asked on every call, and a new `stamp` says that the running ones are out of date. */
-export type Way = () => { stamp: string; changes(): Changes };
+interface Way {
+  /** How to start the processes. */
+  changes(): Changes;
+  /** It is asked on every call. A new answer says that the running processes are out of date. */
+  stamp?(): string;
+}
 
 interface Running {
-  stamp: string;
+  stamp: string | undefined;
   backend: Backend;
   calls: Set<Promise<unknown>>;
 }
@@ -30,10 +34,10 @@ export class Detours {
   }
 
   #current(usual: Backend, key: string, way: Way): Running {
-    const { stamp, changes } = way();
+    const stamp = way.stamp?.();
     const earlier = this.#running.get(key);
-    if (earlier?.stamp === stamp) return earlier;
-    const running: Running = { stamp, backend: usual.reopen?.(changes()) as Backend, calls: new Set() };
+    if (earlier && earlier.stamp === stamp) return earlier;
+    const running: Running = { stamp, backend: usual.reopen?.(way.changes()) as Backend, calls: new Set() };
     this.#running.set(key, running);
     if (earlier) this.#retire(earlier);
     return running;

@@ -5,7 +5,7 @@ import { isWithin } from "../../foundations/disk/paths.ts";
 import { type Environment, loginsFolder, stagesFolder, stateRoot } from "../../foundations/disk/user-folders.ts";
 import { destinationOf } from "./named-paths.ts";
 
-/** All of these are real paths. */
+/** These are real paths, though `files` also has the links by which the gateway names them. */
 export interface OwnFiles {
   /** The audit log, the configuration, files that hold a token, and the tools' scripts and adapters. */
   files: readonly string[];

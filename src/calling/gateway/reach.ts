@@ -1,15 +1,14 @@
 // Which files one caller can reach: those inside its roots, apart from the gateway's own.
-import { existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { REACH } from "../../foundations/contract/reach.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
-import { canCover, coveringLine } from "../../foundations/sandbox/cover.ts";
+import { canCover } from "../../foundations/sandbox/cover.ts";
 import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
 import type { Input } from "../client/types.ts";
 import type { Backend, Offer } from "./backend.ts";
+import { coverFor, stampOf } from "./covering.ts";
 import type { Detours } from "./detours.ts";
-import { takes } from "./marks.ts";
+import { marksPaths, takes } from "./marks.ts";
 import { destinationsOf, type NamedPath, namedPaths } from "./named-paths.ts";
 import { warned } from "./order.ts";
 import type { OwnFiles } from "./own-files.ts";
@@ -25,9 +24,6 @@ const leadingInto = (named: readonly NamedPath[], own: readonly string[]): Named
 /** The first path that is a folder above one of `own`. */
 const holding = (named: readonly NamedPath[], own: readonly string[]): NamedPath | undefined =>
   named.find(({ destinations }) => destinations.some((place) => own.some((path) => isWithin(path, place))));
-
-const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 function notAllowed(message: string, { name, path }: NamedPath, hint?: string): Error {
   return refusal("NOT_ALLOWED", message, { values: { name, path: excerpt(path) }, hint });
@@ -87,8 +83,7 @@ export class Reach {
   /** The steps of an interrupted operation may be about any folder. */
   #forResuming(offer: Offer): Backend {
     const { backend } = offer;
-    const worksOnFiles = backend.manifest.commands.some((one) => takes(one, "x-path"));
-    const needsCover = worksOnFiles && !declares(backend, REACH.hidden) && backend.reopen && canCover();
+    const needsCover = marksPaths(backend.manifest) && !declares(backend, REACH.hidden) && backend.reopen && canCover();
     return needsCover ? this.#covered(offer) : this.#withRoots(backend);
   }
 
@@ -101,29 +96,15 @@ export class Reach {
     const env = this.#rootsFor(backend);
     const roots = env[REACH.roots];
     if (roots === undefined || roots === backend.env?.[REACH.roots] || !backend.reopen) return backend;
-    return this.#detours.to(backend, roots, () => ({ stamp: "", changes: () => ({ prefix: [], env }) }));
+    return this.#detours.to(backend, roots, { changes: () => ({ prefix: [], env }) });
   }
 
-  #covered({ backend, command }: Offer): Backend {
-    const { files, sources, state } = this.#own;
+  #covered(offer: Offer): Backend {
+    const { backend, command } = offer;
     const roots = this.#roots?.folders ?? destinationsOf(".", backend.folder);
-    const readOnly = sources.get(backend.manifest.name) ?? [];
-    const closed = command.effect === "read" ? this.#allOwn : files;
-    return this.#detours.to(backend, JSON.stringify([closed.length, roots]), () => {
-      // A mount goes with its file, so one that has been replaced or made since needs new processes.
-      const inodes = closed.map((path) => statSync(path, { throwIfNoEntry: false })?.ino);
-      const changes = () => {
-        const present = closed.filter((_, index) => inodes[index] !== undefined);
-        const outermost = present.filter((path) => !foldersAbove(path).some((folder) => present.includes(folder)));
-        const above = new Set([...files, ...state].filter((path) => existsSync(path)).flatMap(foldersAbove));
-        const prefix = coveringLine({
-          hidden: outermost.filter((path) => !readOnly.includes(path)),
-          readOnly: outermost.filter((path) => readOnly.includes(path)),
-          pinned: [...above].filter((folder) => roots.some((root) => isWithin(folder, root))),
-        });
-        return { prefix, env: this.#rootsFor(backend) };
-      };
-      return { stamp: inodes.join(), changes };
+    return this.#detours.to(backend, JSON.stringify([command.effect === "read", roots]), {
+      stamp: () => stampOf(this.#own),
+      changes: () => ({ prefix: coverFor(offer, this.#own, roots), env: this.#rootsFor(backend) }),
     });
   }
 }

@@ -5,7 +5,7 @@ import { isWithin } from "../../foundations/disk/paths.ts";
 import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
 import type { Offer } from "./backend.ts";
-import { takes } from "./marks.ts";
+import { marksPaths } from "./marks.ts";
 import { destinationsOf, type NamedPath } from "./named-paths.ts";
 import { isAboutOperations } from "./own-keys.ts";
 
@@ -30,8 +30,7 @@ export class Roots {
       });
     }
     if (named.length > 0 || isAboutOperations(command)) return;
-    const worksOnFiles = backend.manifest.commands.some((one) => takes(one, "x-path"));
-    if (!worksOnFiles || this.#holdAll(destinationsOf(".", backend.folder))) return;
+    if (!marksPaths(backend.manifest) || this.#holdAll(destinationsOf(".", backend.folder))) return;
     throw refusal("NOT_ALLOWED", "The call names no path, and {tool} works in a folder that is not served.", {
       values: { tool: backend.manifest.name, roots: this.folders.join(", ") },
       hint: "Name a path inside {roots}, or have the tool started in such a folder.",

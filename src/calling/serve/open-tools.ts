@@ -5,7 +5,7 @@ import { failure } from "../../foundations/contract/failure.ts";
 import { REACH } from "../../foundations/contract/reach.ts";
 import { excerpt } from "../client/results.ts";
 import { type Backend, openBackend, type ToolSettings } from "../gateway/backend.ts";
-import { takes } from "../gateway/marks.ts";
+import { marksPaths } from "../gateway/marks.ts";
 import { describeCommandLine } from "../gateway/open-tool.ts";
 import { hiding, type OwnFiles, stateOf } from "../gateway/own-files.ts";
 import { shellOn } from "../gateway/shell.ts";
@@ -56,7 +56,7 @@ export async function openTools(
       values: { name: excerpt(taken) },
     });
   }
-  const unmarked = described.filter(({ manifest }) => !manifest.commands.some((command) => takes(command, "x-path")));
+  const unmarked = described.filter(({ manifest }) => !marksPaths(manifest));
   if (unmarked.length > 0) {
     const list = unmarked.map(({ manifest }) => excerpt(manifest.name)).join(", ");
     log(`warning: PATHS_NOT_MARKED: These tools mark no input as a path, so the roots do not confine them: ${list}`);

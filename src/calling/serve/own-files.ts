@@ -1,6 +1,6 @@
 // Finds the gateway's own files among those that it serves.
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { realPathOf } from "../gateway/own-files.ts";
 import { tokenVariablesOf } from "./callers.ts";
@@ -23,14 +23,26 @@ function ifReadable<Value>(look: () => Value): Value | undefined {
   }
 }
 
+/** A file, and the link to it if that is how it is named. It gives neither if no caller could come to either. */
+function placesOf(path: string, served: readonly string[]): string[] {
+  const places = [realPathOf(path), join(realPathOf(dirname(path)), basename(path))];
+  return places.some((place) => isServed(place, served)) ? places : [];
+}
+
 /** The program, script or adapter in a tool's command line. Whoever changed it could make the tool do anything. */
 export function sourcesOf({ run, cwd = "." }: ToolEntry, settings: Settings, served: readonly string[]): string[] {
-  const isSource = (word: string, index: number): boolean =>
-    index === 0 ? word.includes("/") : SCRIPT.test(word) || run[index - 1] === "wrap";
+  const pathOf = (word: string): string => resolve(settings.cwd, cwd, word);
+  function isSource(word: string, index: number): boolean {
+    if (index > 0) return SCRIPT.test(word) || run[index - 1] === "wrap";
+    // An interpreter, such as the one that a virtual environment links to, is needed by other programs too.
+    const program = realPathOf(pathOf(word));
+    return word.includes("/") && program !== process.execPath && isServed(program, served);
+  }
   return run
     .filter(isSource)
-    .map((word) => realPathOf(settings.cwd, cwd, word))
-    .filter((path) => path !== process.execPath && isServed(path, served) && ifReadable(() => statSync(path).isFile()));
+    .map(pathOf)
+    .filter((path) => ifReadable(() => statSync(path).isFile()))
+    .flatMap((path) => placesOf(path, served));
 }
 
 function* filesUnder(roots: readonly string[]): Generator<string> {
@@ -68,11 +80,13 @@ function tokenFilesIn(folders: readonly string[], variables: readonly string[]):
 /** `served` holds the real paths of every caller's roots, and of the shell's. */
 export function ownFilesOf(settings: Settings, configFile: string | undefined, served: readonly string[]): string[] {
   const { cwd, audit, hide, tools } = settings;
-  const config = configFile === undefined ? [] : [realPathOf(configFile)];
-  const named = [...config, ...[audit ?? [], hide].flat().map((path) => realPathOf(cwd, path))];
+  const config = configFile === undefined ? [] : [resolve(configFile)];
+  const named = [...config, ...[audit ?? [], hide].flat().map((path) => resolve(cwd, path))].flatMap((path) =>
+    placesOf(path, served),
+  );
   const likeliest = [realPathOf(cwd), ...named.map((path) => dirname(path))].filter((path) => isServed(path, served));
   const found = [
-    ...named.filter((path) => isServed(path, served)),
+    ...named,
     ...tools.flatMap((tool) => sourcesOf(tool, settings, served)),
     ...tokenFilesIn([...likeliest, ...served], tokenVariablesOf(settings)),
   ];

@@ -57,7 +57,7 @@ export async function withState<Result>(run: Run, work: (state: RunState) => Pro
   const user = `${process.getuid?.() ?? userInfo().username}`;
   // On a shared store, the vaults of one user's operations are still in one folder of one machine.
   const owner = store.shared ? `${user}@${hostname()}:${folder}` : user;
-  const folders = [...new Set([folder, stateRoot(host.env), ...hiddenByCaller(host.env)].map(realPath))];
+  const folders = [...new Set([realPath(folder), realPath(stateRoot(host.env)), ...hiddenByCaller(host.env)])];
   const stop = (): void => run.lifetime.cancel(store.lost.reason);
   store.lost.addEventListener("abort", stop);
   try {
