@@ -1,13 +1,9 @@
 // How to start a tool so that it finds the gateway's own files empty, and cannot move the folders that hold them.
 import { existsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import { isWithin } from "../../foundations/disk/paths.ts";
+import { foldersAbove, isWithin } from "../../foundations/disk/paths.ts";
 import { coveringLine } from "../../foundations/sandbox/cover.ts";
 import type { Offer } from "./backend.ts";
 import { type OwnFiles, realPathOf } from "./own-files.ts";
-
-const foldersAbove = (path: string): string[] =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 const existing = (paths: readonly string[]): string[] => [
   ...new Set(paths.filter((path) => existsSync(path)).map((path) => realPathOf(path))),

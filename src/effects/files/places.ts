@@ -1,19 +1,13 @@
 // Where a path really is, and whether a step may change it.
 import fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { decodePath, encodePath, isWithin } from "../../foundations/disk/paths.ts";
+import { decodePath, encodePath, foldersAbove, isWithin } from "../../foundations/disk/paths.ts";
 import { about, codeOf, type ErrorContext } from "./errors.ts";
 
 export type GuardContext = ErrorContext & { stateFolders?: readonly string[] };
 
 /** What a tool keeps in its state folder. */
 const STATE_NAME = /^(?:operations\.db(?:-\w+)?|vaults|.*\.(?:lock|tail))$/;
-
-/** Nearest first. */
-export function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
 
 /** Where a folder is, or would be once it is made. */
 export function realFolder(folder: string): string {

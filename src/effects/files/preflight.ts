@@ -1,10 +1,10 @@
 // Checks made while planning, so that a dry run reports the errors that the real run would meet.
 import fs, { type Stats } from "node:fs";
 import { basename, dirname } from "node:path";
-import { encodePath } from "../../foundations/disk/paths.ts";
+import { encodePath, foldersAbove } from "../../foundations/disk/paths.ts";
 import { about, type ErrorContext, explain } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
-import { foldersAbove, type GuardContext, Places } from "./places.ts";
+import { type GuardContext, Places } from "./places.ts";
 
 const LONGEST_NAME = 255;
 

@@ -1,7 +1,7 @@
 // A file name is bytes. In a string, each byte that is not text is the lone surrogate U+DC00 + byte, so that
 // `node:path` and string methods work on any name and no two names become equal.
 import { isUtf8 } from "node:buffer";
-import { sep } from "node:path";
+import { dirname, sep } from "node:path";
 
 const ESCAPED_BYTE = /([\udc80-\udcff])/u;
 
@@ -38,4 +38,10 @@ export function pathOf<Key extends string>(key: Key, fields: PathFields<Key>): s
 /** Whether an absolute path is `folder` or is inside it, going by their spelling alone. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Nearest first. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }
