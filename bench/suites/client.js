@@ -56,7 +56,7 @@ async function streams(folder, work, spell) {
   const rivals = ["execa", "execa with readline", "readline", "readline events"];
   const contenders = Object.fromEntries(["sobre", ...rivals].map((reader) => [reader, reading(reader)]));
   contenders["sobre, keeping every 500th"] = reading("sobre", "keep");
-  report(`${work}: the whole process`, await measure(contenders, ROUNDS), { peers: rivals, target: 2 });
+  report(`${work}: the whole process`, await measure(contenders, ROUNDS), { peers: rivals, target: 2.5 });
   const medians = Object.entries(readingTimes).map(([reader, times]) => [
     reader,
     { ms: times.sort((a, b) => a - b)[ROUNDS >> 1] },

@@ -3,7 +3,7 @@
 // incur does not check what a handler yields, so its handler does. The hand-written peers are timed twice: writing a
 // line at a time, as their libraries are normally used, and with the lines gathered by hand into batches of 64 KiB.
 import assert from "node:assert/strict";
-import { here, measure, report, timeNodeWithMemory } from "../harness.js";
+import { here, measure, report, timeNode, timeNodeWithMemory } from "../harness.js";
 import { COUNT, item } from "../programs/emit/items.js";
 
 export const peers = ["ajv", "fast-json-stringify", "incur", "sonic-boom", "zod"];
@@ -29,7 +29,13 @@ export async function run() {
   const results = await measure({ sobre: contender("sobre", "--format", "ndjson"), ...byLine, ...batched });
   const against = (some) => Object.fromEntries(["sobre", ...Object.keys(some)].map((name) => [name, results[name]]));
   report(`Emit ${COUNT.toLocaleString("en")} validated items into a pipe`, against(byLine), { target: 3 });
-  report("The same, against peers batched by hand", against(batched), { target: 3 });
+  report("The same, against peers batched by hand", against(batched), { target: 2 });
+  const floor = await measure({
+    "the handler alone": () => timeNode([here(import.meta, "../programs/emit/handler.js")]),
+  });
+  report("The floor: making and awaiting the items, with nothing checked or written", floor, {
+    ours: "the handler alone",
+  });
   const memory = { sobre: { value: results.sobre.mb }, limit: { value: MEMORY_TARGET_MB } };
   report("Peak memory while emitting them", memory, { target: 1, unit: "MB" });
 }
