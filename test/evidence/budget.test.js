@@ -79,3 +79,12 @@ test("warnings and a long message leave room for the data", () => {
   });
   assert.match(text, /of 101 items shown\)\ndata:\n files: 12\n/);
 });
+
+test("a cursor is shown only if it skips no item that was cut", () => {
+  const page = (count) => success({ items: times(count, (n) => ({ n })) }, { meta: { nextCursor: "next" } });
+  const cursorOf = (count, options) => /^nextCursor: (.*)$/m.exec(toEvidence(page(count), options).text)[1];
+  assert.equal(cursorOf(500), '"next"');
+  assert.match(cursorOf(500, { maxBytes: 600 }), /smaller limit/);
+  assert.match(cursorOf(3, { maxItems: 2, pick: ["n"] }), /smaller limit/);
+  assert.equal(cursorOf(2, { maxItems: 2 }), '"next"');
+});
