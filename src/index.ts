@@ -14,7 +14,7 @@ export type { Tool, TypedTool } from "./authoring/tool/tool.ts";
 export { wrapper } from "./authoring/tool/wrapper.ts";
 export { type Scope, scope } from "./composition/scope.ts";
 export { tool } from "./composition/tool.ts";
-export type { PlanContext, StepContext, StepHandlers } from "./effects/mutations/declaration.ts";
+export type { PlanContext, StashContext, StepContext, StepHandlers } from "./effects/mutations/declaration.ts";
 export { mutation } from "./effects/mutations/mutation.ts";
 export type { Plan, Report, StepState } from "./effects/operations/steps.ts";
 export type { Store } from "./effects/operations/store.ts";
