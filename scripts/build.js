@@ -82,7 +82,7 @@ async function bundle() {
           { name: "text-renderer", test: /output[\\/]text-renderer\.ts$/ },
           {
             name: "disk",
-            test: /(?:codec[\\/]digest|disk[\\/](?:trees|paths)|durable-folders|schema[\\/]optional)\.ts$/,
+            test: /(?:codec[\\/]digest|disk[\\/](?:trees|paths|chunks|attributes)|contract[\\/]reach|durable-folders|schema[\\/]optional)\.ts$/,
           },
           { name: "child", test: /process[\\/](?:child|follow|excerpt)\.ts$/ },
         ],

@@ -65,6 +65,10 @@ export const COMMAND_LINES = {
   "a folder that becomes a link out of the root": [TEXTS, "rm -r src; ln -s .. src"],
   "chmod -R": [TEXTS, "chmod -R go-rx ."],
   "ln and ln -sf": [TEXTS, "ln src/a.txt hard; ln -sfn docs link"],
+  "mv, and then touch of a link and a folder": [
+    TEXTS,
+    "mv link other; mv src code; touch -h -d 1995-05-05 other code/lib",
+  ],
   "touch with a date": [TEXTS, "touch -d 1995-05-05 src/a.txt docs"],
   "an edit that keeps the size and the time": [
     TEXTS,

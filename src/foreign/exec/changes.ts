@@ -27,6 +27,8 @@ export interface Listed {
 interface Folders {
   root: string;
   tree: string;
+  /** The entries of `tree` that have been looked at already. */
+  staged: ReadonlyMap<string, BigIntStats | undefined>;
   hidden: readonly string[];
 }
 
@@ -43,11 +45,11 @@ function changeOf(kind: Change["kind"], path: string, { entry }: FoundEntry, fro
 }
 
 /** The entries at and under these paths of the staged tree, even in folders that the command closed. */
-function stagedEntries(tree: string, paths: readonly string[]): Map<string, FoundEntry> {
+function stagedEntries({ tree, staged }: Folders, paths: readonly string[]): Map<string, FoundEntry> {
   const found = new Map<string, FoundEntry>();
   function visit(path: string): void {
     const at = `${tree}/${path}`;
-    const entry = exactEntry(at) as BigIntStats;
+    const entry = staged.get(path) ?? (exactEntry(at) as BigIntStats);
     found.set(path, { at, entry });
     if (!entry.isDirectory()) return;
     withRights(at, entry, 0o500, () => {
@@ -107,8 +109,8 @@ function movedFiles(gone: Map<string, FoundEntry>, added: Map<string, FoundEntry
 }
 
 export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): Listed[] {
-  const { root, tree } = folders;
-  const [gone, added] = [realEntries(root, merge.remove), stagedEntries(tree, merge.add)];
+  const { root } = folders;
+  const [gone, added] = [realEntries(root, merge.remove), stagedEntries(folders, merge.add)];
   refuseUnsafe(merge, added, folders, ctx);
   const moves = movedFiles(gone, added);
   const listed: Listed[] = [];
@@ -116,7 +118,7 @@ export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): L
   const relinked: Listed[] = [];
 
   for (const { from, to } of merge.rename) {
-    for (const [path, after] of stagedEntries(tree, [to])) {
+    for (const [path, after] of stagedEntries(folders, [to])) {
       listed.push({
         change: changeOf("rename", path, after, from + path.slice(to.length)),
         after,

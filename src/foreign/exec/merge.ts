@@ -26,15 +26,19 @@ function isSameIndex(real: string, staged: string): boolean {
   return isGitIndexPath(real) && stampOf(real, "index") === stampOf(staged, "index");
 }
 
-function holdsHardLinks(path: string): boolean {
+function entriesAt(path: string): BigIntStats[] {
   const entry = exactEntry(path) as BigIntStats;
-  let found = isLinked(entry);
-  if (entry.isDirectory()) {
-    visitUnder(path, (_, inner) => {
-      found ||= isLinked(inner);
-    });
-  }
-  return found;
+  const entries = [entry];
+  if (entry.isDirectory()) visitUnder(path, (_, inner) => entries.push(inner));
+  return entries;
+}
+
+/** Stamps leave out hard links, and the times of folders and symbolic links, but a rename must get those right too. */
+function isMerelyMoved(real: string, staged: string): boolean {
+  if (stampOf(real, "bytes") !== stampOf(staged, "bytes")) return false;
+  const [before, after] = [entriesAt(real), entriesAt(staged)];
+  const sameTimes = before.every(({ mtimeNs }, index) => mtimeNs === after[index]?.mtimeNs);
+  return sameTimes && !before.some(isLinked) && !after.some(isLinked);
 }
 
 /** What is removed in one place and added, the same in every way, in another is moved there instead. */
@@ -50,8 +54,7 @@ function findRenames(remove: string[], add: string[], root: string, tree: string
     const candidates = looks.get(stampOf(`${tree}/${to}`, "look"));
     const from = candidates?.shift();
     if (from === undefined || from === to) return [];
-    const ends = [`${root}/${from}`, `${tree}/${to}`] as const;
-    return stampOf(ends[0], "bytes") === stampOf(ends[1], "bytes") && !ends.some(holdsHardLinks) ? { from, to } : [];
+    return isMerelyMoved(`${root}/${from}`, `${tree}/${to}`) ? { from, to } : [];
   });
 }
 

@@ -121,7 +121,8 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
 
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
   const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
-  const listed = listChanges(merge, { root, tree: staged.tree, hidden }, ctx);
+  const entries = new Map(staged.differences.map(({ path, after }) => [path, after]));
+  const listed = listChanges(merge, { root, tree: staged.tree, staged: entries, hidden }, ctx);
   facts.changes = listed.filter(({ implied }) => !implied).map(({ change }) => change);
   refuseToDiscard(listed, staged.leftovers, ctx);
   const discarded = discardedPaths(listed, staged.leftovers, ctx);
