@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
+import net from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { connect } from "sobre/client";
 import { session } from "../agents/session.js";
@@ -74,6 +77,31 @@ test("work over HTTP", async (t) => {
     for (const id of ["c", "d"])
       assert.notEqual((await post("/files/operations/show", { id }, { prefer })).data.state, "running");
     assert.doesNotMatch(written(cwd), /never/);
+  });
+
+  await t.test("is not reported as untouched when the client loses its connection", async (t) => {
+    const sockets = [];
+    const relay = net.createServer((socket) => {
+      const gateway = net.connect(new URL(url).port, new URL(url).hostname);
+      sockets.push(socket, gateway);
+      pipeline(socket, gateway, socket, () => {});
+    });
+    await once(relay.listen(0, "127.0.0.1"), "listening");
+    t.after(() => relay.close());
+    const approve = () => true;
+    const relayed = await connect(`http://127.0.0.1:${relay.address().port}/files`, { token: TOKEN, approve });
+    hold();
+    const losing = relayed.append({ text: "unheard" });
+    await begun();
+    for (const socket of sockets) socket.destroy();
+    const lost = await losing;
+    assert.deepEqual([lost.error.code, lost.exitCode], ["UNAVAILABLE", 4]);
+
+    release();
+    await until(() => written(cwd).includes("unheard"));
+    const direct = await connect(`${url}/files`, { token: TOKEN, approve });
+    assert.equal((await direct.append({ text: "unheard" }, { operationId: lost.meta.operationId })).error, null);
+    assert.equal(written(cwd).match(/unheard/g).length, 1);
   });
 });
 

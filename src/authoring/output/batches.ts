@@ -16,7 +16,7 @@ export interface Pace {
   firstMs: number;
 }
 
-/** Well inside the contract's 100 ms. */
+/** The contract allows an event to wait for 100 ms. */
 const BATCH_MS = 40;
 /** A batch is as much as a pipe holds on Linux. */
 const PIPE_PACE: Pace = { bytes: 64 * 1024, firstMs: BATCH_MS };
@@ -92,7 +92,7 @@ export class Batches implements Destination {
     this.#write();
   }
 
-  /** Delivers all that is whole, for the last time. */
+  /** Delivers the values that were written completely, and stops the timer. */
   close(): void {
     this.#out.length = this.#writingAt ?? this.#out.length;
     this.#writingAt = undefined;

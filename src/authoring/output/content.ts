@@ -101,10 +101,12 @@ export async function deliver(run: Run, handler: () => Content | Promise<Content
   const redactor = call.secrets.stream();
   const given = await handler();
   const pieces = isPiece(given) ? [given] : given;
-  if (!pieces || typeof pieces !== "object" || !(Symbol.iterator in pieces || Symbol.asyncIterator in pieces))
+  if (!pieces || typeof pieces !== "object" || !(Symbol.iterator in pieces || Symbol.asyncIterator in pieces)) {
     throw notContent();
+  }
 
-  let [bytes, turnAt] = [0, TURN_BYTES];
+  let bytes = 0;
+  let turnAt = TURN_BYTES;
   const pass = (chunk: Buffer): void | Promise<void> => {
     bytes += chunk.length;
     return outlet.write(chunk);

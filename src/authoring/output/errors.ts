@@ -2,6 +2,7 @@ import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { TooLargeError, ValueError } from "../../foundations/codec/writer.ts";
 import type { EnvelopeError, Json } from "../../foundations/contract/envelope.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
+import { homeFolder } from "../../foundations/disk/user-folders.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import type { Channel } from "../run/host.ts";
 import { escapeRegExp } from "../run/secrets.ts";
@@ -37,7 +38,7 @@ export function toOutputFailure(thrown: unknown, what: string, subject: Subject)
 /** Takes secrets and the home folder out of a message. */
 export function makePublic(text: string, { secrets, host }: Subject): string {
   const redacted = secrets.redact(text);
-  const home = (host.env.HOME ?? host.env.USERPROFILE ?? "").replace(/[\\/]+$/, "");
+  const home = homeFolder(host.env).replace(/[\\/]+$/, "");
   if (!home || !redacted.includes(home)) return redacted;
   return redacted.replace(new RegExp(`(?<![\\w.-])${escapeRegExp(home)}(?![\\w-]|\\.\\w)`, "g"), "~");
 }
@@ -46,8 +47,9 @@ export function describeFailure({ code, retryable, template, options }: Failure,
   const say = (message: string): string => makePublic(subject.translate(String(message), options.values), subject);
   const error: EnvelopeError = { code, message: say(template), retryable };
   if (options.hint !== undefined) error.hint = say(options.hint);
-  if (options.details !== undefined)
+  if (options.details !== undefined) {
     error.details = mapStrings<Json>(options.details, (text) => makePublic(text, subject));
+  }
   // A wait read from a missing header is NaN, which must not cost the caller the error itself.
   const wait = Math.ceil(options.retryAfterMs ?? Number.NaN);
   if (Number.isSafeInteger(wait)) error.retryAfterMs = Math.max(0, wait);

@@ -96,7 +96,9 @@ function writeWithinLimit(tally: Tally, ending: Ending): Outcome {
   const reason = ending.failure;
   const pageCutShort = isPageCutShort(tally, reason);
   const didSome = tally.applied !== undefined || pageCutShort;
-  const exit = !reason ? EXIT.ok : didSome && reason.exit < 128 ? EXIT.partial : reason.exit;
+  let exit: number = reason?.exit ?? EXIT.ok;
+  // A signal's exit code is kept even after partial work.
+  if (reason && didSome && exit < 128) exit = EXIT.partial;
   const reported = reason && (exit === EXIT.partial || tally.subject.command?.shape.errors[reason.code]?.report);
   let data: { value: unknown } | undefined;
   if (!reason) data = { value: ending.data };
@@ -104,7 +106,7 @@ function writeWithinLimit(tally: Tally, ending: Ending): Outcome {
   else if (tally.applied) data = { value: tally.applied() };
   else if (pageCutShort || (reported && tally.result?.page)) data = { value: undefined };
 
-  // A table for a person is not one document, and what was applied is reported however long the report is.
+  // A table for a person has no size limit. A report of work that was done is shortened to fit, and never refused.
   const unlimited = tally.subject.options.format === "text" && tally.result?.page;
   const limit = unlimited ? Number.POSITIVE_INFINITY : limitOf(tally);
   const cuttable = didSome || tally.meta.replayed || !data;

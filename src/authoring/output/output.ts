@@ -96,8 +96,9 @@ export class Output implements Sink, OverseenOutput {
     if (!this.#started) this.start();
     if (!this.#lifetime.stopped) return this.#result?.emit(item);
     this.#lifetime.throwIfStopped();
-    if (!this.#itemTooLate)
+    if (!this.#itemTooLate) {
       this.warn({ ...ITEM_TOO_LATE, message: this.#subject.translate(ITEM_TOO_LATE.message) }, true);
+    }
     this.#itemTooLate = true;
   };
 
@@ -122,8 +123,8 @@ export class Output implements Sink, OverseenOutput {
 
   warn(event: WarningEvent, failed: boolean | Cause = false): void {
     // A handler that catches the throw from `emit` and reports it has not failed: the rest belongs to the next page.
-    if (this.#lifetime.finished || (this.#result?.page?.nextCursor !== undefined && event.code !== "CLEANUP_FAILED"))
-      return;
+    const isPageFull = this.#result?.page?.nextCursor !== undefined;
+    if (this.#lifetime.finished || (isPageFull && event.code !== "CLEANUP_FAILED")) return;
     if (failed === true) this.#failed.addReport(this.#subject.manifest?.errors[event.code]?.retryable === true);
     else if (failed) this.#failed.addStep(failed);
     this.#addWarning(event);

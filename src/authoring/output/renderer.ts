@@ -30,8 +30,9 @@ export function plainRenderer({ host, options }: Subject): Renderer {
   const isRepetition = (): boolean => options.format !== "text" && host.oneReader === true;
   return {
     note(line, kind) {
-      if (!options.quiet && !(kind === "warning" && isRepetition()))
+      if (!options.quiet && !(kind === "warning" && isRepetition())) {
         say(kind === "warning" ? `warning: ${line}` : line);
+      }
     },
     end({ error }) {
       if (!error || isRepetition()) return;

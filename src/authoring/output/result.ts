@@ -43,7 +43,7 @@ export class Result {
     this.#destination = destination ?? { add: (write, item) => this.#keep(write, item) };
     this.schemaVersion = answer.schemaVersion;
     this.page = call.manifest.list ? new Page(run, (item, out) => this.#writeWhole(item, out)) : undefined;
-    // A process cannot exit while its watchdog is half started, so a quick run leaves little to do after its handler.
+    // The writer is compiled now, so that a quick run can exit before its watchdog starts. A start delays the exit.
     if (call.manifest.effect === "read" && !this.page && !this.#redacts) this.#dataWriter();
   }
 

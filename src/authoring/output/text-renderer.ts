@@ -43,7 +43,7 @@ export function textRenderer(first: Subject, stdout: Pick<Channel, "write">): Re
   const screen = screenFor(first, stdout);
   let viewFailed = false;
 
-  /** The work is done and its data is sound, so a broken view costs only the looks. */
+  /** The work is done and its data is sound, so a view that throws is replaced by the default one. */
   function withView(subject: Subject, view: TextView | undefined, show: (view: TextView | undefined) => void): void {
     try {
       show(viewFailed ? undefined : view);

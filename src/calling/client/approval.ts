@@ -49,8 +49,8 @@ export async function applyApproved<Answer extends Envelope>(
   if (!plan.ok && !isPartialPlan) return plan;
   if (planDigest === undefined) throw refusal("CONTRACT_VIOLATION", "The dry run gave no meta.planDigest to approve.");
 
-  if (planDigest !== (options.expectPlan ?? planDigest))
-    throw refusal("PLAN_CHANGED", "The plan is not the expected one.");
+  const expected = options.expectPlan ?? planDigest;
+  if (planDigest !== expected) throw refusal("PLAN_CHANGED", "The plan is not the expected one.");
 
   facts.planDigest = planDigest;
   const summary = plan.meta?.planSummary;

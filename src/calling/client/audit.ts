@@ -26,7 +26,7 @@ export interface AuditFacts extends ApprovalFacts {
   turnedAway?: { reason: string; count: number };
 }
 
-/** Comes before work that may have effects. It leaves a record that would outlive a crash, or throws. */
+/** Called before work that may have effects. It writes a record that survives a crash, or throws. */
 export type Announce = () => void;
 type Call = (announce: Announce) => Promise<Result>;
 
@@ -70,7 +70,7 @@ function endsMidLine(path: string, size: number): boolean {
     const last = Buffer.alloc(1);
     return readSync(reader, last, 0, 1, size - 1) === 1 && last.toString() !== "\n";
   } catch {
-    // A log may be open to writing alone.
+    // The log may be writable but not readable.
     return false;
   } finally {
     if (reader !== undefined) closeSync(reader);
@@ -106,7 +106,10 @@ export interface AuditHooks {
   isCounted?(facts: AuditFacts, result: Result): boolean;
 }
 
-/** Records `call` in the log at `path`, and answers for a failure that it throws. A call that could not be logged is not made. */
+/**
+ * Records `call` in the log at `path`, and turns a `Failure` that it throws into a result. A call that cannot be logged
+ * is not made.
+ */
 export async function audited(
   path: string | undefined,
   facts: AuditFacts,

@@ -50,8 +50,9 @@ export function callCommand(target: Target, given: Input, options: CallOptions, 
 
   return audited(options.audit, facts, (announce) => {
     const input = encodeInput(command, given);
-    if (options.audit !== undefined || hasEffects)
+    if (options.audit !== undefined || hasEffects) {
       facts.input = withoutSecrets(JSON.parse(input), placeOf(command.input));
+    }
     if (hasEffects && !dryRun) target.readAhead.forget();
     if (command.list && !command.seeks && manifest.worker) return readPage(target, input, options, read);
     const way = routed(target, options);

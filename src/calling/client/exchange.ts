@@ -13,7 +13,7 @@ import { cancellation, excerpt } from "./results.ts";
 const LINGER_MS = 1500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** What a listener throws ends the tool. */
+/** If one of these throws, the tool is ended. */
 interface Listener {
   onStdout(chunk: Buffer): void;
   onStderrLines?(lines: string[], bytes: number): void;
@@ -25,7 +25,7 @@ interface Listener {
 export class Exchange {
   /** Why the client ended the tool, or could not start it. */
   failure: Failure | undefined;
-  /** The failure is a deadline or a cancellation, after which the tool's last words are still worth reading. */
+  /** The failure is a deadline or a cancellation, so the tool's final answer is still read. */
   interrupted = false;
   /** The tool had to be ended after its answer. */
   lingered = false;

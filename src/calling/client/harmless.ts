@@ -2,7 +2,7 @@
 export const HARMLESS = /^(?![@=])[\p{L}\p{M}\p{N}_.,:=+/@-]*$/u;
 const REMEMBERED_CURSORS = 1000;
 
-/** The cursors that a tool has given lately. They are its own words, and not its caller's. */
+/** The cursors that a tool has given lately. They come from the tool and not from its caller, so they may go in a command line. */
 export class Cursors extends Set<string> {
   remember(cursor: string | undefined): void {
     if (cursor === undefined || HARMLESS.test(cursor)) return;

@@ -86,8 +86,9 @@ export class RunningJob implements Job, AsyncIterator<JobEvent> {
   }
 
   #dropIfUnwanted(): void {
-    if (this.#resultWanted && this.#events === "unclaimed" && this.#waitingBytes > WAITING_BYTES)
+    if (this.#resultWanted && this.#events === "unclaimed" && this.#waitingBytes > WAITING_BYTES) {
       this.#leave("dropped");
+    }
   }
 
   #leave(how: "dropped" | "left"): void {

@@ -20,7 +20,10 @@ export interface OutputListeners {
 
 /** A command line that is being run. */
 export interface Launched extends Pick<Child, "running" | "pause" | "resume"> {
-  /** All its output has been handed over. There is no exit if only the answer tells how it ended. It may reject with a `Failure`. */
+  /**
+   * Resolves once all the output has been handed over, with no exit if only the answer tells how the call ended. It may
+   * reject with a `Failure`.
+   */
   readonly done: Promise<Exit | undefined>;
   end(): Promise<void>;
 }

@@ -54,7 +54,8 @@ export async function readManifest(
   const result = await withRetries({ ...request, launch, schemaVersion: undefined }, readDocument);
   const failure = result.ok ? objectionTo(result.data, argv) : undefined;
   // Whoever offers these commands to a model pages the ones that say `list`.
-  if (result.ok && !failure)
+  if (result.ok && !failure) {
     for (const command of (result.data as Manifest).commands.filter(isList)) command.list = true;
+  }
   return failure ? refused(failure, result.operation, { stderr: result.stderr }) : (result as Result<Manifest>);
 }

@@ -72,7 +72,7 @@ export class ReadAhead {
     const ahead = Math.min(seen, Math.floor(WINDOW.bytes / itemBytes));
     const readsAhead = own !== undefined && seen >= LEAST_ITEMS_WALKED && ahead > size;
     const wide = readsAhead ? await fetch({ cursor: own, limit: ahead }) : undefined;
-    // A failure belongs to one page, and so do the places of its secrets, so that page is asked for alone.
+    // A failure, or the positions of revealed secrets, cannot be split among pages. In that case one page is fetched.
     const result = wide?.ok && !wide.meta?.revealed ? wide : await fetch({ cursor: own, limit });
     const items = itemsOf(result);
     const next = result.meta?.nextCursor;
@@ -91,7 +91,7 @@ export class ReadAhead {
     const to = from + size;
     const { nextCursor: after, ...meta } = result.meta ?? {};
     const nextCursor = to < items.length ? `ahead.${to}.${digestOf(items[to - 1])}.${start}` : after;
-    // The end of a list is asked for again to see what is new.
+    // A caller that asks for the last page again wants to see new items, so it must not come from this window.
     if (nextCursor === undefined) this.#windows.delete(listing + start);
     const page = { ...result, data: { items: structuredClone(items.slice(from, to)) }, meta: { ...meta, nextCursor } };
     if (nextCursor === undefined) delete page.meta.nextCursor;

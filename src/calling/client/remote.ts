@@ -1,6 +1,10 @@
 // Runs a command line at a gateway, as one HTTP request.
 import { parseArgs } from "node:util";
+import { EXIT } from "../../foundations/contract/exit-codes.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
+import { neverConnected, rootCauseOf } from "../../foundations/network/causes.ts";
+import { sendDirectly, type WireAnswer, type WireRequest } from "../../foundations/network/send.ts";
 import type { Exit } from "../../foundations/process/child.ts";
 import { refusal } from "./errors.ts";
 import type { Launched, Launcher, LaunchSettings } from "./launch.ts";
@@ -15,7 +19,9 @@ const FLAGS = {
   ...{ "schema-version": text, "expect-plan": text, "operation-id": text },
 } as const;
 
-function translate(base: URL, argv: readonly string[], { stdin }: LaunchSettings, token: string): [URL, RequestInit] {
+type Outgoing = Omit<WireRequest, "signal">;
+
+function translate(base: URL, argv: readonly string[], { stdin }: LaunchSettings, token: string): [URL, Outgoing] {
   const { values, positionals } = parseArgs({ args: argv.slice(1), options: FLAGS, allowPositionals: true });
   const url = new URL(base);
   url.pathname = [base.pathname.replace(/\/$/, ""), ...positionals.map(encodeURIComponent)].join("/");
@@ -29,8 +35,22 @@ function translate(base: URL, argv: readonly string[], { stdin }: LaunchSettings
     // This client keeps its own deadline, so the gateway need not answer before the work is over.
     prefer: HTTP.waitToTheEnd,
   };
-  const body = values.describe ? undefined : ((stdin as string | undefined) ?? "{}");
-  return [url, { method: values.describe ? "GET" : "POST", headers, body, redirect: "error" }];
+  if (values.describe) return [url, { method: "GET", headers, body: undefined }];
+  const body = Buffer.from(stdin ?? "{}");
+  return [url, { method: "POST", headers: { ...headers, "content-length": `${body.length}` }, body }];
+}
+
+const appliesEffects = ({ searchParams }: URL): boolean =>
+  searchParams.has("expectPlan") && !searchParams.has("dryRun");
+
+function noAnswer(url: URL, error: unknown): Failure {
+  const { code, message } = rootCauseOf(error);
+  const values = { gateway: url.origin, reason: excerpt(code ?? message) };
+  const template = "The gateway at {gateway} did not answer: {reason}.";
+  if (!appliesEffects(url) || neverConnected(error)) return refusal("UNAVAILABLE", template, { values });
+  // Not the usual exit 3, which promises that nothing changed.
+  const hint = "The work may have gone on. Repeat the call with the same operationId to get its result.";
+  return new Failure("UNAVAILABLE", { exit: EXIT.failed, retryable: true }, template, { values, hint });
 }
 
 export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? ""): Launcher {
@@ -42,35 +62,37 @@ export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? "
     let pauses = 0;
 
     async function read(): Promise<Exit | undefined> {
-      let response: Response;
+      let response: WireAnswer;
       try {
-        response = await fetch(url, { ...init, signal: connection.signal });
+        response = await sendDirectly(url, { ...init, signal: connection.signal });
       } catch (error) {
         if (connection.signal.aborted) return undefined;
-        const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-        const values = { gateway: base.origin, reason: excerpt(code ?? message) };
-        throw refusal("UNAVAILABLE", "The gateway at {gateway} did not answer: {reason}.", { values });
+        throw noAnswer(url, error);
+      }
+      if (response.statusCode >= 300 && response.statusCode < 400) {
+        response.body.destroy();
+        throw noAnswer(url, new Error("unexpected redirect"));
       }
       try {
-        for await (const chunk of response.body ?? []) {
-          output.onStdout(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+        for await (const chunk of response.body) {
+          output.onStdout(chunk);
           if (pauses > 0) await held?.until;
         }
       } catch {
         // An answer that was cut short is judged as a process's would be.
       }
-      const exitCode = response.headers.get(HTTP.exitCode);
-      return exitCode === null ? undefined : { exitCode: Number(exitCode), signal: null };
+      const exitCode = response.headers[HTTP.exitCode];
+      return exitCode === undefined ? undefined : { exitCode: Number(exitCode), signal: null };
     }
 
-    /** A gateway lets an effect run on when its connection drops, so a cancellation has to be said. */
+    /** A gateway lets an effect run on when its connection drops, so a cancellation needs a request of its own. */
     async function cancel(): Promise<void> {
-      const hadEffects = launched.running && url.searchParams.has("expectPlan") && !url.searchParams.has("dryRun");
+      const hadEffects = launched.running && appliesEffects(url);
       connection.abort();
       held?.release();
       if (!hadEffects) return;
-      await fetch(url, { ...init, method: "DELETE", signal: AbortSignal.timeout(CANCEL_MS) }).then(
-        (response) => response.body?.cancel(),
+      await sendDirectly(url, { ...init, method: "DELETE", signal: AbortSignal.timeout(CANCEL_MS) }).then(
+        (response) => response.body.destroy(),
         () => {},
       );
     }

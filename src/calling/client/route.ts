@@ -5,7 +5,7 @@ import { HARMLESS } from "./harmless.ts";
 import type { CallOptions } from "./types.ts";
 import { throughOneWorker } from "./worker.ts";
 
-/** The target by which these options can travel. */
+/** Gives a target that can carry these options safely. Values that a shell could act on go through a worker's stdin. */
 export function routed(target: Target, options: CallOptions): Target {
   if (target.launch) return target;
   const { operationId, expectPlan, cursor, fields, limit } = options;

@@ -17,8 +17,9 @@ export type Send = (path: readonly string[], input: Input, options: CallOptions,
 
 function merged(defaults: CallOptions, given: CallOptions): CallOptions {
   const options: Record<string, unknown> = Object.assign({}, defaults as object as Input);
-  for (const name of Object.keys(given) as (keyof CallOptions)[])
+  for (const name of Object.keys(given) as (keyof CallOptions)[]) {
     if (given[name] !== undefined) options[name] = given[name];
+  }
   if (defaults.env && given.env) options.env = { ...defaults.env, ...given.env };
   return options;
 }
@@ -33,8 +34,9 @@ function readerFor({ list }: CommandManifest, { onProgress }: CallOptions, sink?
   if (!sink && (!onProgress || list)) return readDocument;
   return (exchange) =>
     readEvents(exchange, (events, bytes) => {
-      if (onProgress)
+      if (onProgress) {
         for (const event of events) if (event.type === "progress") onProgress(event.completed, event.total);
+      }
       return sink?.(events, bytes);
     });
 }
@@ -49,7 +51,7 @@ export function sender(link: Link, defaults: ConnectOptions): Send {
   };
   const commands = new Map(manifest.commands.map((command) => [JSON.stringify(command.path), command]));
   const versions = new Map(Object.entries(defaults.versions ?? {}));
-  /** A server calls with the manifest's own paths, which then need no spelling out. */
+  /** Keyed by the manifest's own path arrays. A server calls with those, and so saves turning each into text. */
   const targets = new Map<readonly string[], Target>();
 
   function targetAt(path: readonly string[]): Target | undefined {

@@ -19,8 +19,10 @@ export function unreadable(error: unknown, bytes: Buffer): unknown {
   if (error instanceof ValueError) {
     return refusal("INVALID_OUTPUT", "An item does not match its schema: {problem}.", { values });
   }
-  const code = ({ depth: "OUTPUT_TOO_LARGE", number: "INVALID_OUTPUT" } as const)[error.kind as "depth" | "number"];
-  if (code) return refusal(code, "The tool's output cannot be read: {problem}.", { values });
+  if (error.kind === "depth" || error.kind === "number") {
+    const code = error.kind === "depth" ? "OUTPUT_TOO_LARGE" : "INVALID_OUTPUT";
+    return refusal(code, "The tool's output cannot be read: {problem}.", { values });
+  }
   return refusal("CONTRACT_VIOLATION", "The tool wrote something other than one JSON value ({problem}): {text}", {
     values,
   });
@@ -97,8 +99,9 @@ export function judge(exchange: Exchange, read: () => Envelope): Result {
     const data = checkData(envelope, request);
     const answer = { schemaVersion, operation, ok, data, error, warnings, ...(meta && { meta }), exitCode, stderr };
     if (!exchange.failure) {
-      if (exchange.lingered)
+      if (exchange.lingered) {
         warnings.push("TOOL_LINGERED: The tool was still running after its answer, and was ended.");
+      }
       return answer as Result;
     }
     // What an interrupted tool says it has done is kept, under the reason for the interruption.

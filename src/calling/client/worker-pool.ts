@@ -6,7 +6,10 @@ import { Worker, type WorkerSettings } from "./worker.ts";
 
 /** Most calls end sooner than a process starts, so a call waits this long for a busy worker before it gets a new one. */
 const WAIT_BEFORE_GROWING_MS = 25;
-/** A call is quick within `callMs`. A queue has stalled when none has been for `lastsMs`, or one has waited `queueMs`. */
+/**
+ * A call is quick if it takes under `callMs`. The queue has stalled when no quick call has ended for `lastsMs`, or when
+ * a call has waited for `queueMs`.
+ */
 const QUICK = { callMs: 3, lastsMs: 250, queueMs: 1000 };
 /** Workers beyond the first are ended when they have not been needed for this long. */
 const SPARE_MS = 60_000;
@@ -63,12 +66,14 @@ export class WorkerPool {
 
   readonly launch: Launcher = (argv, { stdin, onlyReads, settings: { signal } }, output) =>
     new Promise<Launched>((resolve, reject) => {
-      const leave = (): void => void (this.#waiters.delete(waiter) && reject(cancellation()));
+      const leave = (): void => {
+        if (this.#waiters.delete(waiter)) reject(cancellation());
+      };
       const waiter: Waiter = {
         since: performance.now(),
         call: { args: argv.slice(1), stdin: stdin as string | undefined },
         output,
-        // An offered call is started again if its worker has to be ended, which only a read can bear.
+        // An offered call is started again if its worker has to be ended, which is safe only for a read.
         mayBeOffered: onlyReads === true && (stdin?.length ?? 0) <= OFFER.inputLength,
         offer: undefined,
         begin(call) {
@@ -121,7 +126,11 @@ export class WorkerPool {
 
   /** The oldest call that is not being kept for a worker. */
   #takeWaiter(): Waiter | undefined {
-    for (const waiter of this.#waiters) if (!waiter.offer?.isOpen && this.#waiters.delete(waiter)) return waiter;
+    for (const waiter of this.#waiters) {
+      if (waiter.offer?.isOpen) continue;
+      this.#waiters.delete(waiter);
+      return waiter;
+    }
     return undefined;
   }
 

@@ -104,8 +104,16 @@ export class Worker {
       done: new Promise<Exit>((resolve) => {
         finish = resolve;
       }),
-      pause: () => call.running && ++pauses && child.pause(),
-      resume: () => pauses > 0 && pauses-- && child.resume(),
+      pause(): void {
+        if (!call.running) return;
+        pauses++;
+        child.pause();
+      },
+      resume(): void {
+        if (pauses === 0) return;
+        pauses--;
+        child.resume();
+      },
       end: async (): Promise<void> => (call.running || this.#ending ? this.end() : undefined),
     };
     const leave = (exit: Exit, word: string | undefined, rest?: Buffer): void => {
@@ -117,7 +125,7 @@ export class Worker {
       for (; pauses > 0; pauses--) child.resume();
       const isFit = word !== WORKER.last && !this.#ending;
       this.idle = isFit && word !== WORKER.next;
-      // Whatever the handler left running is gone before its answer is.
+      // A worker that cannot go on is ended first, so that nothing its handler left running outlasts the answer.
       finish(isFit || !child.running ? exit : this.end().then(() => exit));
       onEnd(isFit && word === WORKER.next);
     };

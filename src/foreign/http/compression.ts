@@ -1,6 +1,6 @@
 import { pipeline, type Readable } from "node:stream";
+import type { WireAnswer } from "../../foundations/network/send.ts";
 import { Fault } from "./errors.ts";
-import type { WireAnswer } from "./transport.ts";
 
 export const ACCEPTED_ENCODINGS = "gzip, br";
 

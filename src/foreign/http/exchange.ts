@@ -1,11 +1,12 @@
 // One request and its answer, with no redirect and no retry.
 
 import { validateHeaderValue } from "node:http";
+import type { WireAnswer } from "../../foundations/network/send.ts";
 import { ACCEPTED_ENCODINGS, decompressed } from "./compression.ts";
 import { Fault } from "./errors.ts";
 import { networkFault } from "./network-fault.ts";
 import { bodyOf, lengthOf, type Payload } from "./payload.ts";
-import { transportFor, type WireAnswer } from "./transport.ts";
+import { transportFor } from "./transport.ts";
 import type { HttpContext } from "./types.ts";
 
 export interface Outgoing {

@@ -1,50 +1,10 @@
-// Puts a request on the wire, directly or through a proxy. `fetch` is not used, because it takes a compressed answer
-// that was cut short for a whole one, and is slow to start.
-import type { IncomingHttpHeaders } from "node:http";
-import { pipeline, Readable } from "node:stream";
+// Chooses how a request travels: directly, or through a proxy.
 import type { Dispatcher } from "undici";
+import { sendDirectly, type WireAnswer, type WireRequest } from "../../foundations/network/send.ts";
 import { Fault } from "./errors.ts";
 import type { HttpContext } from "./types.ts";
 
-const CONNECT_TIMEOUT_MS = 10_000;
-
-export interface WireRequest {
-  method: string;
-  headers: Record<string, string>;
-  body: Uint8Array | Readable | undefined;
-  signal: AbortSignal;
-}
-
-export interface WireAnswer {
-  statusCode: number;
-  statusText: string;
-  headers: IncomingHttpHeaders;
-  /** The bytes as the server sent them, which may be compressed. */
-  body: Readable;
-}
-
 type Transport = (url: URL, request: WireRequest) => Promise<WireAnswer>;
-
-async function sendDirectly(url: URL, { body, ...options }: WireRequest): Promise<WireAnswer> {
-  const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  return new Promise((resolve, reject) => {
-    const outgoing = request(url, options, (incoming) => {
-      const { statusCode = 0, statusMessage = "", headers } = incoming;
-      // An answer that states no length would otherwise seem to end normally when its connection fails.
-      outgoing.on("error", (error) => {
-        if (!incoming.complete) incoming.destroy(error);
-      });
-      resolve({ statusCode, statusText: statusMessage, headers, body: incoming });
-    });
-    const giveUpConnecting = (): void => {
-      if (outgoing.socket?.connecting) outgoing.destroy(Object.assign(new Error("timed out"), { syscall: "connect" }));
-    };
-    const timer = setTimeout(giveUpConnecting, CONNECT_TIMEOUT_MS).unref();
-    outgoing.on("error", reject).on("close", () => clearTimeout(timer));
-    if (body instanceof Readable) pipeline(body, outgoing, (error) => error && reject(error));
-    else outgoing.end(body);
-  });
-}
 
 function proxyIn({ env }: HttpContext, name: string): string {
   const text = env[name] || env[name.toUpperCase()];

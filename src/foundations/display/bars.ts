@@ -3,7 +3,8 @@ import { type Layout, Table } from "./table.ts";
 import { widest } from "./width.ts";
 
 const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-const [SHORTEST_BAR, LONGEST_BAR] = [6, 32];
+const SHORTEST_BAR = 6;
+const LONGEST_BAR = 32;
 
 /** Exactly `width` columns. Any share above zero leaves a mark. */
 export function renderBar(fraction: number, width: number): string {

@@ -10,7 +10,8 @@ export type Colors = Record<"bold" | "dim" | "red" | "green" | "yellow" | "cyan"
 
 export function createColors(enabled: boolean): Colors {
   const paint = (on: number, off: number): Paint => {
-    const [open, close] = [`${MARK}${on}m`, `${MARK}${off}m`];
+    const open = `${MARK}${on}m`;
+    const close = `${MARK}${off}m`;
     return (text) => (enabled && text !== "" ? open + `${text}`.replaceAll(close, close + open) + close : `${text}`);
   };
   return {

@@ -9,7 +9,8 @@ export function formatCount(value: number, sample = "1,234.5"): string {
 
 /** In powers of 1,000, with one decimal below 100. */
 export function formatSize(bytes: number, sample = "1,234.5"): string {
-  let [amount, unit] = [bytes, 0];
+  let amount = bytes;
+  let unit = 0;
   for (; Math.abs(amount) >= 999.5 && unit < SIZE_UNITS.length - 1; unit++) amount /= 1000;
   if (unit === 0 || Math.abs(amount) >= 99.95) return `${Math.round(amount)} ${SIZE_UNITS[unit]}`;
   const tenths = Math.round(Math.abs(amount) * 10);

@@ -6,7 +6,8 @@ const FRAME_MS = 100;
 /** The rate is that of the last few seconds, so that it follows a change of pace. */
 const REMEMBERED_FRAMES = 50;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const [SHORTEST_BAR, LONGEST_BAR] = [8, 30];
+const SHORTEST_BAR = 8;
+const LONGEST_BAR = 30;
 
 export interface ProgressStyle {
   colors: Colors;

@@ -6,7 +6,7 @@ export type Alignment = "left" | "right";
 export interface Column {
   header: string | undefined;
   cells: string[];
-  /** Every cell was made from a number, so none needs looking at. */
+  /** Every cell was made from a number, so none needs to be escaped or measured. */
   numbers?: boolean;
   /** Without this, a column of numbers and sizes goes right. */
   align?: Alignment | undefined;

@@ -45,9 +45,9 @@ export function renderTree(entries: Iterable<TreeEntry>, { width, colors }: Layo
     const line = colors.dim(lead) + (name.endsWith("/") ? colors.bold(name) : name);
     const aside = note ? oneLine(note) : "";
     if (!aside) lines.push(line);
-    else if (width === Infinity || widthOf(line) + 2 + widthOf(aside) <= width)
+    else if (width === Infinity || widthOf(line) + 2 + widthOf(aside) <= width) {
       lines.push(`${line}  ${colors.dim(aside)}`);
-    else lines.push(line, colors.dim(`${below}${children.length > 0 ? "│" : " "} ${aside}`));
+    } else lines.push(line, colors.dim(`${below}${children.length > 0 ? "│" : " "} ${aside}`));
     children.forEach((child, index) => {
       const last = index === children.length - 1;
       draw(child, below + (last ? "└─ " : "├─ "), below + (last ? "   " : "│  "));

@@ -36,7 +36,8 @@ function fitting(text: string, width: number, end: "start" | "end"): number {
   if (isPlain(part)) return Math.min(width, part.length);
   segmenter ??= new Intl.Segmenter();
   const characters = Array.from(segmenter.segment(part), ({ segment }) => segment);
-  let [units, left] = [0, width];
+  let units = 0;
+  let left = width;
   for (const character of end === "start" ? characters : characters.reverse()) {
     left -= widthOf(character);
     if (left < 0) break;
@@ -66,7 +67,8 @@ export function shorten(text: string, width: number): string {
 /** Breaks a line between words. A word that is too long stays whole, so that it can still be copied. */
 function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  let [line, used] = ["", -1];
+  let line = "";
+  let used = -1;
   for (const word of text.split(" ")) {
     const needed = widthOf(word);
     if (used > 0 && needed > 0 && used + 1 + needed > width) {
