@@ -25,10 +25,17 @@ export function expandHome(path: string, label: string, env: Host["env"]): strin
   );
 }
 
+const pathHolders = new WeakMap<Flag, boolean>();
+
+/** Most inputs have no path, and this is cheaper at start-up than walking the schema. A worker asks on every call. */
+function mayHoldPaths(flag: Flag): boolean {
+  if (!pathHolders.has(flag)) pathHolders.set(flag, /"x-path"|"\$ref"/.test(JSON.stringify(flag.schema)));
+  return pathHolders.get(flag) as boolean;
+}
+
 /** An input's value, with each of its paths changed. */
 export function mapPaths(value: unknown, flag: Flag, change: (path: string) => string): unknown {
-  // Most inputs have no path, and this is cheaper at start-up than walking the schema.
-  if (!/"x-path"|"\$ref"/.test(JSON.stringify(flag.schema))) return value;
+  if (!mayHoldPaths(flag)) return value;
   const within = (part: unknown): unknown => {
     if (typeof part === "string") return flag.literals.includes(part) ? part : change(part);
     if (Array.isArray(part)) return part.map(within);

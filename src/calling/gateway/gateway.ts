@@ -69,7 +69,7 @@ export class Gateway {
     for (const work of load.works) if (!work.hasEffects && !work.isAttended()) work.cancel();
     if (cutOff.aborted) stop();
     cutOff.addEventListener("abort", stop);
-    await Promise.allSettled([...load.works].map((work) => work.done));
+    await Promise.allSettled(load.works.map((work) => work.done));
     cutOff.removeEventListener("abort", stop);
     await Promise.all([...backends, detours, jobs.store, this.audit].map((part) => part.close()));
   }

@@ -21,7 +21,8 @@ interface Account {
 export class Load {
   /** No new call is taken. */
   closed = false;
-  readonly works: Set<LongWork> = new Set();
+  /** Not a Set: one that changes on every call keeps its old entries alive until a full garbage collection. */
+  readonly works: LongWork[] = [];
   readonly #limits: Limits;
   readonly #accounts = new Map<string, Account>();
 
@@ -51,10 +52,10 @@ export class Load {
   carry(caller: string, tool: string, work: LongWork): void {
     const { running } = this.#accountOf(caller);
     running.set(tool, (running.get(tool) ?? 0) + 1);
-    this.works.add(work);
+    this.works.push(work);
     const end = (): void => {
       running.set(tool, (running.get(tool) as number) - 1);
-      this.works.delete(work);
+      this.works.splice(this.works.indexOf(work), 1);
     };
     work.done.then(end, end);
   }

@@ -65,7 +65,7 @@ export class LongWork implements Work {
       const cancel = (): void => this.cancel();
       const detach = (): void => void (leave("unattended") && resolve(undefined));
       const drop = this.hasEffects ? detach : cancel;
-      const timer = patienceMs < 2 ** 31 ? setTimeout(detach, patienceMs) : undefined;
+      const timer = patienceMs < 2 ** 31 ? setTimeout(detach, patienceMs).unref() : undefined;
       signal?.addEventListener("abort", cancel);
       gone?.addEventListener("abort", drop);
       if (gone?.aborted) drop();

@@ -60,16 +60,14 @@ function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer> {
   });
 }
 
-async function send({ status, headers, body, sent }: Outgoing, response: ServerResponse): Promise<void> {
-  const isWhole = typeof body === "string" || body === null;
-  if (isWhole) headers["content-length"] = `${Buffer.byteLength(body ?? "")}`;
-  response.writeHead(status, headers);
-  if (isWhole) response.end(body ?? "");
-  else {
-    response.flushHeaders();
-    await pipeline(Readable.fromWeb(body as never), response).catch(() => {});
-  }
-  sent?.();
+function sendWhole({ status, headers }: Outgoing, body: string, response: ServerResponse): void {
+  headers["content-length"] = `${Buffer.byteLength(body)}`;
+  response.writeHead(status, headers).end(body);
+}
+
+async function sendStream({ status, headers, body }: Outgoing, response: ServerResponse): Promise<void> {
+  response.writeHead(status, headers).flushHeaders();
+  await pipeline(Readable.fromWeb(body as never), response).catch(() => {});
 }
 
 export interface Listener {
@@ -82,16 +80,26 @@ export interface Listener {
 
 export async function listen(handle: Handler, host: string, port: number): Promise<Listener> {
   const signals = new WeakMap<Socket, AbortSignal>();
-  const answering = new Set<Promise<void>>();
-  const server: Server = createServer((request, response) => {
+  let answering = 0;
+  let onAllAnswered = (): void => {};
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = "GET", url: target = "/", headers, socket } = request;
     const gone = signals.get(socket) as AbortSignal;
-    const answered: Promise<void> = handle({ method, target, headers, gone, body: (limit) => bodyOf(request, limit) })
-      .then((outgoing) => send(outgoing, response))
-      .catch(() => void response.destroy())
-      .then(() => void answering.delete(answered));
-    answering.add(answered);
-  });
+    answering++;
+    try {
+      const outgoing = await handle({ method, target, headers, gone, body: (limit) => bodyOf(request, limit) });
+      const { body } = outgoing;
+      if (typeof body === "string" || body === null) sendWhole(outgoing, body ?? "", response);
+      else await sendStream(outgoing, response);
+      outgoing.sent?.();
+    } catch {
+      response.destroy();
+    }
+    if (--answering === 0) onAllAnswered();
+  }
+
+  const server: Server = createServer(answer);
   server.on("connection", (socket: Socket) => {
     const dropped = new AbortController();
     setMaxListeners(0, dropped.signal);
@@ -109,7 +117,10 @@ export async function listen(handle: Handler, host: string, port: number): Promi
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as { port: number }).port}`,
     stop: () => void server.close(),
     async close() {
-      await Promise.race([Promise.all(answering), once(AbortSignal.timeout(1000), "abort")]);
+      const allAnswered = new Promise<void>((resolve) => {
+        onAllAnswered = resolve;
+      });
+      if (answering > 0) await Promise.race([allAnswered, once(AbortSignal.timeout(1000), "abort")]);
       server.closeIdleConnections();
       setTimeout(() => server.closeAllConnections(), 1000).unref();
     },

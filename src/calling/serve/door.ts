@@ -1,5 +1,5 @@
 // Who may come in over HTTP.
-import { hash, timingSafeEqual } from "node:crypto";
+import { timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { refusal } from "../client/errors.ts";
@@ -7,8 +7,8 @@ import { excerpt } from "../client/results.ts";
 import type { AuditLog } from "../gateway/audit-log.ts";
 import { headerOf, type Incoming } from "./http.ts";
 
-/** By way of text, because a buffer of its own would cost more than the hashing. */
-const digestOf = (token: string): Buffer => Buffer.from(hash("sha256", token, "binary"), "binary");
+/** A character that does not fit is left out whole, and takes up to this many bytes. */
+const LONGEST_CHARACTER = 4;
 
 export interface Token<Holder> {
   name: string;
@@ -18,7 +18,9 @@ export interface Token<Holder> {
 }
 
 export class Door<Holder> {
-  readonly #tokens: { digest: Buffer; holder: Holder }[] = [];
+  readonly #tokens: { padded: Buffer; holder: Holder }[] = [];
+  /** Tokens are padded with zeros to this length. It is longer than any, so a longer guess never equals one. */
+  readonly #length: number;
   readonly #hosts: Set<string>;
   readonly #origins: Set<string>;
   readonly #audit: AuditLog;
@@ -27,15 +29,17 @@ export class Door<Holder> {
 
   constructor(tokens: readonly Token<Holder>[], hosts: readonly string[], origins: readonly string[], audit: AuditLog) {
     this.#audit = audit;
+    const lengths = tokens.map(({ env }) => Buffer.byteLength(process.env[env] ?? ""));
+    this.#length = Math.max(0, ...lengths) + LONGEST_CHARACTER;
     for (const { name, env, holder } of tokens) {
       const token = process.env[env]?.trim();
       const values = { name, env };
       if (!token) throw failure("INVALID_ARGUMENTS", "HTTP needs a token, and {env} is not set.", { values });
-      const digest = digestOf(token);
-      if (this.#tokens.some((other) => other.digest.equals(digest))) {
+      const padded = this.#padded(token);
+      if (this.#tokens.some((other) => other.padded.equals(padded))) {
         throw failure("INVALID_ARGUMENTS", "The token of {name}, in {env}, is another caller's too.", { values });
       }
-      this.#tokens.push({ digest, holder });
+      this.#tokens.push({ padded, holder });
     }
     this.#hosts = new Set(["localhost", ...hosts].map((host) => host.toLowerCase().replace(/:\d+$/, "")));
     this.#origins = new Set(origins.map((origin) => origin.toLowerCase().replace(/\/$/, "")));
@@ -44,9 +48,9 @@ export class Door<Holder> {
   /** Gives the holder of the request's token, or throws. */
   admit(request: Incoming): Holder {
     this.#checkSite(request);
-    const digest = digestOf(/^Bearer +(.*)$/i.exec(headerOf(request, "authorization") ?? "")?.[1] ?? "");
-    // Digests have one length, and every one is compared, so the time taken tells nothing.
-    const [known] = this.#tokens.filter((token) => timingSafeEqual(token.digest, digest));
+    const given = this.#padded(/^Bearer +([^\0]*)$/i.exec(headerOf(request, "authorization") ?? "")?.[1] ?? "");
+    // All have one length, and every one is compared, so the time taken tells nothing.
+    const [known] = this.#tokens.filter(({ padded }) => timingSafeEqual(padded, given));
     if (known) return known.holder;
     throw this.#turnAway(
       "token",
@@ -54,6 +58,12 @@ export class Door<Holder> {
         hint: "Send the header Authorization: Bearer TOKEN.",
       }),
     );
+  }
+
+  #padded(token: string): Buffer {
+    const bytes = Buffer.allocUnsafe(this.#length).fill(0);
+    bytes.write(token);
+    return bytes;
   }
 
   #turnAway(reason: "token" | "host" | "origin", why: Failure): Failure {

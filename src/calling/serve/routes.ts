@@ -33,6 +33,15 @@ const described = (data: Manifest): GatewayAnswer => {
   return { ...frame, exitCode: EXIT.ok, stderr: "" } as GatewayAnswer;
 };
 
+/** The path below `base`, without a final slash, and the query. A path outside `base` matches no route. */
+function partsOf(target: string, base: string): { path: string; query: string } {
+  const mark = target.indexOf("?");
+  const whole = mark < 0 ? target : target.slice(0, mark);
+  const query = mark < 0 ? "" : target.slice(mark + 1);
+  const isBelow = whole === base || (whole.startsWith(base) && whole[base.length] === "/");
+  return { path: isBelow ? whole.slice(base.length, whole.endsWith("/") ? -1 : undefined) : "?", query };
+}
+
 export class Routes {
   readonly #settings: RouteSettings;
   readonly #desk: Desk;
@@ -48,8 +57,7 @@ export class Routes {
 
   async answer(request: Incoming): Promise<Outgoing> {
     const { base, toolbox } = this.#settings;
-    const [, whole = "", query = ""] = /^([^?]*?)\/?(?:\?(.*))?$/s.exec(request.target) ?? [];
-    const path = `${whole}/`.startsWith(`${base}/`) ? whole.slice(base.length) : "?";
+    const { path, query } = partsOf(request.target, base);
     const offer = this.#offers.get(path);
     try {
       const isCall = offer && (request.method === "POST" || request.method === "DELETE");
