@@ -52,7 +52,8 @@ test("plain HTTP", async (t) => {
 
   await t.test("a request needs the token, and a host and an origin of the gateway's own", async () => {
     for (const path of ["/files/read", "/mcp", "/openapi.json"]) {
-      for (const token of ["", TOKEN.slice(0, -1)]) assert.equal((await post(path, {}, { token })).status, 401);
+      for (const token of ["", TOKEN.slice(0, -1), `${TOKEN}x`, `${TOKEN}é`, TOKEN.repeat(9)])
+        assert.equal((await post(path, {}, { token })).status, 401);
     }
     assert.equal((await post("/files/read", {}, { origin: "https://other.example" })).status, 403);
     assert.equal((await post("/files/read", {}, { origin: url })).status, 200);

@@ -52,9 +52,9 @@ export function encodeInput({ effect, input: schema }: CommandManifest, input: I
     throw refusal("INVALID_ARGUMENTS", "The input cannot be sent as JSON: {problem}", { values });
   }
   // A tool may merge its input with its flags, so the input cannot be allowed to name those that the client controls.
-  for (const property of Object.keys(JSON.parse(json))) {
+  for (const property of Object.keys(input)) {
     const flag = FLAGS_BY_NAME.get(flagName(property).replace(/^-+/, ""));
-    if (!flag) continue;
+    if (!flag || input[property] === undefined) continue;
     const isDeclared = Object.hasOwn(schema.properties ?? {}, property);
     const isRenamed = Boolean(schema.properties?.[property]?.["x-long"]);
     if (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed)) {

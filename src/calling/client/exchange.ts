@@ -101,7 +101,8 @@ export class Exchange {
       this.#interrupt(refusal("TIMEOUT", "The tool did not finish within {ms} ms.", { values: { ms: timeout } }));
     };
     const hasDeadline = this.#child.running && this.#timeLeft <= LONGEST_TIMER_MS;
-    const deadline = hasDeadline ? setTimeout(expire, Math.max(1, this.#timeLeft)) : undefined;
+    // The call itself keeps this process alive, and a timer that does not is cheaper to set again.
+    const deadline = hasDeadline ? setTimeout(expire, Math.max(1, this.#timeLeft)).unref() : undefined;
     // A worker's output can arrive before its call has been handed over.
     if (this.failure) void this.#child.end();
     const signal = this.#child.running ? settings.signal : undefined;

@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
-import type { WorkerCall } from "../../foundations/contract/worker.ts";
-import type { Launched, Launcher, OutputListeners } from "./launch.ts";
-import { cancellation } from "./results.ts";
+import type { Launched, Launcher } from "./launch.ts";
+import { type Offer, type Waiter, WaitingCalls } from "./waiting-calls.ts";
 import { Worker, type WorkerSettings } from "./worker.ts";
 
 /** Most calls end sooner than a process starts, so a call waits this long for a busy worker before it gets a new one. */
@@ -13,31 +12,8 @@ const WAIT_BEFORE_GROWING_MS = 25;
 const QUICK = { callMs: 3, lastsMs: 250, queueMs: 1000 };
 /** Workers beyond the first are ended when they have not been needed for this long. */
 const SPARE_MS = 60_000;
-/**
- * Waking a process costs more than a small call does, so a worker is offered some waiting reads to go on with. The offer
- * lasts for `ms`, and what the worker has not started by then goes to another.
- */
-const OFFER = { ms: 10, calls: 32, inputLength: 4096 };
-
 /** Calls this short are served sooner by one worker, many at a time, than by two that keep waking. */
 const TINY_MS = 0.2;
-
-/** Waiting calls that are kept for one worker, until it declines them or is late. */
-interface Offer {
-  isOpen: boolean;
-  until: number;
-  waiters: Waiter[];
-}
-
-interface Waiter {
-  since: number;
-  call: WorkerCall;
-  output: OutputListeners;
-  mayBeOffered: boolean;
-  offer: Offer | undefined;
-  begin(call: Launched): void;
-  fail(reason: unknown): void;
-}
 
 /** The warm processes of one tool. Each serves one call at a time, so no handler can reach another's call. */
 export class WorkerPool {
@@ -45,8 +21,7 @@ export class WorkerPool {
   readonly #most: number;
   readonly #workers = new Set<Worker>();
   readonly #starting = new Set<Promise<void>>();
-  /** The oldest is first. */
-  readonly #waiters = new Set<Waiter>();
+  readonly #waiting = new WaitingCalls();
   readonly #closing = new AbortController();
   readonly #trimming = setInterval(() => this.#trim(), SPARE_MS).unref();
   /** The most recently used is last, and is used first. */
@@ -64,30 +39,11 @@ export class WorkerPool {
     this.#most = most;
   }
 
-  readonly launch: Launcher = (argv, { stdin, onlyReads, settings: { signal } }, output) =>
-    new Promise<Launched>((resolve, reject) => {
-      const leave = (): void => {
-        if (this.#waiters.delete(waiter)) reject(cancellation());
-      };
-      const waiter: Waiter = {
-        since: performance.now(),
-        call: { args: argv.slice(1), stdin: stdin as string | undefined },
-        output,
-        // An offered call is started again if its worker has to be ended, which is safe only for a read.
-        mayBeOffered: onlyReads === true && (stdin?.length ?? 0) <= OFFER.inputLength,
-        offer: undefined,
-        begin(call) {
-          signal?.removeEventListener("abort", leave);
-          resolve(call);
-        },
-        fail(reason) {
-          signal?.removeEventListener("abort", leave);
-          reject(reason);
-        },
-      };
-      this.#waiters.add(waiter);
+  readonly launch: Launcher = (argv, { stdin, onlyReads = false, settings: { signal } }, output) =>
+    new Promise<Launched>((begin, fail) => {
+      const call = { args: argv.slice(1), stdin: stdin as string | undefined };
+      this.#waiting.add({ since: performance.now(), call, output, signal, onlyReads, offer: undefined, begin, fail });
       this.#handOut();
-      if (this.#waiters.has(waiter)) signal?.addEventListener("abort", leave);
     });
 
   /** Starts one more worker. */
@@ -103,7 +59,7 @@ export class WorkerPool {
       },
       (reason) => {
         this.#starting.delete(starting);
-        this.#takeWaiter()?.fail(reason);
+        this.#waiting.take()?.fail(reason);
         this.#handOut();
       },
     );
@@ -124,30 +80,17 @@ export class WorkerPool {
     this.#handOut();
   }
 
-  /** The oldest call that is not being kept for a worker. */
-  #takeWaiter(): Waiter | undefined {
-    for (const waiter of this.#waiters) {
-      if (waiter.offer?.isOpen) continue;
-      this.#waiters.delete(waiter);
-      return waiter;
-    }
-    return undefined;
-  }
-
   #handOut(): void {
-    if (this.#closing.signal.aborted) {
-      for (const waiter of this.#waiters) waiter.fail(cancellation());
-      this.#waiters.clear();
-    }
+    if (this.#closing.signal.aborted) this.#waiting.dismiss("all");
     while (this.#idle.length > 0 && !this.#isWorthWaiting()) {
       const worker = this.#idle.at(-1) as Worker;
-      const waiter = worker.idle ? this.#takeWaiter() : undefined;
+      const waiter = worker.idle ? this.#waiting.take() : undefined;
       if (worker.idle && !waiter) break;
       this.#idle.pop();
       if (waiter) this.#give(worker, waiter);
     }
     this.#fewestIdle = Math.min(this.#fewestIdle, this.#idle.length);
-    if (this.#waiters.size === 0) return;
+    if (this.#waiting.count === 0) return;
     if (this.#workers.size + this.#starting.size === 0) this.grow();
     this.#reviewing ??= setTimeout(() => this.#review(), WAIT_BEFORE_GROWING_MS);
   }
@@ -157,21 +100,9 @@ export class WorkerPool {
     return this.#paceMs < TINY_MS && this.#latestOffer?.isOpen === true && Date.now() < this.#latestOffer.until;
   }
 
-  /** As many waiting reads as one worker could serve in the time of a quick call. */
-  #makeOffer(): Offer {
-    const offer: Offer = { isOpen: true, until: Date.now() + OFFER.ms, waiters: [] };
-    const most = Math.min(OFFER.calls, Math.floor(QUICK.callMs / this.#paceMs));
-    for (const waiter of this.#waiters) {
-      if (waiter.offer?.isOpen) continue;
-      if (offer.waiters.length >= most || !waiter.mayBeOffered) break;
-      waiter.offer = offer;
-      offer.waiters.push(waiter);
-    }
-    return offer;
-  }
-
   #give(worker: Worker, first: Waiter): void {
-    const offer = this.#makeOffer();
+    // The offer holds as many calls as would fit in the time of one quick call.
+    const offer = this.#waiting.offer(Math.floor(QUICK.callMs / this.#paceMs));
     const { until, waiters } = offer;
     this.#latestOffer = offer;
     const { args, stdin } = first.call;
@@ -181,7 +112,7 @@ export class WorkerPool {
     let served = 0;
     const onEnd = (goesOn: boolean): void => {
       const next = waiters[served++];
-      if (goesOn && next && this.#waiters.delete(next)) {
+      if (goesOn && next && this.#waiting.remove(next)) {
         next.begin(worker.follow(next.output, onEnd));
         return;
       }
@@ -198,13 +129,14 @@ export class WorkerPool {
     first.begin(worker.follow(first.output, onEnd));
   }
 
-  /** Calls are waiting, so this looks for offers that have run out and for the need of another worker. */
+  /** While calls wait, this looks for those that are cancelled, for late workers, and for the need of another. */
   #review(): void {
-    const overdue = Date.now() - OFFER.ms;
+    const now = Date.now();
     // After a stall in this process, timers run before the workers' marks are read.
     setImmediate(() => {
       this.#reviewing = undefined;
-      for (const { offer } of this.#waiters) if (offer && offer.until < overdue) offer.isOpen = false;
+      this.#waiting.dismiss("cancelled");
+      this.#waiting.closeOffers(now);
       if (this.#needsAnother()) this.grow();
       this.#handOut();
     });
@@ -212,13 +144,13 @@ export class WorkerPool {
 
   /** A queue of quick calls gains nothing from more than two processes, one working while the other is answered. */
   #needsAnother(): boolean {
-    const [oldest] = this.#waiters;
+    const { oldest, count } = this.#waiting;
     if (!oldest || this.#idle.length > 0) return false;
     const now = performance.now();
     const isStalled = now - this.#quickAt > QUICK.lastsMs || now - oldest.since > QUICK.queueMs;
     const hasRoom = this.#workers.size + this.#starting.size < (isStalled && this.#workers.size > 0 ? this.#most : 2);
     // More starts at once than there are processors would only slow the calls that are running.
-    return hasRoom && this.#starting.size < Math.min(this.#waiters.size, availableParallelism());
+    return hasRoom && this.#starting.size < Math.min(count, availableParallelism());
   }
 
   #trim(): void {
