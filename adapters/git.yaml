@@ -78,7 +78,7 @@ shared:
   - &filePatterns
     start: '^(?:diff --|\* Unmerged path |commit )'
     regex:
-      - '^commit (?<hash>\w+)\n(?<parents>[^\n]*)\nby (?<author>[^\n]*)\nat (?<email>[^\n]*)\n(?<date>[^\n]*)\n(?<message>.*)'
+      - '^commit (?<hash>\w+)(?<inPart> in part)?\n(?<parents>[^\n]*)\nby (?<author>[^\n]*)\nat (?<email>[^\n]*)\n(?<date>[^\n]*)\n(?<message>.*)'
       - '^diff --git (?<path>[^\n]+) \k<path>\n'
       - '^(?:diff --cc|diff --combined|\* Unmerged path) (?<conflict>[^\n]+)'
       - '\n(?<how>rename|copy) from (?<from>[^\n]+)\n\w+ to (?<path>[^\n]+)'
@@ -199,7 +199,11 @@ commands:
         *patch,
         --root,
         --diff-merges=first-parent,
-        "--format=commit %H%n%P%nby %an%nat %ae%n%aI%n%w(0,1,1)%B",
+        {
+          if: served,
+          then: "--format=commit %H in part%n%P%nby %an%nat %ae%n%aI%n%w(0,1,1)%B",
+          else: "--format=commit %H%n%P%nby %an%nat %ae%n%aI%n%w(0,1,1)%B",
+        },
         --max-count=1,
         --no-walk,
         --sparse,
@@ -210,7 +214,7 @@ commands:
       ]
     parse: *filePatterns
     select: *file
-    gather: "merge([0], { parents: split([0].parents, ' ')[?@ != ''], message: trim(replace([0].message, `\"\\n \"`, `\"\\n\"`)), files: [1:] })"
+    gather: "merge([0], { parents: split([0].parents, ' ')[?@ != ''], message: [0].inPart && ![1] && '(It changes nothing that is served.)' || trim(replace([0].message, `\"\\n \"`, `\"\\n\"`)), files: [1:] })"
     output:
       {
         hash: string,

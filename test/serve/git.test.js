@@ -39,7 +39,8 @@ test("in a root that is a part of a repository, git reads only that part and cha
   for (const [command, input] of [["status"], ["diff"], ["show", { revision: "HEAD~" }]]) {
     assert.deepEqual(pathsOf(await call(command, input)), ["public/a.txt"], command);
   }
-  assert.deepEqual(pathsOf(await call("show")), []);
+  assert.doesNotMatch((await call("show")).text, /Elsewhere|private|inPart|"error":\{/);
+  assert.equal((await call("show", { revision: "HEAD~" })).data.message, "First");
   assert.deepEqual(
     (await call("log")).data.items.map(({ subject }) => subject),
     ["First"],
