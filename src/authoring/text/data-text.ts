@@ -55,8 +55,9 @@ export function dataText(
   const schema = command?.output ?? {};
   const defaults = new DefaultView(schema, t, view.size);
   const orNothing = (shown: string): string => shown || (layout.width === Infinity ? "" : view.dim(t("No results.")));
-  if (typeof data !== "object" || data === null || Array.isArray(data))
+  if (typeof data !== "object" || data === null || Array.isArray(data)) {
     return orNothing(defaults.render(data, schema, layout));
+  }
   if (command?.list && "items" in data) return orNothing(defaults.render(data.items, schema.properties?.items, layout));
   if (!command || command.effect === "read") return orNothing(defaults.render(data, schema, layout));
 

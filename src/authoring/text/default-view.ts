@@ -38,8 +38,9 @@ export class DefaultView {
     if (!value.some(isNested)) return value.map((item) => oneLine(this.inline(item))).join("\n");
     const { items } = this.#membersOf(schema);
     const keys = this.#isFlat(value) ? this.#keys(value, items, earlier?.keys) : [];
-    if (keys.length > 0 && keys.length <= MOST_COLUMNS)
+    if (keys.length > 0 && keys.length <= MOST_COLUMNS) {
       return (earlier?.table ?? new Table(layout)).add(this.columns(value, items, keys));
+    }
     const inner = { ...layout, width: layout.width - 2 };
     const blocks = value.map((item) => this.render(item, items, inner) || this.#words.none);
     return blocks.map((block) => `${layout.colors.dim("-")} ${indented(block).slice(2)}`).join("\n");

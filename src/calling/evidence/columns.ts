@@ -56,7 +56,8 @@ function ruled({ name }: Column, value: string, exceptions: Map<number, string>)
 
 function asConstant(column: Column): Layout | undefined {
   // Boyer and Moore's vote finds the majority in one pass.
-  let [leader, lead] = ["", 0];
+  let leader = "";
+  let lead = 0;
   for (const cell of column.cells) {
     if (lead === 0) leader = cell;
     lead += cell === leader ? 1 : -1;

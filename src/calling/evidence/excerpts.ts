@@ -14,7 +14,8 @@ const LONGEST_KEY = 16_384;
 export const head = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 
 export function scrubbedStart(text: string, length: number, { scrub, margin }: Scrubbing): string {
-  const [short, long] = [scrub(head(text, length)), scrub(text.slice(0, length + margin))];
+  const short = scrub(head(text, length));
+  const long = scrub(text.slice(0, length + margin));
   let shared = 0;
   while (shared < short.length && short[shared] === long[shared]) shared++;
   return head(short, shared);
@@ -22,7 +23,8 @@ export function scrubbedStart(text: string, length: number, { scrub, margin }: S
 
 export function scrubbedEnd(text: string, length: number, { scrub, margin }: Scrubbing): string {
   const reach = text.slice(-length - LONGEST_KEY).includes("PRIVATE KEY") ? Math.max(LONGEST_KEY, margin) : margin;
-  const [short, long] = [scrub(text.slice(-length)), scrub(text.slice(-length - reach))];
+  const short = scrub(text.slice(-length));
+  const long = scrub(text.slice(-length - reach));
   let shared = 0;
   while (shared < short.length && short.at(-1 - shared) === long.at(-1 - shared)) shared++;
   return short.slice(short.length - shared).replace(/^[\udc00-\udfff]/, "");

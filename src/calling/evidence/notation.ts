@@ -22,8 +22,9 @@ export function inline(value: Shown): string {
 function countBareKeys(value: Shown): number {
   let count = 0;
   if (value.kind === "list") for (const item of value.items) count += countBareKeys(item);
-  if (value.kind === "object")
+  if (value.kind === "object") {
     for (const [key, field] of value.fields) count += Number(key[0] !== '"') + countBareKeys(field);
+  }
   return count;
 }
 

@@ -40,7 +40,7 @@ export interface PrivacyOptions {
   secrets?: readonly string[] | undefined;
   /** Shows home folders, which are otherwise written as `~`. */
   keepPaths?: boolean | undefined;
-  /** For a person who must approve a plan: nothing is hidden on a guess, since such a guess can be provoked. */
+  /** For a person who must approve a plan: nothing is hidden on a guess, since a plan could be written to trigger one. */
   forReview?: boolean | undefined;
 }
 

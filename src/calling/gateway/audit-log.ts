@@ -5,14 +5,14 @@ import { refused } from "../client/results.ts";
 import type { Result } from "../client/types.ts";
 
 const MINUTE_MS = 60_000;
-/** How many like refusals of a known caller get a line each, before the rest of them are counted. */
+/** How many identical refusals of a known caller get a line each, before the rest of them are counted. */
 const LISTED_REFUSALS = 20;
 const REFUSALS = new Set([
   ...["INVALID_ARGUMENTS", "INPUT_TOO_LARGE", "UNSUPPORTED_SCHEMA_VERSION", "NOT_FOUND", "NOT_ALLOWED"],
   ...["TOO_MANY_REQUESTS", "UNAVAILABLE", "OPERATION_IN_PROGRESS", "OPERATION_ID_REUSED", "PLAN_CHANGED"],
 ]);
 
-/** The like refusals of one flood. It ends after a minute in which none had to be counted. */
+/** The identical refusals of one flood. It ends after a minute in which none had to be counted. */
 interface Tally {
   /** How many more get a line of their own. */
   listed: number;
@@ -56,7 +56,7 @@ export class AuditLog {
   }
 
   readonly #hooks: AuditHooks = {
-    // The caller is told too, but it is whoever runs the gateway that can mend it.
+    // The caller gets the error too, but only whoever runs the gateway can fix it.
     onUnwritable: ({ code, message }) => {
       if (Date.now() - this.#warnedAt < MINUTE_MS) return;
       this.#warnedAt = Date.now();

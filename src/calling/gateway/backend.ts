@@ -11,7 +11,7 @@ import { WorkerPool } from "../client/worker-pool.ts";
 /** Further calls to one tool wait their turn. */
 const MOST_PROCESSES = 16;
 const LOG_BYTES_A_SECOND = 32 * 1024;
-/** These stop only a call that has been forgotten. */
+/** The deadlines of commands that declare none. They are long, and only stop a call that has been forgotten. */
 const DEADLINE_MS = { read: 3_600_000, effect: 86_400_000 };
 /** A tool reports its own deadline, unless it is stuck. A new process needs time to start as well. */
 const MARGIN_MS = { warm: 1000, cold: 10_000 };
@@ -72,10 +72,14 @@ function inTurn(): Launcher {
 
 /** Writing the log holds up every call, so a tool that floods its stderr gets only a share of it. */
 function rationed(log: ToolSettings["log"], tool: string): ToolSettings["log"] {
-  let [second, left] = [0, 0];
+  let second = 0;
+  let left = 0;
   return (line) => {
     const now = Math.floor(Date.now() / 1000);
-    if (now !== second) [second, left] = [now, LOG_BYTES_A_SECOND];
+    if (now !== second) {
+      second = now;
+      left = LOG_BYTES_A_SECOND;
+    }
     if (left <= 0) return;
     log(line.slice(0, left));
     left -= line.length + 1;

@@ -1,4 +1,4 @@
-// The gateway as one caller meets it. Every interface calls through here, so the policy is the same on all of them.
+// A desk takes the calls of one caller. Every interface calls through a desk, so the policy is the same on all of them.
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
@@ -42,7 +42,10 @@ export interface Office {
   patienceMs: number;
 }
 
-/** A command line would let a caller run anything, as would a gateway's file of them. The queue is for people alone. */
+/**
+ * A command that takes a command line would let a caller run anything, and so would `sobre serve`. Only people may use
+ * `sobre approvals`.
+ */
 const canBeServed = (command: CommandManifest): boolean =>
   !command.hidden && !/^sobre\.(?:serve$|approvals\.)/.test(command.operation) && !takes(command, "x-command");
 
@@ -250,7 +253,7 @@ function read({ offer, input, controls, sink }: Order, { signal, onProgress }: W
   return offer.backend.send(offer.command.path, input, options, sink);
 }
 
-/** Without a key, a program's same call would be a second effect. */
+/** A program that gave no operation id would cause a second effect by repeating its call, so it is told not to. */
 function withoutRepeating(running: GatewayAnswer): GatewayAnswer {
   const hint = "The call had no operation id, so do not repeat it. Look up its job for the result.";
   return { ...running, error: { ...running.error, hint, retryable: false } } as GatewayAnswer;

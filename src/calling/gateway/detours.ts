@@ -1,4 +1,4 @@
-// Further processes of a tool, for the calls that must run in other surroundings than the usual ones.
+// Extra processes of a tool, for calls that need other variables than the usual ones, or a sandbox around the tool.
 import type { Backend, Changes } from "./backend.ts";
 
 interface Way {

@@ -30,7 +30,7 @@ export interface EffectCall extends Logbook {
   work: Work;
   /** The job that the same call has, if it has one. */
   id: string;
-  /** A program's call without a key is a request of its own, under this id and key, unless it has to queue. */
+  /** The new job id and operation id for a program's call that gave no key. A call that has to queue uses `id` instead. */
   own?: { id: string; operationId: string } | undefined;
 }
 
@@ -101,7 +101,7 @@ export class Effects {
   }
 
   async #begin(call: EffectCall, earlier: Job | undefined, followedKey: string | undefined): Promise<GatewayAnswer> {
-    // A call that waited for a job must not start again the work that was cancelled under it.
+    // If the job that this call waited for was cancelled, the call gets that result and does not start the work again.
     if (followedKey !== undefined && earlier?.result) return earlier.result;
     const key = call.order.controls.operationId ?? followedKey ?? call.own?.operationId;
     const attempt = async (operationId: string): Promise<{ answer: GatewayAnswer; wasApproved: boolean }> => {
@@ -112,14 +112,15 @@ export class Effects {
         return outcome.decision.is !== "unapproved";
       };
       const expectPlan = call.order.controls.expectPlan ?? call.order.person?.repliesTo;
-      // Some plans differ each time that they are made, so one that waits is kept for as long as it holds.
+      // Some plans differ each time they are made, so the plan in the queue is kept for as long as it is still valid.
       const waiting = expectPlan === undefined && earlier?.state === "waiting" ? earlier.planDigest : undefined;
       let answer = await this.#send(call, { operationId, approve, expectPlan: expectPlan ?? waiting });
       const isStale = waiting && outcome.decision.is === "not-reached" && answer.error?.code === "PLAN_CHANGED";
       if (isStale) answer = await this.#send(call, { operationId, approve });
       const { decision } = outcome;
-      if (decision.is === "claimed")
+      if (decision.is === "claimed") {
         return { answer: await this.#finish(decision.job, answer, call), wasApproved: true };
+      }
       if (decision.is !== "unapproved") return { answer, wasApproved: decision.is === "replay" };
       return { answer: await this.#hold(call, decision, operationId, earlier), wasApproved: false };
     };

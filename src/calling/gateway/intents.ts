@@ -1,4 +1,4 @@
-// Tells a model's retry from its new request. Models seldom name their requests, so recent ones are remembered.
+// Tells a model's retry from its new request. Models seldom give an operation id, so recent calls are remembered.
 import { failure } from "../../foundations/contract/failure.ts";
 import type { JobStore, Stored } from "./job.ts";
 import { type GatewayAnswer, warned } from "./order.ts";
@@ -35,7 +35,7 @@ type Meaning =
   | { is: "new" }
   /** It finishes the earlier operation, or fetches its result. */
   | { is: "retry"; of: Intent }
-  /** Nothing shows whether it is meant again. Running could repeat work and replaying could claim work, so it gets the plan. */
+  /** It could be either. Running it might repeat the work, and a replay might report work not done, so it gets the plan. */
   | { is: "doubtful"; of: Intent; plan: GatewayAnswer };
 
 export interface EffectSteps {
@@ -67,9 +67,9 @@ export class Intents {
     this.#lastEffectId = `effect-${caller}`;
   }
 
-  /** Notes an effect. After it, another operation that has ended answers no later call: on, off, on must end as on. */
+  /** Notes an effect, after which no earlier operation is replayed. So the calls "on", "off", "on" end with it on. */
   async noteEffect(operationId: string): Promise<void> {
-    // A caller that has always named its requests has no such row, and needs none.
+    // A caller that has always given operation ids has no such row, and needs none.
     for (let last = await this.#lastEffect(); last; last = await this.#lastEffect()) {
       if (await this.#store.put<LastEffect>({ ...last, operationId })) return;
     }
@@ -102,7 +102,7 @@ export class Intents {
     return this.#store.get<LastEffect>(this.#lastEffectId);
   }
 
-  /** Stores a request before it runs, since this gateway may die with it. Gives nothing if another came first. */
+  /** Stores a request before it runs, since this gateway may die while it runs. Gives nothing if another came first. */
   async #begin(id: string, earlier: Intent | undefined): Promise<Intent | undefined> {
     const row = { state: "noted", caller: this.#caller };
     const last = await this.#lastEffect();
@@ -134,7 +134,8 @@ export class Intents {
     if (intent.stage.is !== "answered") return { is: "retry", of: intent };
 
     const plan = await rehearse();
-    const [before, now] = [intent.stage.planAfter, markOf(plan)];
+    const before = intent.stage.planAfter;
+    const now = markOf(plan);
     const hasMoved = before !== undefined && now !== undefined && now !== before;
     return hasMoved ? { is: "new" } : { is: "doubtful", of: intent, plan };
   }

@@ -1,4 +1,4 @@
-// One gateway's hold on the jobs that it is applying.
+// Claims, finishes and cancels the jobs that one gateway applies.
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
@@ -18,7 +18,7 @@ export type Standing =
   | "ready"
   /** It has ended, or was denied, and its caller has not heard. */
   | "unheard"
-  /** It binds the call to nothing. */
+  /** It is waiting or closed, so the call plans afresh. */
   | "open";
 
 export const storable = (data: unknown, output: JsonSchema): unknown =>

@@ -31,7 +31,7 @@ export const realPathOf = (...parts: string[]): string => destinationOf(resolve(
 export function stateOf(env: Environment, folders: readonly string[], roots: readonly string[]): string[] {
   const { SOBRE_STATE: given } = env;
   const named = given && !given.includes("://") ? folders.map((folder) => realPathOf(folder, given)) : [];
-  // A folder that is also served can be closed only in part.
+  // If the state folder is also served, only the state's own files in it are closed.
   const parts = named.flatMap((folder) =>
     roots.some((root) => isWithin(root, folder)) ? IN_A_STATE_FOLDER.map((name) => join(folder, name)) : folder,
   );

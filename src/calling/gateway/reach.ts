@@ -29,7 +29,7 @@ function notAllowed(message: string, { name, path }: NamedPath, hint?: string): 
   return refusal("NOT_ALLOWED", message, { values: { name, path: excerpt(path) }, hint });
 }
 
-/** What looks empty must not pass for the truth. */
+/** Tells the caller that the hidden files only look empty. */
 function withWarning(backend: Backend, { path }: NamedPath): Backend {
   const warning = `FILES_HIDDEN: The gateway's own files in ${excerpt(path)} look empty, and cannot be changed.`;
   return { ...backend, send: async (...call) => warned(await backend.send(...call), warning) };

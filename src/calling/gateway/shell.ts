@@ -19,7 +19,7 @@ const INPUT = {
 const changesNothing = ({ plan, truncated }: ApprovalRequest): boolean =>
   (plan as Report).changes.length === 0 && truncated === undefined;
 
-/** An allowance is bounded by the changes themselves. */
+/** The whole command is one step, so an allowance's bounds are checked against its file changes instead. */
 function summaryOf({ plan, truncated }: ApprovalRequest): PlanSummary | undefined {
   const { changes } = plan as Report;
   const kinds: Record<string, number> = {};
@@ -72,7 +72,7 @@ export function shellOn(sobre: Backend, hide: readonly string[]): Backend {
     );
     result.operation = run.operation;
     if (!harmless) return result;
-    // The preview was the whole of its work.
+    // The command changed no file, so its dry run has already done all of its work.
     const data = { ...(harmless.plan as Report), dryRun: false };
     return { ...result, ok: true, data, error: null, warnings: harmless.warnings, exitCode: 0 };
   };

@@ -23,7 +23,7 @@ function ifReadable<Value>(look: () => Value): Value | undefined {
   }
 }
 
-/** A file, and the link to it if that is how it is named. It gives neither if no caller could come to either. */
+/** A file's real path, and the link that names it if there is one. It gives nothing if both are outside the roots. */
 function placesOf(path: string, served: readonly string[]): string[] {
   const places = [realPathOf(path), join(realPathOf(dirname(path)), basename(path))];
   return places.some((place) => isServed(place, served)) ? places : [];
