@@ -132,6 +132,7 @@ test("a move to a folder that is thrown away is refused, and what else is left t
     assert.deepEqual([code, error.code, tree()], [3, "UNSAFE_CHANGE", before], script);
     assert.match(error.message, /moved (?:a|d\/b|empty) to [/~].*thrown away/);
   }
+  assert.deepEqual([(await exec("mv a /dev/sobre-a")).error.code, tree()], ["COMMAND_FAILED", before]);
   const archive = "tar -cf /tmp/sobre-d.tar d; rm -r d";
   const reviewed = await exec(archive, ["--dry-run"]);
   for (const { warnings } of [reviewed, await exec(archive, expecting(reviewed))]) {
@@ -175,10 +176,12 @@ test("files keep their own extended attributes and gain none, on any filesystem"
   const list = python('print([(path, os.listxattr(path)) for path in sorted(glob.glob("**", recursive=True))])');
   const tag = python('[os.setxattr(path, "user.tag", b"red") for path in "abc"]');
   for (const options of [{}, { parent: "/dev/shm" }]) {
-    const [direct, ours] = [0, 1].map(() => world(t, "echo 1 | tee a b c d", options));
+    const [direct, ours] = [0, 1].map(() => world(t, "echo 1 | tee a b c d e; mkdir f", options));
     if (direct.shell(tag).status !== 0) continue;
     const before = ours.shell(`${tag}; ${list}`).stdout;
-    const script = "echo 2 >> a; mkdir n; echo 2 >> b; mv b n; rm c d; mkdir d; chmod 444 a";
+    const mark = (path) => python(`os.setxattr("${path}", "user.mark", b"1")`);
+    assert.equal((await ours.exec(mark("f"))).error?.code, "UNSAFE_CHANGE");
+    const script = `echo 2 >> a; mkdir n; echo 2 >> b; mv b n; rm c d; mkdir d; chmod 444 a; ${mark("e")}`;
     const applied = await ours.exec(script);
     assert.equal(ours.shell(list).stdout, direct.shell(`${script}; ${list}`).stdout);
     assert.deepEqual([(await ours.undo(applied)).error, ours.shell(list).stdout], [null, before]);
@@ -200,4 +203,16 @@ test("a vault with read-only folders in it can be pruned", { skip: users.at(-1).
   assert.equal((await exec("chmod -R u+w d; rm -r d")).error, null);
   assert.equal((await sobre(["operations", "prune", "--older-than", "0s", "--yes"])).error, null);
   assert.equal(shell("find ~/.local -name a").stdout, "");
+});
+
+test("a new file inherits the root's access list", { skip: users.at(-1).skip }, async (t) => {
+  // The owner, user 1, the group, the mask and others, as the kernel stores a list.
+  const list = "02000000 01000700ffffffff 0200070001000000 04000500ffffffff 10000700ffffffff 20000500ffffffff";
+  const { exec, shell } = world(t, "", { user: users.at(-1) });
+  const set = shell(`python3 -c 'import os; os.setxattr(".", "system.posix_acl_default", bytes.fromhex("${list}"))'`);
+  if (set.status !== 0) return t.skip("needs access lists");
+  assert.equal((await exec("touch staged")).error, null);
+  const read = (name) => shell(`python3 -c 'import os; print(os.getxattr("${name}", "system.posix_acl_access"))'`);
+  shell("touch direct");
+  assert.deepEqual([read("staged").status, read("staged").stdout], [0, read("direct").stdout]);
 });

@@ -1,11 +1,11 @@
 // Every change of a merge, one for each file, link and folder.
 import type { BigIntStats } from "node:fs";
 import { type Merge, pathFields } from "../../effects/files/index.ts";
-import { isWithin } from "../../foundations/disk/paths.ts";
 import { stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry, namesIn, visitUnder, withRights } from "../../foundations/disk/trees.ts";
 import type { ExecContext } from "./errors.ts";
 import { areAlike, isRealChange } from "./merge.ts";
+import { type Folders, refuseFolderAttributes, refuseUnsafe } from "./refusals.ts";
 import type { Change } from "./result.ts";
 
 /** An entry, and where it can be read. */
@@ -23,16 +23,6 @@ export interface Listed {
   /** It moves with a renamed folder. */
   implied?: boolean;
 }
-
-interface Folders {
-  root: string;
-  tree: string;
-  /** The entries of `tree` that have been looked at already. */
-  staged: ReadonlyMap<string, BigIntStats | undefined>;
-  hidden: readonly string[];
-}
-
-const SET_ID = 0o6000n;
 
 function changeOf(kind: Change["kind"], path: string, { entry }: FoundEntry, from?: string): Change {
   const type = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : entry.isFIFO() ? "pipe" : undefined;
@@ -71,22 +61,6 @@ function realEntries(root: string, paths: readonly string[]): Map<string, FoundE
   return found;
 }
 
-function refuseUnsafe(merge: Merge, added: Map<string, FoundEntry>, { root, hidden }: Folders, ctx: ExecContext): void {
-  for (const [path, { entry }] of added) {
-    const isPlain =
-      entry.isDirectory() || entry.isSymbolicLink() || entry.isFIFO() || (entry.isFile() && !(entry.mode & SET_ID));
-    if (isPlain) continue;
-    const message = "The command made {path} a device, a socket or a set-uid or set-gid file, so nothing was changed.";
-    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
-  }
-  const inRoot = hidden.filter((path) => isWithin(path, root));
-  for (const path of [...merge.remove, ...merge.rename.map(({ from }) => from)]) {
-    if (!inRoot.some((secret) => isWithin(secret, `${root}/${path}`))) continue;
-    const message = "The command moved {path}, which holds files that it may not see, so nothing was changed.";
-    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
-  }
-}
-
 /** Pairs each new file with a deleted one that had its size, time and bytes. */
 function movedFiles(gone: Map<string, FoundEntry>, added: Map<string, FoundEntry>): Map<string, string> {
   const lookOf = ({ entry }: FoundEntry): string => `${entry.size} ${entry.mtimeNs}`;
@@ -112,6 +86,7 @@ export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): L
   const { root } = folders;
   const [gone, added] = [realEntries(root, merge.remove), stagedEntries(folders, merge.add)];
   refuseUnsafe(merge, added, folders, ctx);
+  refuseFolderAttributes(folders, ctx);
   const moves = movedFiles(gone, added);
   const listed: Listed[] = [];
   // The other names of a file with hard links are replaced along with it, by the same bytes.

@@ -2,6 +2,7 @@
 import { type BigIntStats, lchownSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Merge } from "../../effects/files/index.ts";
+import { attributesOf } from "../../foundations/disk/attributes.ts";
 import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { stampOf } from "../../foundations/disk/stamps.ts";
@@ -18,7 +19,8 @@ const millisecondsOf = ({ mtimeNs }: BigIntStats): number => Number(mtimeNs / 10
 /** For two entries that are not folders. */
 export function areAlike(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
   const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs && sameOwner(before, after);
-  return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes");
+  const sameAttributes = (): boolean => attributesOf(real).join() === attributesOf(staged).join();
+  return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes") && sameAttributes();
 }
 
 /** Git has only renewed its cache, as `git status` does. */
@@ -26,19 +28,24 @@ function isSameIndex(real: string, staged: string): boolean {
   return isGitIndexPath(real) && stampOf(real, "index") === stampOf(staged, "index");
 }
 
-function entriesAt(path: string): BigIntStats[] {
-  const entry = exactEntry(path) as BigIntStats;
-  const entries = [entry];
-  if (entry.isDirectory()) visitUnder(path, (_, inner) => entries.push(inner));
-  return entries;
+/** What stamps leave out, for each entry: its time and its attributes. Gives nothing if one has hard links. */
+function detailsOf(top: string): string | undefined {
+  const details: string[] = [];
+  let hasLinks = false;
+  function note(path: string, entry: BigIntStats): void {
+    hasLinks ||= isLinked(entry);
+    details.push(`${entry.mtimeNs} ${attributesOf(path)}`);
+  }
+  const entry = exactEntry(top) as BigIntStats;
+  note(top, entry);
+  if (entry.isDirectory()) visitUnder(top, note);
+  return hasLinks ? undefined : details.join("\n");
 }
 
-/** Stamps leave out hard links, and the times of folders and symbolic links, but a rename must get those right too. */
 function isMerelyMoved(real: string, staged: string): boolean {
   if (stampOf(real, "bytes") !== stampOf(staged, "bytes")) return false;
-  const [before, after] = [entriesAt(real), entriesAt(staged)];
-  const sameTimes = before.every(({ mtimeNs }, index) => mtimeNs === after[index]?.mtimeNs);
-  return sameTimes && !before.some(isLinked) && !after.some(isLinked);
+  const details = detailsOf(real);
+  return details !== undefined && details === detailsOf(staged);
 }
 
 /** What is removed in one place and added, the same in every way, in another is moved there instead. */

@@ -34,3 +34,18 @@ export function copyAttributes(from: string, to: string): void {
     }
   });
 }
+
+/** The attributes that a user can set: tags and access lists. An overlay's own notes are left out. */
+const USERS_OWN = /^(?:user\.(?!overlay\.)|system\.posix_acl_)/;
+
+/** Each of the user's attributes of an entry, as one text of its name and its value. */
+export function attributesOf(path: string): string[] {
+  const addon = path.isWellFormed() ? attributesAddon() : undefined;
+  const found: string[] = [];
+  ifAllowed(() => {
+    for (const name of addon?.listAttributesSync(path) ?? []) {
+      if (USERS_OWN.test(name)) found.push(`${name}=${addon?.getAttributeSync(path, name)?.toString("base64")}`);
+    }
+  });
+  return found.sort();
+}

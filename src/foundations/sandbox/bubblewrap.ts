@@ -72,7 +72,8 @@ export function bubblewrap(options: Confinement, means: Means, table: MountTable
     hidingMounts(hidden),
     writable.filter(underHidden).flatMap(bind),
     [...hidden, ...emptied].filter((path) => statSync(path).isDirectory()).flatMap((path) => ["--remount-ro", path]),
-    isolated ? ["--remount-ro", "/"] : [],
+    // A file that was moved to one of these would vanish unnoticed.
+    (isolated ? ["/dev", "/"] : ["/dev"]).flatMap((path) => ["--remount-ro", path]),
     ["--chdir", cwd, "--"],
     means.landlock ? writingOnlyIn(["/dev", "/proc", ...discardedFolders(hostEnv), ...staged, ...writable]) : [],
   ].flat();

@@ -29,7 +29,7 @@ function clear(path: string, entry: BigIntStats): void {
 
 export function clearMarks(tree: string, differences: readonly Difference[]): void {
   const pieces = differences.filter(({ before, after }) => !(before?.isDirectory() && after?.isDirectory()));
-  // Only a folder, or a file that was once in the root, is marked. A run that only adds files is spared the addon.
+  // Only a folder, or a file that was once in the root, is marked. So a run that only adds files needs no addon.
   if (pieces.every(({ before, after }) => !before && !after?.isDirectory())) return;
   for (const { path, after } of pieces) {
     if (after) clear(`${tree}/${path}`, after);

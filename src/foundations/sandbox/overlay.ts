@@ -2,6 +2,7 @@
 // in two ways: an existing folder cannot be renamed, and a written file parts from its hard links.
 import { chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
+import { copyAttributes } from "../disk/attributes.ts";
 import { namesIn } from "../disk/trees.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { findProgram } from "../process/programs.ts";
@@ -53,6 +54,7 @@ export function overlayStaging(root: string, folder: string): Staging {
   // The overlay's top folder shows the attributes of `tree`.
   const { mode, uid, gid, atime, mtimeMs } = statSync(root);
   chownSync(tree, uid, gid);
+  copyAttributes(root, tree);
   chmodSync(tree, mode);
   utimesSync(tree, atime, mtimeMs / 1000);
   const mounts = ["--overlay-src", root, "--overlay", tree, work, root];
