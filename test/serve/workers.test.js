@@ -8,11 +8,16 @@ import { root, scratch } from "../support/process.js";
 const unruly = join(root, "test/serve/fixtures/unruly.js");
 const echo = (input) => ({ args: ["echo", "--input", "-", "--format", "json"], stdin: JSON.stringify(input) });
 
-/** What a worker writes for some orders: the number of each answer, and the words of each mark. */
-function transcriptOf(...orders) {
+/** The lines that one worker writes for some orders. */
+function outputOf(...orders) {
   const input = orders.map((order) => `${JSON.stringify(order)}\n`).join("");
   const { stdout } = spawnSync(process.execPath, [unruly, "--mcp", "--worker"], { input, encoding: "utf8" });
-  const lines = stdout.trimEnd().split("\n");
+  return stdout.trimEnd().split("\n");
+}
+
+/** The number of each answer, and the words of each mark. */
+function transcriptOf(...orders) {
+  const lines = outputOf(...orders);
   return lines.map((line) => (line.startsWith("\x1e") ? line.slice(1) : (JSON.parse(line).data?.n ?? "failed")));
 }
 
@@ -49,4 +54,19 @@ test("in a crowd of quick reads, one that hangs, dies or is dropped affects no o
     if (fault === "hang") drop.abort();
     assert.equal((await culprit).error?.code, code);
   }
+});
+
+test("calls that share a command line and a worker keep their own secrets", () => {
+  const reveal = (secret) => ({
+    args: ["reveal", "--input", "-", "--format", "json"],
+    stdin: JSON.stringify({ secret, text: "first-secret and second-secret" }),
+  });
+  const texts = outputOf(reveal("first-secret"), reveal("second-secret"), reveal("first-secret"))
+    .filter((line) => line.startsWith("{"))
+    .map((line) => JSON.parse(line).data.text);
+  assert.deepEqual(texts, [
+    "[redacted] and second-secret",
+    "first-secret and [redacted]",
+    "[redacted] and second-secret",
+  ]);
 });

@@ -21,7 +21,10 @@ export interface Waiter {
 /** Waiting calls that are kept for one worker, until it declines them or is late. */
 export interface Offer {
   isOpen: boolean;
+  /** When it ends, for the worker, as `Date.now()` counts. */
   until: number;
+  /** The same moment as `performance.now()` counts, which a change of the system's time does not move. */
+  endsAt: number;
   waiters: Waiter[];
 }
 
@@ -61,7 +64,12 @@ export class WaitingCalls {
 
   /** Keeps up to `most` calls for one worker. None of them passes an older call that cannot be offered. */
   offer(most: number): Offer {
-    const offer: Offer = { isOpen: true, until: Date.now() + OFFER.ms, waiters: [] };
+    const offer: Offer = {
+      isOpen: true,
+      until: Date.now() + OFFER.ms,
+      endsAt: performance.now() + OFFER.ms,
+      waiters: [],
+    };
     for (const waiter of this.#waiters) {
       if (waiter.offer?.isOpen || waiter.signal?.aborted) continue;
       if (offer.waiters.length >= Math.min(most, OFFER.calls) || !mayBeOffered(waiter)) break;
@@ -73,7 +81,7 @@ export class WaitingCalls {
 
   /** Closes the offers that had ended well before `time`. Any mark that took one of their calls has been read. */
   closeOffers(time: number): void {
-    for (const { offer } of this.#waiters) if (offer && offer.until + OFFER.ms < time) offer.isOpen = false;
+    for (const { offer } of this.#waiters) if (offer && offer.endsAt + OFFER.ms < time) offer.isOpen = false;
   }
 
   /** Fails the calls that have been cancelled, or else all of them. */

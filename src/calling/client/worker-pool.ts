@@ -97,7 +97,7 @@ export class WorkerPool {
 
   /** A worker has just been given tiny calls, and will be back for more. */
   #isWorthWaiting(): boolean {
-    return this.#paceMs < TINY_MS && this.#latestOffer?.isOpen === true && Date.now() < this.#latestOffer.until;
+    return this.#paceMs < TINY_MS && this.#latestOffer?.isOpen === true && performance.now() < this.#latestOffer.endsAt;
   }
 
   #give(worker: Worker, first: Waiter): void {
@@ -131,7 +131,7 @@ export class WorkerPool {
 
   /** While calls wait, this looks for those that are cancelled, for late workers, and for the need of another. */
   #review(): void {
-    const now = Date.now();
+    const now = performance.now();
     // After a stall in this process, timers run before the workers' marks are read.
     setImmediate(() => {
       this.#reviewing = undefined;
