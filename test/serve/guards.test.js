@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -9,6 +9,7 @@ import { jsonLines, needs, until } from "../support/process.js";
 import { files, site, written } from "./support.js";
 
 const audit = "audit.jsonl";
+const noFullDevice = needs(existsSync("/dev/full"), "needs /dev/full");
 const textOf = (cwd) => readFileSync(join(cwd, audit), "utf8");
 
 test("a call that names no path cannot work on a folder outside the roots", async (t) => {
@@ -96,7 +97,7 @@ test("a line that a full disk cut short does not spoil the next", async (t) => {
 });
 
 test("the gateway says once that its audit log is full", {
-  skip: needs(existsSync("/dev/full"), "needs /dev/full"),
+  skip: noFullDevice,
 }, async (t) => {
   const { post, child, done } = await site(t, { audit: "/dev/full" }).serve();
   for (let n = 0; n < 3; n++) await post("/files/read");
@@ -133,4 +134,42 @@ test("a flood of refusals to a valid token is all counted in the audit log, in f
     ],
   );
   assert.equal(lines.length, 1 + 5 * 21 + 25);
+});
+
+test("an approval outlasts an audit log that cannot be opened or written", { skip: noFullDevice }, async (t) => {
+  const { cwd, serve, approvals } = site(t, { audit });
+  const { post, get } = await serve();
+  const log = join(cwd, audit);
+  const breakages = { opened: () => mkdirSync(log), written: () => symlinkSync("/dev/full", log) };
+  for (const [text, breakLog] of Object.entries(breakages)) {
+    const call = () => post("/files/append", { text }, { key: text });
+    const { approval, job } = (await call()).error.details;
+    rmSync(log);
+    breakLog();
+    await approvals("approve", approval);
+    await until(async () => (await get(`/jobs/${job}`)).error.code === "AUDIT_FAILED");
+    rmSync(log, { recursive: true });
+    assert.equal((await call()).error, null);
+  }
+  assert.equal(written(cwd), "opened\nwritten\n");
+});
+
+test("advice after a failure names a key that its caller can use", async (t) => {
+  const config = { tokens: { ci: { env: "SOBRE_TOKEN" } }, allow: ["files.append"], callTimeout: "1s" };
+  const { cwd, serve, has } = site(t, config, { content: { hold: "" } });
+  const { post } = await serve();
+  // On a busy machine, the deadline may pass before the effect has begun.
+  let answer;
+  await until(async () => {
+    answer = await post("/files/append", { text: "a" });
+    return has("began");
+  });
+  const { error, meta, text } = answer;
+  assert.deepEqual([error.code, error.retryable, error.hint.includes(meta.operationId)], ["TIMEOUT", false, true]);
+  assert.doesNotMatch(text, /ci\//);
+  rmSync(join(cwd, "hold"));
+  await until(async () => (await post("/files/append", { text: "a" }, { key: meta.operationId })).ok);
+  assert.equal(written(cwd), "a\n");
+  const reused = await post("/files/append", { text: "b" }, { key: meta.operationId });
+  assert.deepEqual([reused.error.code, reused.text.includes("ci/")], ["OPERATION_ID_REUSED", false]);
 });

@@ -25,6 +25,7 @@ test("the shell entry runs what changes nothing, and queues the actual changes o
   assert.equal(has("escaped"), false);
   assert.deepEqual([(await run("touch one")).status, has("work/one")], [200, true]);
   assert.deepEqual((await run("rm old.txt")).data.changes, [{ path: "old.txt", kind: "delete" }]);
+  assert.equal((await run("mv old.txt one")).error.code, "APPROVAL_PENDING");
   assert.equal(has("work/old.txt"), true);
 
   const pending = await run(`${STAMP}; touch two`);

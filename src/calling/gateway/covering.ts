@@ -11,7 +11,11 @@ const existing = (paths: readonly string[]): string[] => [
 
 /** A mount goes with its file. This changes when a file is made or replaced, and so needs a new mount. */
 export const stampOf = ({ files, state }: OwnFiles): string =>
-  [...files, ...state].map((path) => statSync(path, { throwIfNoEntry: false })?.ino).join();
+  [...files, ...state]
+    .map((path) => statSync(path, { throwIfNoEntry: false }))
+    // A new file often gets the number of one that has just been deleted.
+    .map((entry) => entry && `${entry.ino} ${entry.birthtimeMs}`)
+    .join();
 
 /** The command line that goes before the tool's own. An effect is left its state, and any tool its own script. */
 export function coverFor({ backend, command }: Offer, own: OwnFiles, roots: readonly string[]): string[] {

@@ -190,9 +190,13 @@ export class Desk {
     let started: LongWork | undefined;
     const claimed = await this.#office.jobs.claim(job, () => started?.cancel());
     if (!claimed) return;
-    const perform = (work: Work, logbook: Logbook): Promise<GatewayAnswer> =>
-      this.#effects.carryOut(claimed, { ...logbook, order, work });
-    started = this.#start(order, this.#factsOf(order, true), true, perform);
+    let hasBegun = false;
+    started = this.#start(order, this.#factsOf(order, true), true, (work, logbook) => {
+      hasBegun = true;
+      return this.#effects.carryOut(claimed, { ...logbook, order, work });
+    });
+    // Work does not begin if the audit log cannot be opened.
+    started.done.then((answer) => (hasBegun ? undefined : this.#effects.release(claimed, answer))).catch(() => {});
   }
 
   #offerOf({ backend, operation }: Job): Offer | undefined {

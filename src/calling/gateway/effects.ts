@@ -41,6 +41,19 @@ type Decision =
   | { is: "claimed"; job: Job }
   | { is: "unapproved"; request: ApprovalRequest; verdict: Exclude<PersonVerdict, true> | undefined };
 
+/** Some steps may have run, and a program's same call with no key would run them again. */
+function withoutKey(answer: GatewayAnswer, operationId: string): GatewayAnswer {
+  if (!answer.error?.retryable || answer.exitCode === EXIT.precondition) return answer;
+  const hint = `The call had no operation id, so do not repeat it as it was. To finish it, give ${operationId} as its id.`;
+  return { ...answer, error: { ...answer.error, hint, retryable: false } } as GatewayAnswer;
+}
+
+/** Nothing was done if the audit log could not be written, and an approval outlasts a failure that is retryable. */
+const keepingApproval = (answer: GatewayAnswer): GatewayAnswer =>
+  answer.error?.code === "AUDIT_FAILED"
+    ? ({ ...answer, error: { ...answer.error, retryable: true } } as GatewayAnswer)
+    : answer;
+
 export class Effects {
   readonly #settings: EffectSettings;
   readonly #intents: Intents;
@@ -68,9 +81,14 @@ export class Effects {
     for (let polls = 0; ; polls++) {
       const answer = await this.#send(call, { operationId, approve, expectPlan: planDigest });
       const isHeld = answer.error?.code === "OPERATION_IN_PROGRESS" && polls < POLLS_FOR_A_DYING_TOOL;
-      if (!isHeld || work.signal.aborted) return this.#finish(job, answer, call);
+      if (!isHeld || work.signal.aborted) return this.#finish(job, keepingApproval(answer), call);
       await sleep(POLL_MS);
     }
+  }
+
+  /** Gives back a claimed job that could not be started. */
+  async release(job: Job, refusal: GatewayAnswer): Promise<void> {
+    await this.#settings.jobs.finish(job, keepingApproval(refusal), {}, false);
   }
 
   async #follow(call: EffectCall): Promise<GatewayAnswer> {
@@ -119,7 +137,8 @@ export class Effects {
       if (isStale) answer = await this.#send(call, { operationId, approve });
       const { decision } = outcome;
       if (decision.is === "claimed") {
-        return { answer: await this.#finish(decision.job, answer, call), wasApproved: true };
+        const ending = operationId === call.own?.operationId ? withoutKey(answer, operationId) : answer;
+        return { answer: await this.#finish(decision.job, ending, call), wasApproved: true };
       }
       if (decision.is !== "unapproved") return { answer, wasApproved: decision.is === "replay" };
       return { answer: await this.#hold(call, decision, operationId, earlier), wasApproved: false };

@@ -3,7 +3,7 @@ import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { refusal } from "../client/errors.ts";
 import type { EventSink } from "../client/events.ts";
-import type { JobEvent } from "../client/types.ts";
+import type { JobEvent, Result } from "../client/types.ts";
 import type { Backend } from "./backend.ts";
 
 export const isAboutOperations = ({ path }: Pick<CommandManifest, "path">): boolean => path[0] === "operations";
@@ -11,6 +11,15 @@ export const isAboutOperations = ({ path }: Pick<CommandManifest, "path">): bool
 /** The other `operations` commands, such as `prune`, would reach every caller's operations. */
 export const keepsToOwnKeys = (command: CommandManifest): boolean =>
   !isAboutOperations(command) || command.path[1] === "list" || command.input.required?.includes("id") === true;
+
+/** A tool's advice names an operation as its journal does, and a caller who followed it would find nothing. */
+function respell({ error, meta }: Result, stored: string, own: string): void {
+  if (meta?.suggestions)
+    meta.suggestions = meta.suggestions.map((words) => words.map((word) => (word === stored ? own : word)));
+  if (!error) return;
+  error.message = error.message.replaceAll(stored, () => own);
+  if (error.hint) error.hint = error.hint.replaceAll(stored, () => own);
+}
 
 export function withOwnKeys(backend: Backend, caller: string): Backend {
   const prefix = `${caller}/`;
@@ -33,6 +42,8 @@ export function withOwnKeys(backend: Backend, caller: string): Backend {
     const ownSink: EventSink | undefined = sink && ((events, bytes) => sink(events.flatMap(ownEvents), bytes));
     const result = await backend.send(path, input, Object.assign({}, options, { operationId }), ownSink);
     if (result.meta) result.meta = bare(result.meta, "operationId");
+    const key = isAbout && !isList ? `${input.id}` : operationId;
+    if (key !== undefined) respell(result, key, key.slice(prefix.length));
     if (!isAbout || !isObject(result.data)) return result;
     const { items } = result.data;
     result.data = isList && Array.isArray(items) ? { items: ownItems(items) } : bare(result.data, "id");

@@ -26,7 +26,7 @@ export class Roots {
     if (outside) {
       throw refusal("NOT_ALLOWED", "{name} leads outside the folders that are served: {path}", {
         values: { name: outside.name, path: excerpt(outside.path), roots: this.folders.join(", ") },
-        hint: "Paths must stay inside {roots}.",
+        hint: this.folders.length > 0 ? "Paths must stay inside {roots}." : "This caller has no roots.",
       });
     }
     if (named.length > 0 || isAboutOperations(command)) return;

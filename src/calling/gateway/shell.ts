@@ -1,4 +1,6 @@
 // `sobre exec` on one folder, as a tool with one command that takes a line of shell.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { refusal } from "../client/errors.ts";
 import type { ApprovalRequest, Approve, PlanSummary } from "../client/types.ts";
@@ -6,7 +8,7 @@ import type { Backend } from "./backend.ts";
 
 interface Report {
   dryRun: boolean;
-  changes: { kind: string }[];
+  changes: { kind: string; path: string }[];
 }
 
 const INPUT = {
@@ -20,11 +22,13 @@ const changesNothing = ({ plan, truncated }: ApprovalRequest): boolean =>
   (plan as Report).changes.length === 0 && truncated === undefined;
 
 /** The whole command is one step, so an allowance's bounds are checked against its file changes instead. */
-function summaryOf({ plan, truncated }: ApprovalRequest): PlanSummary | undefined {
+function summaryOf({ plan, truncated }: ApprovalRequest, root: string): PlanSummary | undefined {
   const { changes } = plan as Report;
   const kinds: Record<string, number> = {};
   for (const { kind } of changes) kinds[kind] = (kinds[kind] ?? 0) + 1;
-  return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds, kinds };
+  // A rename onto a file takes that file away.
+  const replaces = changes.some(({ kind, path }) => kind === "rename" && existsSync(join(root, path)));
+  return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds || replaces, kinds };
 }
 
 /** `sobre` is a backend for the `sobre` command, working in the root. Commands find the folders in `hide` empty. */
@@ -53,7 +57,7 @@ export function shellOn(sobre: Backend, hide: readonly string[]): Backend {
         operation: run.operation,
         path: run.path,
         input: { command },
-        summary: summaryOf(request),
+        summary: summaryOf(request, sobre.folder),
       };
       return !harmless && options.approve !== undefined && options.approve(own);
     };

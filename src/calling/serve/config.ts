@@ -96,6 +96,8 @@ const TOOL = mapOf({
   env: v.optional(listOf(name)),
 });
 const tokenName = v.pipe(v.string(), v.regex(/^(?!stdio$)\w[\w-]{0,31}$/, "must be a short word, and not stdio"));
+const host = v.pipe(name, v.regex(/^[^/*\s]+$/, "must be one name, such as tools.example.com"));
+const origin = v.pipe(name, v.regex(/^[\w+.-]+:\/\/[^/*\s]+\/?$/, "must be one origin, such as https://example.com"));
 const LIMITS = mapOf({
   body: v.optional(size, "16MiB"),
   calls: v.optional(count(1), 256),
@@ -110,9 +112,14 @@ const CONFIG = mapOf({
   ...POLICY,
   audit: v.optional(name),
   hide: v.optional(listOf(name), []),
-  tokens: v.optional(v.record(tokenName, mapOf({ env: name, ...POLICY }), "must be a map of names")),
-  hosts: v.optional(listOf(name), []),
-  origins: v.optional(listOf(name), []),
+  tokens: v.optional(
+    v.pipe(
+      v.record(tokenName, mapOf({ env: name, ...POLICY }), "must be a map of names"),
+      v.minEntries(1, "must name a caller, or be left out"),
+    ),
+  ),
+  hosts: v.optional(listOf(host), []),
+  origins: v.optional(listOf(origin), []),
   limits: v.optional(LIMITS, {}),
   patience: v.optional(time),
   callTimeout: v.optional(time),
@@ -143,9 +150,8 @@ export interface Settings extends PolicySettings, Pick<GatewayConfig, "structure
 export function folderAt(...parts: string[]): string {
   const folder = resolve(...parts);
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
-  throw failure("INVALID_ARGUMENTS", "There is no folder {folder}.", {
-    values: { folder: excerpt(parts.at(-1) ?? "") },
-  });
+  const named = parts.findLast((part) => part !== ".") ?? ".";
+  throw failure("INVALID_ARGUMENTS", "There is no folder {folder}.", { values: { folder: excerpt(named) } });
 }
 
 export function readConfig(config: unknown): Settings {

@@ -1,7 +1,9 @@
 // Finds the gateway's own files among those that it serves.
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { failure } from "../../foundations/contract/failure.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
+import { excerpt } from "../client/results.ts";
 import { realPathOf } from "../gateway/own-files.ts";
 import { tokenVariablesOf } from "./callers.ts";
 import type { Settings, ToolEntry } from "./config.ts";
@@ -80,6 +82,9 @@ function tokenFilesIn(folders: readonly string[], variables: readonly string[]):
 /** `served` holds the real paths of every caller's roots, and of the shell's. */
 export function ownFilesOf(settings: Settings, configFile: string | undefined, served: readonly string[]): string[] {
   const { cwd, audit, hide, tools } = settings;
+  const missing = hide.find((path) => !existsSync(resolve(cwd, path)));
+  if (missing !== undefined)
+    throw failure("INVALID_ARGUMENTS", "There is no {path} to hide.", { values: { path: excerpt(missing) } });
   const config = configFile === undefined ? [] : [resolve(configFile)];
   const named = [...config, ...[audit ?? [], hide].flat().map((path) => resolve(cwd, path))].flatMap((path) =>
     placesOf(path, served),
