@@ -45,8 +45,9 @@ export function jsonSchema<Value = Record<string, unknown>>(
   const { $schema: _, ...json } = mapSchemas(isObject(schema) ? schema : schema ? {} : { not: {} }, withModernTuple);
   const all = everythingIn([json], json);
   const dangling = all.find((part) => part.$ref !== undefined && targetOf(part, json) === undefined);
-  if (dangling)
+  if (dangling) {
     throw new SchemaError(`The schema refers to ${JSON.stringify(dangling.$ref)}, which it does not define.`);
+  }
   const hasDefaults = all.some((part) => "default" in part);
   let faultOf: ReturnType<typeof compileValidator> | undefined;
 

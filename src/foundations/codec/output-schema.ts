@@ -27,12 +27,9 @@ export function asOutput(root: JsonSchema): JsonSchema {
     hasOneOf ||= schema.oneOf !== undefined;
     return loosen(schema);
   });
-  return hasOneOf
-    ? mapSchemas(
-        mapSchemas(root, (schema) => allowOverlap(schema, root)),
-        loosen,
-      )
-    : loosened;
+  if (!hasOneOf) return loosened;
+  const overlapping = mapSchemas(root, (schema) => allowOverlap(schema, root));
+  return mapSchemas(overlapping, loosen);
 }
 
 /** Branches that excluded each other may overlap once they are loosened, unless a tag tells them apart. */

@@ -7,7 +7,8 @@ import { ANY, type ArrayForm, formsOfKind, type Literal, type ObjectForm, type S
 
 // Generates a parser that checks as it reads. It never backtracks and never explains: at anything that it does not
 // expect it gives undefined, and the general path takes over. Each function takes the cursor `c`, the position `p` and
-// the depth `d`, and leaves `c.at` after the value.
+// the depth `d`, and leaves `c.at` after the value. Inside it, `b` is the bytes, `w` their DataView and `n` their length.
+// The byte values are ASCII: 10 is a line feed, 32 a space, 34 a quote, 44 a comma, 91 and 93 [ ], and 123 and 125 { }.
 
 /** Gives a value that fits the shape, or undefined. */
 export type FastParser = (cursor: Cursor, at: number, depth: number) => unknown;
@@ -78,13 +79,10 @@ export function compileParser(root: Shape, { strips }: { strips: boolean }): Fas
     const [list] = formsOfKind<ArrayForm>(shape, "array");
     const objects = formsOfKind<ObjectForm>(shape, "object");
     const { tag } = shape;
-    if (list)
-      cases.push(
-        container(
-          91,
-          define(list, () => array(list)),
-        ),
-      );
+    if (list) {
+      const readList = define(list, () => array(list));
+      cases.push(container(91, readList));
+    }
     if (objects[0]) cases.push(container(123, tag ? define(tag, () => dispatch(objects, tag)) : object(objects[0])));
     return [...cases, "return;"].join("else ");
   }

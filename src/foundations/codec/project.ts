@@ -62,8 +62,9 @@ export function projection(root: JsonSchema, redact: Redact = (text) => text): (
     });
     if (value === undefined || (value === null && parts.some((part) => part.type === "null"))) return value;
     if (parts.some((part) => part["x-secret"] || isSecret(part))) return MASK;
-    if (typeof value === "string")
+    if (typeof value === "string") {
       return parts.some((part) => fixedValues(part)?.includes(value)) ? value : redact(value);
+    }
     if (typeof value !== "object" || value === null) return value;
     if (path.length >= LIMITS.outputDepth) throw nestingError(path, whole);
 

@@ -35,8 +35,9 @@ function inOurWords(error: ValueError, source: StandardSchemaV1, value: unknown)
   try {
     compileCheck(toJsonSchema(source, "input"))(value);
   } catch (ours) {
-    if (ours instanceof ValueError && ours.path.startsWith(error.path) && !ours.problem.includes("pattern"))
+    if (ours instanceof ValueError && ours.path.startsWith(error.path) && !ours.problem.includes("pattern")) {
       return ours;
+    }
   }
   return error;
 }

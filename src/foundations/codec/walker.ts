@@ -80,7 +80,8 @@ export function compileWalker<T>(root: Shape, main: (walkRoot: string) => string
     const isUnlisted = (type: string): string =>
       `typeof ${x}==="${type}"${literals.some((value) => typeof value === type) ? `&&!${program.constant(new Set(literals))}.has(${x})` : ""}`;
     const isSafe = `if(!(Math.abs(${x})<=${Number.MAX_SAFE_INTEGER}))${fail(`refuseNumber(${x})`)}`;
-    const [arrays, objects] = [formsOfKind<ArrayForm>(shape, "array"), formsOfKind<ObjectForm>(shape, "object")];
+    const arrays = formsOfKind<ArrayForm>(shape, "array");
+    const objects = formsOfKind<ObjectForm>(shape, "object");
     const isAnchored = objects.every((form) => !form.rest?.length && form.fields.some(({ required }) => required));
     const isObject = `typeof ${x}==="object"&&${x}!==null&&(${x}.constructor===Object||${isAnchored ? "hasFields" : "isRecord"}(${x}))`;
 
@@ -111,8 +112,9 @@ export function compileWalker<T>(root: Shape, main: (walkRoot: string) => string
   }
 
   function matchLiterals(values: Literal[], x: string): string[] {
-    if (values.length <= FEW_LITERALS)
+    if (values.length <= FEW_LITERALS) {
       return values.map((value) => `if(${x}===${literal(value)}){${output.literal(value)}}`);
+    }
     return [`if(${program.constant(new Set(values))}.has(${x})){${output.value("any", x)}}`];
   }
 
