@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createGateway } from "sobre/serve";
+import { WaitingCalls } from "../../build/calling/client/waiting-calls.js";
 import { root, scratch } from "../support/process.js";
 
 const unruly = join(root, "test/serve/fixtures/unruly.js");
@@ -47,7 +48,7 @@ test("in a crowd of quick reads, one that hangs, dies or is dropped affects no o
 
   // Only calls that have proved quick are offered to a worker in advance.
   for (const _ of numbers(3)) assert.deepEqual(await crowd(100), undisturbed(100));
-  for (const [fault, code] of [["die", "CONTRACT_VIOLATION"], ["setVariable"], ["hang", "CANCELLED"]]) {
+  for (const [fault, code] of [["die", "CONTRACT_VIOLATION"], ["setVariable"], ["setUmask"], ["hang", "CANCELLED"]]) {
     const drop = new AbortController();
     const [before, culprit, after] = [crowd(10), call({ n: -1, fault }, drop.signal), crowd(40)];
     assert.deepEqual(await Promise.all([before, after]), [undisturbed(10), undisturbed(40)], fault);
@@ -69,4 +70,12 @@ test("calls that share a command line and a worker keep their own secrets", () =
     "first-secret and [redacted]",
     "[redacted] and second-secret",
   ]);
+});
+
+test("callers that wait for a worker take turns, and each one's calls keep their order", () => {
+  const waiting = new WaitingCalls();
+  const names = ["ana 1", "ana 2", "ana 3", "ana 4", "ben 1", "ben 2", "cy 1"];
+  for (const name of names) waiting.add({ name, caller: name.split(" ")[0] });
+  const order = names.map(() => waiting.take().name);
+  assert.deepEqual(order, ["ana 1", "ben 1", "cy 1", "ana 2", "ben 2", "ana 3", "ana 4"]);
 });

@@ -13,13 +13,20 @@ const CLOSING_MS = 5;
 
 const markOf = (words: string): Buffer => Buffer.from(`${String.fromCharCode(WORKER.mark)}${words}\n`);
 
-/** The working folder and the environment. A handler that changes them would affect later calls. */
-function surroundings(): (string | undefined)[] {
+/** The working folder, the umask, the user and the environment. A handler that changes them would affect later calls. */
+function surroundings(): unknown[] {
   const { env } = process;
   try {
     // Node.js looks each variable up once more for `Object.keys`, to see whether it is enumerable.
     const names = Object.getOwnPropertyNames(env);
-    return [process.cwd(), ...names, ...names.map((name) => env[name])];
+    return [
+      process.cwd(),
+      process.umask(),
+      process.geteuid?.(),
+      process.getegid?.(),
+      ...names,
+      ...names.map((name) => env[name]),
+    ];
   } catch {
     return ["no working folder"];
   }
@@ -28,12 +35,20 @@ function surroundings(): (string | undefined)[] {
 const areSame = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((part, index) => part === b[index]);
 
-/** A timer that holds no process open is not seen as left behind, so it must not move a later call. */
-function refuseLateMoves(): void {
-  const { chdir } = process;
+/** A timer that holds no process open is not seen as left behind, so it must not change what a later call finds. */
+function refuseLateChanges(): void {
+  const { chdir, umask } = process;
+  const refuseIfEnded = (what: string): void => {
+    if (currentCall()?.lifetime.finished) throw new Error(`A call that has ended cannot change ${what}.`);
+  };
   process.chdir = (folder): void => {
-    if (currentCall()?.lifetime.finished) throw new Error("A call that has ended cannot change the working folder.");
+    refuseIfEnded("the working folder");
     chdir(folder);
+  };
+  process.umask = (mask?: string | number): number => {
+    if (mask === undefined) return umask();
+    refuseIfEnded("the umask");
+    return umask(mask);
   };
 }
 
@@ -61,7 +76,7 @@ export async function serveCalls(run: ServedTool["run"], before: readonly string
     return { held, exitCode, isClean: isQuiet && !signal.aborted && areSame(surroundings(), usual) };
   }
 
-  refuseLateMoves();
+  refuseLateChanges();
   // Node.js opens these on first use, often as a library loads. They would then look like work that a call left behind.
   void [process.stdout, process.stderr];
   const lines = new LineSplitter(Number.MAX_SAFE_INTEGER, "stop");

@@ -5,7 +5,8 @@ import type { Settings } from "./types.ts";
 
 /** What a command line is run with. */
 export interface LaunchSettings {
-  settings: Settings;
+  /** A gateway with several callers names the one whose call this is. They take turns at a tool's workers. */
+  settings: Settings & { caller?: string };
   /** The names and globs of the variables that the tool declares. */
   variables: readonly string[];
   stdin: string | Uint8Array | undefined;

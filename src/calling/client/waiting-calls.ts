@@ -12,6 +12,7 @@ export interface Waiter {
   call: WorkerCall;
   output: OutputListeners;
   signal: AbortSignal | undefined;
+  caller: string | undefined;
   onlyReads: boolean;
   offer: Offer | undefined;
   begin(call: Launched): void;
@@ -32,9 +33,14 @@ export interface Offer {
 const mayBeOffered = ({ onlyReads, call }: Waiter): boolean =>
   onlyReads && (call.stdin?.length ?? 0) <= OFFER.inputLength;
 
+const isFree = ({ offer, signal }: Waiter): boolean => !offer?.isOpen && !signal?.aborted;
+
 export class WaitingCalls {
   /** The oldest is first. */
   #waiters: Waiter[] = [];
+  /** The latest turn that each caller has had. */
+  readonly #turns = new Map<Waiter["caller"], number>();
+  #turn = 0;
 
   get count(): number {
     return this.#waiters.length;
@@ -55,11 +61,17 @@ export class WaitingCalls {
     return index >= 0;
   }
 
-  /** Removes the oldest call that is still wanted, and is not being kept for a worker. */
+  /** Removes the next call that is still wanted and is not being kept for a worker. Callers take turns. */
   take(): Waiter | undefined {
-    const waiter = this.#waiters.find(({ offer, signal }) => !offer?.isOpen && !signal?.aborted);
-    if (waiter) this.remove(waiter);
-    return waiter;
+    const turnOf = ({ caller }: Waiter): number => this.#turns.get(caller) ?? 0;
+    let next: Waiter | undefined;
+    for (const waiter of this.#waiters) {
+      if (isFree(waiter) && (!next || (waiter.caller !== next.caller && turnOf(waiter) < turnOf(next)))) next = waiter;
+    }
+    if (!next) return undefined;
+    this.remove(next);
+    this.#turns.set(next.caller, ++this.#turn);
+    return next;
   }
 
   /** Keeps up to `most` calls for one worker. None of them passes an older call that cannot be offered. */
@@ -71,7 +83,7 @@ export class WaitingCalls {
       waiters: [],
     };
     for (const waiter of this.#waiters) {
-      if (waiter.offer?.isOpen || waiter.signal?.aborted) continue;
+      if (!isFree(waiter)) continue;
       if (offer.waiters.length >= Math.min(most, OFFER.calls) || !mayBeOffered(waiter)) break;
       waiter.offer = offer;
       offer.waiters.push(waiter);

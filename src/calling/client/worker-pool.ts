@@ -39,10 +39,11 @@ export class WorkerPool {
     this.#most = most;
   }
 
-  readonly launch: Launcher = (argv, { stdin, onlyReads = false, settings: { signal } }, output) =>
+  readonly launch: Launcher = (argv, { stdin, onlyReads = false, settings: { signal, caller } }, output) =>
     new Promise<Launched>((begin, fail) => {
       const call = { args: argv.slice(1), stdin: stdin as string | undefined };
-      this.#waiting.add({ since: performance.now(), call, output, signal, onlyReads, offer: undefined, begin, fail });
+      const since = performance.now();
+      this.#waiting.add({ since, call, output, signal, caller, onlyReads, offer: undefined, begin, fail });
       this.#handOut();
     });
 

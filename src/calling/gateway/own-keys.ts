@@ -40,7 +40,7 @@ export function withOwnKeys(backend: Backend, caller: string): Backend {
       return ownItems([event.data]).map((data) => ({ ...event, data }));
     };
     const ownSink: EventSink | undefined = sink && ((events, bytes) => sink(events.flatMap(ownEvents), bytes));
-    const result = await backend.send(path, input, Object.assign({}, options, { operationId }), ownSink);
+    const result = await backend.send(path, input, Object.assign({}, options, { operationId, caller }), ownSink);
     if (result.meta) result.meta = bare(result.meta, "operationId");
     const key = isAbout && !isList ? `${input.id}` : operationId;
     if (key !== undefined) respell(result, key, key.slice(prefix.length));
