@@ -127,3 +127,25 @@ for (const [library, input] of Object.entries(computed)) {
     assert.equal((await run([...GO, "--name", "mine"])).error.code, "OPERATION_ID_REUSED");
   });
 }
+
+test("what stands beside a secret counts in a key, a plan and an undo, and the secret does not", async (t) => {
+  const reached = [];
+  const { run, stored } = createTool(t, {
+    input: z.object({ db: z.object({ host: z.string(), password: secret(z.string()) }) }),
+    step: () => "create",
+    apply: (step, ctx) => void reached.push(`${step} ${ctx.secrets.db.host}`),
+    undo: () => "drop",
+  });
+  const at = (host, password = "sunshine") => ({ T_DB: JSON.stringify({ host, password }) });
+  const approved = [...GO, "--expect-plan", (await run([...GO, "--dry-run"], at("test"))).meta.planDigest];
+  assert.equal((await run(approved, at("live"))).error.code, "PLAN_CHANGED");
+  assert.equal((await run(approved, at("test", "rotated"))).error, null);
+  assert.equal((await run(GO, at("test"))).meta.replayed, true);
+  assert.equal((await run(GO, at("live"))).error.code, "OPERATION_ID_REUSED");
+
+  const undo = ["operations", "undo", "k", "--json"];
+  assert.match((await run(undo, at("live"))).error.message, /input db of operation k was {"host":"test"}/);
+  assert.equal((await run(undo, at("test"))).error, null);
+  assert.deepEqual(reached, ["create test", "drop test"]);
+  assert.doesNotMatch(stored(), /sunshine|rotated/);
+});

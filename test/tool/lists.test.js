@@ -87,6 +87,17 @@ test("a cursor from another listing, a damaged one and a bad limit are refused",
   }
 });
 
+test("a cursor belongs to the host beside a secret, and outlasts a new password", async () => {
+  const password = v.pipe(v.string(), v.metadata({ "x-secret": true }));
+  const input = v.object({ db: v.object({ host: v.string(), password }) });
+  const rows = toolOf({ rows: list({ ...base, input, positional: [], run: () => range(5) }) });
+  const page = (db, ...flags) =>
+    json(rows, ["rows", "--limit", "2", ...flags], { env: { DEMO_DB: JSON.stringify(db) } });
+  const { nextCursor } = (await page({ host: "test", password: "sunshine" })).meta;
+  assert.equal((await page({ host: "test", password: "rotated" }, "--cursor", nextCursor)).exitCode, 0);
+  assert.equal((await page({ host: "live", password: "sunshine" }, "--cursor", nextCursor)).exitCode, 2);
+});
+
 test("a page over --max-output is refused without a cursor", async () => {
   const { error, meta } = await json(app, ["array", "500", "--max-output", "1000"]);
   assert.deepEqual([error.code, meta], ["OUTPUT_TOO_LARGE", undefined]);

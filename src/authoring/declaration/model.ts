@@ -122,6 +122,8 @@ export interface Call extends Invocation {
   readonly manifest: CommandManifest;
   /** The input before its schema's transforms, without secrets. It is empty until the input has been read. */
   readonly plainInput: Readonly<Record<string, Json>>;
+  /** The rest of each input that `plainInput` leaves out because it holds a secret. */
+  readonly besideSecrets?: Record<string, unknown> | undefined;
 }
 
 /** One execution: what was asked, where its events go, and when it is over. */

@@ -1,6 +1,5 @@
+import fs from "node:fs";
 import { shared } from "./shared-state.ts";
-
-const fs = process.getBuiltinModule("node:fs");
 
 const pause = (ms: number): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 

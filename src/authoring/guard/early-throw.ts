@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { toFailure } from "../run/failures.ts";
@@ -31,7 +32,7 @@ export function answerEarlyThrow(thrown: unknown, { format, quiet, debug }: RunO
   ];
   try {
     claimOutput((_, chunk) => quiet || say(chunk.toString()));
-    if (debug) say(`${process.getBuiltinModule("node:util").inspect(thrown)}\n`);
+    if (debug) say(`${inspect(thrown)}\n`);
     for (const line of format === "ndjson" ? events : [result]) writeFully(1, `${encodeJson(line)}\n`);
   } finally {
     process.exit(EXIT.failed);

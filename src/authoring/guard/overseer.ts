@@ -1,3 +1,4 @@
+import { closeSync } from "node:fs";
 import { failure } from "../../foundations/contract/failure.ts";
 import { leaveSignalsAlone } from "../../foundations/process/signals.ts";
 import type { Surroundings } from "../../foundations/process/waiter.ts";
@@ -202,7 +203,7 @@ export class ProcessOverseer implements Overseer {
     exitWith(exitCode, this.#exiting, () => {
       this.#stray.drain();
       // Node.js would announce that it waits for the debugger, which is only the watchdog's interrupt.
-      if (this.#interrupting) process.getBuiltinModule("node:fs").closeSync(2);
+      if (this.#interrupting) closeSync(2);
     });
   }
 }

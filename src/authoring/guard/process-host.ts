@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import type { Channel, Host } from "../run/host.ts";
 import { isTerminal } from "./descriptors.ts";
 
@@ -31,7 +32,6 @@ export function processHost(stdoutFd: number, write: (fd: number, chunk: string 
     env: process.env,
     stdin: () => stdin?.get?.call(process) ?? stdin?.value,
     get oneReader(): boolean {
-      const { fstatSync } = process.getBuiltinModule("node:fs");
       const [out, err] = [fstatSync(stdoutFd), fstatSync(2)];
       // Windows gives every pipe the number 0.
       return out.ino !== 0 && out.ino === err.ino && out.dev === err.dev && !out.isCharacterDevice();

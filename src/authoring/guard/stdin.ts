@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { replace } from "./capture.ts";
 
 /** Keeps stdin from everything but the framework, so that a library that prompts fails at once instead of waiting. */
@@ -20,7 +21,6 @@ export function withholdStdin(onRead: () => void): void {
 /** Puts the null device on descriptor 0, for code that reads it by number: an open always takes the lowest free one. */
 export function emptyDescriptorZero(): void {
   if (process.platform === "win32") return;
-  const fs = process.getBuiltinModule("node:fs");
   fs.closeSync(0);
   fs.openSync("/dev/null", "r");
 }

@@ -1,4 +1,5 @@
 // Inputs that are marked as paths. No shell expands `~` in `--dest=~/x`, a variable, a document or a config file.
+import { lstatSync } from "node:fs";
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { withHome } from "../../foundations/disk/user-folders.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
@@ -12,7 +13,7 @@ const TILDE = process.platform === "win32" ? /^~[^/\\]*/ : /^~[^/]*/;
 export function expandHome(path: string, label: string, env: Host["env"]): string {
   if (!path.startsWith("~")) return path;
   const head = TILDE.exec(path)?.[0] as string;
-  const isHere = process.getBuiltinModule("node:fs").lstatSync(head, { throwIfNoEntry: false }) !== undefined;
+  const isHere = lstatSync(head, { throwIfNoEntry: false }) !== undefined;
   if (head === "~" && !isHere) return withHome(path, env);
   // `~$report.docx` and `~notes.txt` are files' names, but `~ana/photos` was meant as someone's home.
   const isUser = !isHere && /^~[a-z_][\w.-]*\/|^~[a-z_][\w-]*$/i.test(path);

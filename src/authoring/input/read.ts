@@ -6,6 +6,7 @@ import { flagsOf } from "../../foundations/flags/model.ts";
 import { valueWhenAbsent } from "../../foundations/flags/spellings.ts";
 import { demandProperty } from "../declaration/declaration-checks.ts";
 import type { Command, Invocation } from "../declaration/model.ts";
+import { type BesideSecrets, besideSecrets } from "../declaration/secret-inputs.ts";
 import type { InputSource, Question } from "../run/context.ts";
 import { type Gathered, gatherInput } from "./gather.ts";
 import { type Values, valueIn } from "./layers.ts";
@@ -17,6 +18,7 @@ import { isShared, type Validated, validateInput } from "./validate.ts";
 export interface Input extends Validated, Pick<Gathered, "warnings" | "dryRun"> {
   /** The values before the schema's defaults and transforms, without the secrets. */
   plain: Record<string, Json>;
+  besideSecrets: BesideSecrets;
   /** The parsed value of one input, which is asked for if nothing gave it. */
   answerTo(property: string, question?: Question): Promise<unknown>;
   sourceOf(property: string): InputSource;
@@ -103,7 +105,7 @@ export async function readInput(call: Invocation, request: InputRequest): Promis
   function sourceOf(property: string): InputSource {
     demandProperty(property, "`ctx.sourceOf`", manifest.input.properties);
     const source = gathered.sources.get(property)?.source ?? (answered.has(property) ? "question" : "default");
-    // Dotted flags are laid over another source's object, and the less trusted of the two counts.
+    // Dotted flags can add members to an object from another source. The less trusted of the two sources is reported.
     if (source === "folder" || (source !== "caller" && valueIn(given, property) === undefined)) return source;
     return onlySecrets ? "saved" : "caller";
   }
@@ -114,6 +116,7 @@ export async function readInput(call: Invocation, request: InputRequest): Promis
     input: validated.input,
     options: validated.options,
     plain,
+    besideSecrets: besideSecrets(values, command.shape.input),
     warnings: gathered.warnings,
     dryRun: gathered.dryRun,
     answerTo,

@@ -1,4 +1,5 @@
 // Finds the command that a command line names. Flags may stand before and between its words.
+import { existsSync } from "node:fs";
 import { findSpelling, type Grammar, grammarOf } from "../../foundations/flags/spellings.ts";
 import { readWords } from "../../foundations/flags/words.ts";
 import type { ToolSettings } from "../declaration/model.ts";
@@ -39,7 +40,7 @@ async function unknownCommand(place: Placed, word: string): Promise<Error> {
 async function isArgument(place: Placed, word: string): Promise<boolean> {
   const node = (await defaultAt(place))?.node;
   if (node?.kind !== "command" || node.shape.positional.length === 0) return false;
-  if (node.effect === "read" || process.getBuiltinModule("node:fs").existsSync(word)) return true;
+  if (node.effect === "read" || existsSync(word)) return true;
   return (await import("./suggest.ts")).nearest(word, await commandsBelow(place)) === undefined;
 }
 

@@ -54,7 +54,8 @@ function accepted(
 ): unknown {
   const { input } = command.shape;
   if (!result.issues) {
-    // A default or a transform may give a secret that no source held. Other results, such as a client, are no text.
+    // A default or a transform may give a secret that no source held. A transform may also give something that is not
+    // text, such as a client object, and that cannot be redacted.
     for (const { property, schema } of flagsOf(input).filter((flag) => flag.schema["x-secret"])) {
       const parts = secretParts((result.value as Values)?.[property], schema, input);
       call.secrets.add(parts.flat().filter((part) => typeof part === "string"));

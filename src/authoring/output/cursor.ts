@@ -14,8 +14,8 @@ export interface PageStart {
 const DIGEST_LENGTH = 8;
 
 /** The digest ties a cursor to its listing: with other arguments it would silently skip items. */
-function sealed({ manifest, plainInput }: Call, text: string): string {
-  const input = Object.entries(plainInput).sort(([a], [b]) => (a < b ? -1 : 1));
+function sealed({ manifest, plainInput, besideSecrets }: Call, text: string): string {
+  const input = Object.entries({ ...plainInput, ...besideSecrets }).sort(([a], [b]) => (a < b ? -1 : 1));
   const listing = JSON.stringify([manifest.operation, input, text]);
   const digest = process.getBuiltinModule("node:crypto").createHash("sha256").update(listing).digest("hex");
   return digest.slice(0, DIGEST_LENGTH) + Buffer.from(text).toString("base64url");

@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import type { Flag } from "../../foundations/contract/flags.ts";
 import { visible } from "../../foundations/display/visible.ts";
 import type { Call } from "../declaration/model.ts";
@@ -21,7 +22,7 @@ export interface Renderer {
 const ERROR_LINE_LENGTH = 2000;
 
 export function debug({ options, host, secrets }: Subject, thrown: unknown): void {
-  if (options.debug) host.stderr.write(`${secrets.redact(process.getBuiltinModule("node:util").inspect(thrown))}\n`);
+  if (options.debug) host.stderr.write(`${secrets.redact(inspect(thrown))}\n`);
 }
 
 /** Serves stderr in machine mode, and in text mode until its views have loaded. */

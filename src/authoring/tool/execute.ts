@@ -78,13 +78,14 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
   output.describe(asked);
   const timeoutMs = asked.options.timeoutMs ?? manifest.timeoutMs;
   const timer = timeoutMs === undefined ? undefined : lifetime.setDeadline(timeoutMs);
-  // Under `main` an idle event loop must be seen to drain; elsewhere the deadline is all that ends such a run.
+  // `main` notices a handler that can never finish when the event loop empties, so the timer must not keep the loop alive.
+  // In a server nothing else would end that handler.
   if (host.overseer) timer?.unref();
   host.overseer?.executing();
 
   const read = await readInput(asked, { command, manifest, given, ask: (flag) => output.ask(flag) });
   const options = read.dryRun ? { ...asked.options, dryRun: true } : asked.options;
-  const call: Call = { ...asked, options, plainInput: read.plain };
+  const call: Call = { ...asked, options, plainInput: read.plain, besideSecrets: read.besideSecrets };
   output.describe(call);
   const whole = chooseAnswer(call);
   const { fields } = options;
@@ -94,7 +95,7 @@ export async function execute(asked: Call, frame: Frame, given: Record<string, u
   if (!behaviour.holdsStart) output.start();
   for (const { code, message } of read.warnings) {
     const warn = (): void => output.warn({ type: "warning", code, message });
-    // A warning would send `started` before its fields are known.
+    // A warning sends the `started` event first, and this command does not know that event's fields yet.
     if (behaviour.holdsStart) lifetime.defer(warn);
     else warn();
   }
@@ -107,7 +108,7 @@ export async function withinCommand<Data>(
   run: Run,
   path: readonly string[],
   plain: Record<string, Json>,
-  body: (command: Command, input: unknown, ctx: Context) => Promise<Data>,
+  body: (command: Command, read: Input, ctx: Context) => Promise<Data>,
 ): Promise<Data> {
   const { call, sink } = run;
   const { command } = await findCommand(call.tool, path);
@@ -119,5 +120,5 @@ export async function withinCommand<Data>(
     onlySecrets: true,
     ask: (flag) => sink.ask(flag),
   });
-  return inContext(run, command, read, (input, ctx) => body(command, input, ctx));
+  return inContext(run, command, read, (_input, ctx) => body(command, read, ctx));
 }

@@ -2,9 +2,13 @@
 import * as v from "valibot";
 import { defineCommand } from "../../authoring/declaration/command.ts";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
+import type { BesideSecrets } from "../../authoring/declaration/secret-inputs.ts";
 import { parseDocument } from "../../authoring/input/json.ts";
+import type { Secrets } from "../../authoring/run/secrets.ts";
 import { withinCommand } from "../../authoring/tool/execute.ts";
 import { described } from "../../foundations/codec/described.ts";
+import { digestJson } from "../../foundations/codec/digest.ts";
+import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { Failure, failure } from "../../foundations/contract/failure.ts";
 import { LIMITS } from "../../foundations/contract/limits.ts";
 import { Binding } from "../mutations/binding.ts";
@@ -52,6 +56,17 @@ function assertSameTarget({ id, header }: Operation, target: string | undefined)
   });
 }
 
+/** An input that holds a secret is not kept but given again, and its other parts may say where the operation acts. */
+function assertSameBesideSecrets({ id, header }: Operation, given: BesideSecrets, redact: Secrets["redact"]): void {
+  for (const [name, kept] of Object.entries(header.besideSecrets ?? {})) {
+    if (digestJson(kept) === digestJson(mapStrings(given?.[name] ?? null, redact))) continue;
+    throw failure("OPERATION_ID_REUSED", "The input {name} of operation {id} was {kept}, apart from its secrets.", {
+      values: { id, name, kept: JSON.stringify(kept) },
+      hint: "Give that input again, with the same values beside its secrets.",
+    });
+  }
+}
+
 /** Runs `work` as the operation's own command would run: in its folder, with its input, inside its middleware. */
 function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
   return changingState(run, async (state) => {
@@ -60,7 +75,7 @@ function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>)
     const path = operation.header.command;
     const { plainInput, missing } = await savedInput(run.call, operation);
     return inFolderOf(run, operation, () =>
-      withinCommand(run, path, plainInput, (command, input, ctx) => {
+      withinCommand(run, path, plainInput, (command, { input, besideSecrets }, ctx) => {
         const binding = new Binding(
           run,
           state,
@@ -69,6 +84,7 @@ function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>)
           Object.assign(ctx, path[0] === "operations" && { run }),
         );
         assertSameTarget(operation, binding.target && run.call.secrets.redact(binding.target));
+        assertSameBesideSecrets(operation, besideSecrets, run.call.secrets.redact);
         const engine = binding.operationRun(({ dryRun, done, failed }: AnyReport) => {
           // A reviewer is shown every step.
           const listed = dryRun ? done : done.slice(0, MOST_LISTED);
@@ -77,7 +93,7 @@ function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>)
           const steps = listed.map(({ step }) => labelOf(binding.declaration, step));
           return { dryRun, id, done: done.length, failed: failed.length, steps };
         });
-        const call = { path, command, plainInput, input };
+        const call = { path, command, plainInput, besideSecrets, input };
         return work({ operation, engine, binding, call, missing, stateFolder: state.folder });
       }),
     );

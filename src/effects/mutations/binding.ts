@@ -42,7 +42,7 @@ export class Binding {
   readonly #signal: PropertyDescriptor;
   readonly #secrets: Record<string, unknown>;
   readonly #secretsInsideInput: string[];
-  /** Progress never goes back, so that of the steps carries on from that of the planning. */
+  /** How far progress got while planning. The steps count on from there, because progress must never go back. */
   #planned = 0;
   #replayed = false;
   #stepCompleted: number | undefined;
@@ -68,7 +68,7 @@ export class Binding {
       const { key, watch } = this.#applying;
       return watch(() => exec(argv, { ...options, env: { [STEP_VARIABLE]: key, ...options.env } }));
     };
-    // Reading `signal` starts the watchdog, so it is left for a handler to do.
+    // Reading `signal` starts the watchdog, so this passes it on without reading it.
     this.#signal = { get: () => ctx.signal, enumerable: true };
     const shared = Object.keys(ctx).filter((key) => !["signal", "start", "emit"].includes(key));
     this.#shared = {
@@ -191,7 +191,7 @@ export class Binding {
     const { boundary } = this.#state;
     const own = { key, attempted, secrets, vault: this.#vault, boundary, [TURN]: turn };
     const context = Object.assign(this.#context(notices, progress), own);
-    // A middleware may have given the name another meaning.
+    // A middleware may have added an `outcomes` of its own.
     if (!("outcomes" in context)) Object.defineProperty(context, "outcomes", OUTCOMES);
     return context as typeof context & Pick<StepContext, "outcomes">;
   }

@@ -15,11 +15,11 @@ export interface PlanContext<Code extends string = never>
 
 /** What `apply` and `check` are given besides the step. */
 export interface StepContext<Code extends string = never, Secret extends string = string> extends PlanContext<Code> {
-  /** Names this step of this operation: the same on every attempt, and unique in the world. `[0-9a-f-]` only. */
+  /** A unique name for this step of this operation, the same on every attempt. It has only `0-9`, `a-f` and `-`. */
   readonly key: string;
   /** An earlier attempt may have begun this step. */
   readonly attempted: boolean;
-  /** What the earlier steps gave, by their place in the plan with its groups opened. They survive a resume. */
+  /** The outcomes of the earlier steps, in the plan's order, with each step of a group counted. They survive a resume. */
   // biome-ignore lint/suspicious/noExplicitAny: their type is inferred from `apply`, so it cannot also be given to it
   readonly outcomes: readonly any[];
   /** The secret inputs, by property. */
@@ -48,7 +48,7 @@ export interface StepHandlers<
    * 5: then the step is done, with the error's `data` as its outcome. Any other throw leaves the step to be checked.
    */
   apply(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<Outcome>;
-  /** Looks, and changes nothing. It runs before every `apply`. A half-made step that `apply` can finish is pending. */
+  /** Finds out whether the step is done, before every `apply`, and changes nothing. A half-made step is pending. */
   check?(step: Step, ctx: StepContext<Code, Secret> & Extra): Awaitable<StepState<NoInfer<Outcome>>>;
   /** Plans the steps that reverse a done one. They go through the same `check` and `apply`. */
   undo?(step: Step, outcome: NoInfer<Outcome>, ctx: PlanContext<Code> & Extra): Awaitable<Step | readonly Step[]>;
@@ -66,9 +66,12 @@ export interface StepHandlers<
   undoEffect?: "write" | "destructive";
   /** Applying a step twice does no harm, so one that cannot be checked is never in doubt. */
   repeatable?: boolean;
-  /** `check` can prove that a step was done, but not that it never will be. One in flight is then done or in doubt. */
+  /**
+   * For steps such as requests, which may still arrive after `check` has found nothing. A step that was in flight at a
+   * crash is then never applied again: it is either found done, or left in doubt.
+   */
   atMostOnce?: boolean | ((step: Step) => boolean);
-  /** No step or group rests on another, so a failure is a warning and the rest go on. Otherwise it stops the run. */
+  /** No step or group needs another, so a failed one gives a warning and the rest go on. By default the run stops. */
   independent?: boolean;
   /** One line that names a step in messages. The default is its JSON. */
   label?(step: Step): string;
@@ -106,8 +109,8 @@ export interface MutationDeclaration<
   /** The strongest effect that a run can have. The default is `write`. */
   effect?: "write" | "destructive";
   /**
-   * The inputs and scope options that are paths: where they lead belongs to a key's identity. The default is those that are
-   * marked as paths, or else the working folder.
+   * The inputs and scope options that are paths. A key may be repeated only if they lead to the same places. The default
+   * is those that are marked as paths. If there are none, a key may be repeated only in the same working folder.
    */
   paths?: NoInfer<
     | readonly Property<Input, Extra>[]
@@ -116,7 +119,7 @@ export interface MutationDeclaration<
         ctx: PlanContext<Code | StepCode | SharedCode> & Extra,
       ) => readonly Property<Input, Extra>[])
   >;
-  /** Those that are files or folders whose content belongs to a key's identity too. */
+  /** The inputs that name files or folders whose content must also be the same when a key is repeated. */
   contents?: NoInfer<readonly Property<Input, Extra>[]>;
   /** What no other operation may use from the start of planning to the last step. */
   lock?(
@@ -127,14 +130,17 @@ export interface MutationDeclaration<
   secretsIn?(value: unknown): readonly string[];
   /** A failure undoes the steps that are done. It needs `undo`. */
   rollback?: boolean;
-  /** Looks, changes nothing, and throws whatever would stop the run. Its warnings are replayed with the result. */
+  /** Works out the steps without changing anything, and throws what would stop the run. Its warnings are replayed. */
   plan?(
     input: Parsed<Input>,
     ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra,
   ): Planned & Awaitable<Steps<Step> | Plan<Step, Facts>>;
   /** In place of `plan`, for a command of one step. */
   step?(input: Parsed<Input>, ctx: PlanContext<NoInfer<Code | StepCode | SharedCode>> & Extra): Awaitable<Step>;
-  /** Pure. The default data is the fields of the facts, or, with `step`, those of the step and then of its outcome. */
+  /**
+   * Makes the command's data from the report alone. By default the data has the fields of the facts. With `step`, it has
+   * the fields of the step and of its outcome.
+   */
   result?(report: Report<Step, Outcome, Facts>): NoInfer<WithAssigned<Omit<Given<Output>, "dryRun">, Assigned>>;
   /** The fields of the data that only a real run can know, such as an id that a service assigns. */
   assigned?: readonly (Assigned & NoInfer<keyof Given<Output>>)[];

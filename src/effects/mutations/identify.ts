@@ -1,6 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { demandProperty } from "../../authoring/declaration/declaration-checks.ts";
 import type { Command } from "../../authoring/declaration/model.ts";
+import type { BesideSecrets } from "../../authoring/declaration/secret-inputs.ts";
 import { digestJson } from "../../foundations/codec/digest.ts";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { holdsMark } from "../../foundations/schema/marks.ts";
@@ -12,8 +13,10 @@ import { computedDefaults, withoutComputed } from "./computed.ts";
 export interface CommandCall {
   path: readonly string[];
   command: Command;
-  /** As the caller gave it, and as the schema parsed it. */
+  /** The input as the caller gave it. */
   plainInput: Record<string, unknown>;
+  besideSecrets: BesideSecrets;
+  /** The input as the schema parsed it. */
   input: unknown;
 }
 
@@ -31,7 +34,7 @@ function markedPaths(input: JsonSchema): string[] {
 
 /** Works out the input that an operation id is bound to, and whether the steps depend on the working folder. */
 export async function identify(
-  { path, command, plainInput, input }: CommandCall,
+  { path, command, plainInput, besideSecrets, input }: CommandCall,
   binding: Binding,
   stateFolder: string,
   signal: AbortSignal,
@@ -66,7 +69,7 @@ export async function identify(
     for (const name of Object.keys(computed))
       before[name] ??= names.includes(name) ? pathsIn(name).map(realPath) : values[name];
     return {
-      parts: { path, input: same, digests, folder: tied, target: binding.target },
+      parts: { path, input: same, besideSecrets, digests, folder: tied, target: binding.target },
       inFormat1: { path, input: before, digests, folder },
     };
   }

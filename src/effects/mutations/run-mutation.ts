@@ -37,20 +37,20 @@ function resourcesOf(binding: Binding, input: unknown): string[] {
 }
 
 async function perform(input: unknown, ctx: Context, run: Run, state: RunState): Promise<unknown> {
-  const { command, manifest, plainInput, options } = run.call;
+  const { command, manifest, plainInput, besideSecrets, options } = run.call;
   const { path } = manifest;
   const key = options.operationId;
   const binding = new Binding(run, state, command, input, ctx);
   const engine = binding.operationRun();
   const { request, folder } = await identify(
-    { path, command, plainInput, input },
+    { path, command, plainInput, besideSecrets, input },
     binding,
     state.folder,
     engine.signal,
   );
   const propose = (): Proposal => {
     const [resources, { target }, { owner }] = [resourcesOf(binding, input), binding, state];
-    const header = { command: path, input: plainInput, folder, target, resources, owner };
+    const header = { command: path, input: plainInput, besideSecrets, folder, target, resources, owner };
     return { header, request, plan: () => draftPlan(binding, input) };
   };
 

@@ -36,6 +36,7 @@ export function concealHeader(header: OperationHeader, request: OperationRequest
     identity: holdsSecret ? slowDigest(header.identity, saltOf(header)) : header.identity,
     slowIdentity: holdsSecret,
     target: codec.redacted(header.target),
+    besideSecrets: codec.redacted(header.besideSecrets),
     resources: header.resources.map((name) => concealLock(name, codec.redacted)),
   };
 }

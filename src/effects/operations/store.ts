@@ -22,6 +22,8 @@ export interface OperationHeader {
   folder: string | undefined;
   /** Where a middleware said that the operation acts. */
   target?: string | undefined;
+  /** The rest of each input that `input` leaves out because it holds a secret, such as the host beside a password. */
+  besideSecrets?: Record<string, unknown> | undefined;
   /** What the command's `lock` named. */
   resources: readonly string[];
   /** The user and machine that ran it, which decides who may prune it. Format 1 did not record this. */

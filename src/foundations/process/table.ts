@@ -1,4 +1,4 @@
-const { readdirSync, readFileSync } = process.getBuiltinModule("node:fs");
+import { readdirSync, readFileSync } from "node:fs";
 
 interface ProcessRow {
   pid: number;

@@ -1,5 +1,9 @@
 /** Rollbacks, secrets that were not kept, and whose operations are pruned. */
 export default {
+  "The input {name} of operation {id} was {kept}, apart from its secrets.":
+    "La entrada {name} de la operación {id} era {kept}, sin contar sus secretos.",
+  "Give that input again, with the same values beside its secrets.":
+    "Vuelve a dar esa entrada, con los mismos valores junto a sus secretos.",
   "Operation {id} acted on {target}, and this run would act elsewhere.":
     "La operación {id} actuó sobre {target}, y esta ejecución actuaría en otro lugar.",
   "The size of what is kept for undo on this machine": "El tamaño de lo que se guarda en esta máquina para deshacerla",
