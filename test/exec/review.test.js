@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { runStaged } from "sobre/sandbox";
 import { bin } from "../support/process.js";
 import { AGE, needsSandbox, users, world } from "./world.js";
 
@@ -215,4 +216,26 @@ test("a new file inherits the root's access list", { skip: users.at(-1).skip }, 
   const read = (name) => shell(`python3 -c 'import os; print(os.getxattr("${name}", "system.posix_acl_access"))'`);
   shell("touch direct");
   assert.deepEqual([read("staged").status, read("staged").stdout], [0, read("direct").stdout]);
+});
+
+test("a rename over a file says that it replaces it", { skip }, async (t) => {
+  const { exec } = world(t, "echo 1 > a; echo 22 > b");
+  const { data } = await exec("mv a b", ["--dry-run"]);
+  assert.deepEqual(data.changes, [{ path: "b", kind: "rename", from: "a", replaces: true }]);
+});
+
+test("a file that is deleted while the command changes it is told from a new one", { skip }, async (t) => {
+  const { root, home } = world(t);
+  for (const method of [undefined, "copy"]) {
+    writeFileSync(join(root, "a"), "1");
+    const options = { root, cwd: root, folder: join(home, `${method}`), maxBytes: 1e6, method };
+    // The clock of a filesystem moves in ticks.
+    const script = "echo 2 >> a; sleep 0.05; echo written";
+    const { differences } = await runStaged(["sh", "-c", script], {
+      ...options,
+      onOutput: () => rmSync(join(root, "a")),
+    });
+    const { before, inPlace } = differences.find(({ path }) => path === "a");
+    assert.deepEqual([before, inPlace], [undefined, true], method);
+  }
 });

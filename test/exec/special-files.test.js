@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bin } from "../support/process.js";
-import { needsSandbox, world } from "./world.js";
+import { needsSandbox, users, world } from "./world.js";
 
 const skip = needsSandbox || (process.getuid?.() !== 0 && "needs root, to make devices and mounts");
 
@@ -48,4 +48,24 @@ test("a pipe beside a mount point, or inside it, takes nothing from the sandbox"
     for pipe in 7 8; do echo nothing >&$pipe; head -n 1 <&$pipe; done`,
   );
   assert.equal(said, "tried\nnothing\nnothing\n");
+});
+
+test("a write that a full cache cut short is never applied", { skip }, (t) => {
+  const said = inNamespace(
+    t,
+    `mkdir ~/.cache; mount -t tmpfs -o size=2M none ~/.cache; confined 'head -c 3M /dev/zero > a; echo done'`,
+  );
+  assert.match(said, /cache folder is full/);
+});
+
+test("a shared folder keeps its group, and another user's file its owner", {
+  skip: skip || users.at(-1).skip,
+}, async (t) => {
+  const nobody = users.at(-1);
+  const prefix = nobody.prefix.map((word) => (word === "--clear-groups" ? "--groups=4400" : word));
+  const { exec, root, shell } = world(t, "mkdir shared", { user: { ...nobody, prefix } });
+  spawnSync("sh", ["-ec", "chgrp 4400 shared; chmod 2775 shared; echo 1 > theirs; chmod 666 theirs"], { cwd: root });
+  assert.deepEqual((await exec("echo x > shared/new")).data.changes, [{ path: "shared/new", kind: "create" }]);
+  assert.equal((await exec("echo 2 >> theirs")).error?.code, "UNSAFE_CHANGE");
+  assert.equal(shell("stat -c '%a %g' shared; stat -c %g shared/new theirs").stdout, "2775 4400\n4400\n0\n");
 });

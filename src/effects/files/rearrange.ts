@@ -1,6 +1,6 @@
 // Carries out a rearrangement, in the stages that hold.ts describes.
 import fs from "node:fs";
-import { encodePath, pathFields, pathOf } from "../../foundations/disk/paths.ts";
+import { encodePath, isWithin, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
 import { about, codeOf, explain } from "./errors.ts";
@@ -150,7 +150,8 @@ export const rearrange: Required<Handler<TreeStep>> = {
       // After anything unforeseen, a simulated crash included, the files are left for `check` to judge.
       if (!codeOf(error)) throw error;
       abandon(step, ctx);
-      throw explain(error, pathOf("path", step), ctx);
+      const { path = "", dest = path } = error as { path?: string; dest?: string };
+      throw explain(error, isWithin(dest, ctx.vault) ? ctx.vault : pathOf("path", step), ctx);
     }
     return outcomeOf(step.tree, ctx);
   },

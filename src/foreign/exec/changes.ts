@@ -94,11 +94,9 @@ export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): L
 
   for (const { from, to } of merge.rename) {
     for (const [path, after] of stagedEntries(folders, [to])) {
-      listed.push({
-        change: changeOf("rename", path, after, from + path.slice(to.length)),
-        after,
-        implied: path !== to,
-      });
+      const change = changeOf("rename", path, after, from + path.slice(to.length));
+      if (path === to && gone.has(to)) change.replaces = true;
+      listed.push({ change, after, implied: path !== to });
     }
     gone.delete(to);
   }

@@ -13,6 +13,7 @@ import { type ExecContext, explainStaging, planChanged } from "./errors.ts";
 import { discardedPaths, refuseToDiscard } from "./leftovers.ts";
 import { gatherPieces, mergeOf } from "./merge.ts";
 import { previewsOf } from "./previews.ts";
+import { refuseOthersFiles } from "./refusals.ts";
 import type { Facts } from "./result.ts";
 import { fileStage, loadReviewed, type Reviewed, saveReviewed, workFolder } from "./stages.ts";
 
@@ -119,7 +120,11 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const [staged, facts] = await run(request, root, folder, ctx);
   if (!(request.succeeded?.(facts.exitCode) ?? facts.exitCode === 0)) throw commandFailed(facts, request, ctx);
 
+  // The copy of something that has gone since would bring it back.
+  const gone = staged.differences.find(({ before, inPlace }) => inPlace && !before);
+  if (gone) throw planChanged(`${gone.path} has been removed.`, ctx);
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
+  refuseOthersFiles(merge, staged.differences, ctx);
   const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
   const entries = new Map(staged.differences.map(({ path, after }) => [path, after]));
   const listed = listChanges(merge, { root, tree: staged.tree, staged: entries, hidden }, ctx);

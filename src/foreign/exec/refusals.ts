@@ -4,6 +4,7 @@ import type { Merge } from "../../effects/files/index.ts";
 import { attributesOf } from "../../foundations/disk/attributes.ts";
 import { isWithin, pathFields } from "../../foundations/disk/paths.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
+import type { Difference } from "../../foundations/sandbox/index.ts";
 import type { ExecContext } from "./errors.ts";
 
 export interface Folders {
@@ -51,4 +52,15 @@ export function refuseFolderAttributes({ root, tree, staged }: Folders, ctx: Exe
     const message = "The command set an extended attribute of the folder {path}, which cannot be applied.";
     throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path || ".") });
   }
+}
+
+/** A copy belongs to the user, so the command could write to it whatever the real file's mode, and it would change hands. */
+export function refuseOthersFiles(merge: Merge, differences: readonly Difference[], ctx: ExecContext): void {
+  const user = BigInt(process.getuid?.() ?? 0);
+  if (user === 0n) return;
+  const replaced = new Set(merge.remove);
+  const other = differences.find(({ path, before, inPlace }) => inPlace && replaced.has(path) && before?.uid !== user);
+  if (!other) return;
+  const message = "The command changed {path}, which belongs to another user, so nothing was changed.";
+  throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", other.path) });
 }

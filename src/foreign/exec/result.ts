@@ -8,6 +8,8 @@ export interface Change {
   kind: "create" | "modify" | "delete" | "rename";
   from?: string | undefined;
   fromBytes?: string | undefined;
+  /** The rename takes the place of something, which is deleted. */
+  replaces?: boolean | undefined;
   /** Absent for a regular file. */
   type?: "folder" | "link" | "pipe" | undefined;
 }
@@ -43,6 +45,7 @@ export const commandOutput: v.GenericSchema<CommandData> = v.object({
       kind: v.picklist(["create", "modify", "delete", "rename"]),
       from: text,
       fromBytes: text,
+      replaces: v.optional(described(v.boolean(), "The rename takes the place of something, which is deleted")),
       type: v.optional(described(v.picklist(["folder", "link", "pipe"]), "Absent for a regular file")),
     }),
   ),

@@ -54,7 +54,10 @@ function tree({ changes, previews = [] }: CommandData, view: View): string {
     const [first] = group as [Change];
     if (path !== shownPath(first)) return { path, note: counts(group, view) };
     const verb = first.from === undefined ? VERBS[first.kind] : `renamed from ${first.from}`;
-    return { path, note: [verb, notes.get(first.path)].filter(Boolean).join(", ") };
+    return {
+      path,
+      note: [verb, first.replaces && "replacing what was there", notes.get(first.path)].filter(Boolean).join(", "),
+    };
   });
   return view.tree(entries);
 }

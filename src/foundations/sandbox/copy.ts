@@ -1,6 +1,7 @@
 // Staging on a whole copy of the root, which behaves in every way as the root would.
-import { type BigIntStats, mkdirSync, statfsSync } from "node:fs";
-import { visitUnder } from "../disk/trees.ts";
+import { type BigIntStats, chmodSync, lchownSync, mkdirSync, statfsSync } from "node:fs";
+import { encodePath } from "../disk/paths.ts";
+import { exactEntry, visitUnder } from "../disk/trees.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { sandboxError } from "./errors.ts";
 import type { Staging } from "./staging.ts";
@@ -17,7 +18,23 @@ const copyFailed = (root: string, reason: string): Error =>
     hint: "Name a smaller folder with --root, or move the cache folder with XDG_CACHE_HOME.",
   });
 
-const markOf = ({ ino, ctimeNs, mtimeNs }: BigIntStats): string => `${ino} ${ctimeNs} ${mtimeNs}`;
+const identityOf = ({ ino, birthtimeNs }: BigIntStats): string => `${ino} ${birthtimeNs} `;
+const markOf = (entry: BigIntStats): string => `${identityOf(entry)}${entry.ctimeNs} ${entry.mtimeNs}`;
+
+/** An ordinary user's sandbox knows only their main group, so `cp` there loses any other, with the set-gid bit. */
+function restoreGroups(root: string, tree: string): void {
+  const groups = process.getgroups?.() ?? [];
+  function restore(path: string, copy: BigIntStats): void {
+    const original = exactEntry(root + path.slice(tree.length));
+    if (!original) return;
+    const lostGroup = original.gid !== copy.gid && groups.includes(Number(original.gid));
+    if (lostGroup) lchownSync(encodePath(path), -1, Number(original.gid));
+    const lostMode = original.isDirectory() && copy.isDirectory() && original.mode !== copy.mode;
+    if (lostMode) chmodSync(encodePath(path), Number(original.mode) & 0o7777);
+  }
+  restore(tree, exactEntry(tree) as BigIntStats);
+  visitUnder(tree, restore);
+}
 
 /** Stops a copy before it fills the disk, which would harm other programs too. */
 async function whileThereIsRoom(
@@ -58,6 +75,7 @@ export async function copyStaging(root: string, folder: string, options: Confine
     const signal = options.signal ? AbortSignal.any([options.signal, full]) : full;
     return copyRoot(root, tree, { ...options, signal });
   });
+  if (process.getuid?.() !== 0) restoreGroups(root, tree);
   const marks = new Map<string, string>();
   visitUnder(tree, (path, entry) => marks.set(path.slice(tree.length + 1), markOf(entry)));
   return {
@@ -65,6 +83,7 @@ export async function copyStaging(root: string, folder: string, options: Confine
     tree,
     additions: { mounts: ["--bind", tree, root] },
     isUntouched: (path, entry) => marks.get(path) === markOf(entry),
+    isCopy: (path, entry) => marks.get(path)?.startsWith(identityOf(entry)) === true,
     removedFrom: (folders) =>
       [...marks.keys()].filter((path) => {
         const cut = path.lastIndexOf("/");

@@ -1,14 +1,14 @@
 // Staging on an overlay, which costs nothing for the files that a command leaves alone. It differs from a real folder
 // in two ways: an existing folder cannot be renamed, and a written file parts from its hard links.
-import { chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { type BigIntStats, chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { copyAttributes } from "../disk/attributes.ts";
-import { namesIn } from "../disk/trees.ts";
+import { exactEntry, namesIn } from "../disk/trees.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { findProgram } from "../process/programs.ts";
 import type { Difference } from "./compare.ts";
 import { holdsMounts, readMountTable } from "./mount-table.ts";
-import { isOpaque } from "./overlay-marks.ts";
+import { hasOrigin, isOpaque } from "./overlay-marks.ts";
 import { inside, type Staging } from "./staging.ts";
 
 /**
@@ -57,6 +57,7 @@ export function overlayStaging(root: string, folder: string): Staging {
   copyAttributes(root, tree);
   chmodSync(tree, mode);
   utimesSync(tree, atime, mtimeMs / 1000);
+  const startedAt = (exactEntry(tree) as BigIntStats).ctimeNs;
   const mounts = ["--overlay-src", root, "--overlay", tree, work, root];
 
   /** A removal leaves a whiteout, which `compare` finds, unless a folder above it was removed and made again. */
@@ -69,6 +70,19 @@ export function overlayStaging(root: string, folder: string): Staging {
     });
   }
 
+  const changedFolders = new Map<string, boolean>();
+  /**
+   * An overlay does not say whether a copy has since been moved. That matters only for one whose name is not in the
+   * root, and it is taken to be in its place if its real folder has changed during the run.
+   */
+  function isCopy(path: string, entry: BigIntStats): boolean {
+    const above = dirname(`${root}/${path}`);
+    const hasChanged = changedFolders.get(above) ?? (exactEntry(above)?.ctimeNs ?? 0n) > startedAt;
+    changedFolders.set(above, hasChanged);
+    const canBeMarked = entry.isFile() || entry.isDirectory();
+    return hasChanged && canBeMarked && !exactEntry(`${root}/${path}`) && hasOrigin(`${tree}/${path}`);
+  }
+
   const additions = { mounts, tracer: [...TRACER, "-o", `${folder}/trace`] };
-  return { method: "overlay", tree, additions, isUntouched: () => false, removedFrom };
+  return { method: "overlay", tree, additions, isUntouched: () => false, isCopy, removedFrom };
 }

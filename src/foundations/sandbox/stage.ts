@@ -40,6 +40,7 @@ export interface StagedRun {
 const WATCH_MS = 100;
 const SLOW_MS = 1000;
 const LEAST_ENTRY = 1024;
+const LEAST_FREE = 512 * 1024;
 
 const discardsIn = (folder: string): string => `${folder}/discarded`;
 
@@ -58,6 +59,17 @@ function excess(staging: Staging, { folder, maxBytes }: StageOptions): Failure |
   });
 }
 
+/** A command may not notice that a write has failed, and what it staged would then be cut short. */
+function fullDisk(folder: string): Failure | undefined {
+  const { blocks, bavail, bfree, bsize, files, ffree } = statfsSync(folder);
+  const usable = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+  const isFull = (blocks > 0 && usable < LEAST_FREE) || (files > 0 && ffree === 0);
+  if (!isFull) return undefined;
+  return sandboxError("STAGE_FAILED", "The disk of the cache folder is full, so nothing was changed.", {
+    hint: "Make room there, or move the cache folder with XDG_CACHE_HOME.",
+  });
+}
+
 /** Stops a command that stages too much. The files are counted only when the disk has lost that much space. */
 async function runWithinLimit(argv: readonly string[], staging: Staging, options: StageOptions): Promise<number> {
   function freeBytes(): number {
@@ -67,6 +79,8 @@ async function runWithinLimit(argv: readonly string[], staging: Staging, options
   const limit = new AbortController();
   let countAt = freeBytes() - options.maxBytes;
   const watch = setInterval(() => {
+    const full = fullDisk(options.folder);
+    if (full) limit.abort(full);
     if (freeBytes() >= countAt) return;
     const error = excess(staging, options);
     if (error) limit.abort(error);
@@ -75,7 +89,7 @@ async function runWithinLimit(argv: readonly string[], staging: Staging, options
   const signal = options.signal ? AbortSignal.any([options.signal, limit.signal]) : limit.signal;
   const additions = { ...staging.additions, root: options.root, discardInto: discardsIn(options.folder) };
   const exitCode = await confine(argv, { ...options, signal }, additions).finally(() => clearInterval(watch));
-  const error = excess(staging, options);
+  const error = excess(staging, options) ?? fullDisk(options.folder);
   if (error) throw error;
   return exitCode;
 }
