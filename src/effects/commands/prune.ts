@@ -15,11 +15,21 @@ import { count, everyOperation, type HasRun, isHousekeeping, LOOKUP_ERRORS, look
 interface Doomed extends Pick<Operation, "serial" | "holder" | "id"> {
   uid: string;
   listed: boolean;
+  unfinished?: boolean;
 }
+
+const hasEnded = ({ state }: Operation): boolean => ["completed", "failed", "undone"].includes(state);
 
 function doom(operation: Operation): Doomed {
   const { serial, holder, id, header } = operation;
-  return { serial, holder, id, uid: header.uid, listed: !isHousekeeping(operation) };
+  return {
+    serial,
+    holder,
+    id,
+    uid: header.uid,
+    listed: !isHousekeeping(operation),
+    ...(!hasEnded(operation) && { unfinished: true }),
+  };
 }
 
 interface Choice {
@@ -47,7 +57,7 @@ async function choose({ store, owner }: RunState, { ids, until, allUsers }: Choi
   if (ids.length > 0) return [chosen, 0];
   let spared = 0;
   for await (const operation of everyOperation(store)) {
-    if (!["completed", "failed", "undone"].includes(operation.state) || operation.updatedAt > until) continue;
+    if (!hasEnded(operation) || operation.updatedAt > until) continue;
     // Format 1 recorded no owner, so on a shared store such an operation could be anyone's.
     const isOwn = operation.header.owner === undefined ? !store.shared : operation.header.owner === owner;
     if (isOwn || allUsers) chosen.push(doom(operation));
@@ -81,6 +91,11 @@ export const pruneOperations: Command = withRun(
       if (count > 0) {
         const message = "The operations of other users and machines ({count}) are kept. --all-users prunes them too.";
         ctx.warn("OTHERS_KEPT", ctx.t(message, { count }));
+      }
+      for (const { id } of chosen.filter(({ unfinished }) => unfinished)) {
+        const message =
+          "Operation {id} is unfinished, and may hold the only copies of what it has replaced or deleted. To keep them, resume or undo it first.";
+        ctx.warn("UNFINISHED", ctx.t(message, { id }));
       }
       return [...inParts(chosen)].map((operations) => ({ operations }));
     },

@@ -8,7 +8,7 @@ import type { FileContext } from "./stage.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 
 export type FileState = StepState<FileOutcome>;
-type Conflict = { state: "conflict"; message: string };
+export type Conflict = { state: "conflict"; message: string };
 
 /** How one kind of file step is carried out. */
 export interface Handler<Step> {

@@ -22,7 +22,7 @@ import type { Piece, Rearrangement } from "./steps.ts";
 export const holdOf = (tree: Rearrangement, ctx: FileContext): string =>
   `${pathOf("base", tree)}/.sobre-${ctx.key}.tmp`;
 export const keptOf = (ctx: FileContext): string => `${ctx.vault}/${ctx.key}`;
-export const markIn = (folder: string, name: "taken" | "done", ctx: FileContext): string =>
+export const markIn = (folder: string, name: "left" | "taken" | "done", ctx: FileContext): string =>
   `${folder}/${ctx.key}.${name}`;
 
 export function makeMark(path: string): void {

@@ -3,22 +3,23 @@ import { dirname } from "node:path";
 import { pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp, kindOfStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
-import { changed, type FileState, taken } from "./handler.ts";
+import { type Conflict, changed, taken } from "./handler.ts";
 import { duePieces, holdOf, isSameFile, keptOf, markIn } from "./hold.ts";
 import { realFolder } from "./places.ts";
 import { stampOfMade } from "./recipe.ts";
 import type { FileContext } from "./stage.ts";
 import type { Adjustment, Piece, Rearrangement } from "./steps.ts";
 
-const placeOf = (named: Piece | Adjustment): string => pathOf("path", named);
+export type Part = Piece | Adjustment;
+
+const MOST_NAMED = 10;
+
+const placeOf = (part: Part): string => pathOf("path", part);
 
 /** A folder that has gone, or that is now reached through a link, which could lead anywhere. */
-function strayFolder(tree: Rearrangement): string | undefined {
-  const folders = new Set([...tree.takes, ...tree.puts, ...tree.adjustments].map((named) => dirname(placeOf(named))));
-  const toBeMade = (folder: string): boolean => tree.newFolders > 0 && folder === pathOf("base", tree);
-  return [...folders].find(
-    (folder) => realFolder(folder) !== folder || !(toBeMade(folder) || exactEntry(folder)?.isDirectory()),
-  );
+export function isStray(folder: string, tree: Rearrangement): boolean {
+  const toBeMade = tree.newFolders > 0 && folder === pathOf("base", tree);
+  return realFolder(folder) !== folder || !(toBeMade || exactEntry(folder)?.isDirectory());
 }
 
 function isAsPlanned(adjustment: Adjustment, attempted: boolean): boolean {
@@ -73,27 +74,52 @@ export function obstacleToReturn(tree: Rearrangement, ctx: FileContext): string 
   return undefined;
 }
 
-export function obstacleTo(tree: Rearrangement, ctx: FileContext): FileState | undefined {
+/** The pieces that are yet to be taken, and those that are yet to be put. */
+export function unmovedPieces(tree: Rearrangement, ctx: FileContext): Pick<Rearrangement, "takes" | "puts"> {
   const hold = holdOf(tree, ctx);
-  const stray = strayFolder(tree);
-  if (stray !== undefined) return changed(stray, ctx);
-  const begun = exactEntry(hold) !== undefined;
-  const isHeld = ({ slot }: Piece): boolean => begun && exactEntry(`${hold}/${slot}`) !== undefined;
-  const putting = begun && exactEntry(markIn(hold, "taken", ctx)) !== undefined;
+  if (!exactEntry(hold)) return tree;
+  const isHeld = ({ slot }: Piece): boolean => exactEntry(`${hold}/${slot}`) !== undefined;
+  const isPutting = exactEntry(markIn(hold, "taken", ctx)) !== undefined;
+  const placed = new Set(duePieces(tree, hold, ctx).filter((piece) => !isHeld(piece)));
+  return {
+    takes: isPutting ? [] : tree.takes.filter((piece) => !isHeld(piece)),
+    puts: tree.puts.filter((piece) => !placed.has(piece)),
+  };
+}
 
-  const takes = putting ? [] : tree.takes.filter((piece) => !isHeld(piece));
-  const altered =
-    takes.find((piece) => !hasStamp(placeOf(piece), piece.stamp ?? "")) ??
-    tree.adjustments.find((adjustment) => !isAsPlanned(adjustment, ctx.attempted));
-  if (altered) return changed(placeOf(altered), ctx);
+export function conflictsOf(tree: Rearrangement, ctx: FileContext): Map<Part, Conflict> {
+  const hold = holdOf(tree, ctx);
+  const { takes, puts } = unmovedPieces(tree, ctx);
+  const conflicts = new Map<Part, Conflict>();
+  const strays = new Map<string, boolean>();
+  for (const part of [...tree.takes, ...tree.puts, ...tree.adjustments]) {
+    const folder = dirname(placeOf(part));
+    if (!strays.has(folder)) strays.set(folder, isStray(folder, tree));
+    if (strays.get(folder)) conflicts.set(part, changed(folder, ctx));
+  }
+  const isSound = (part: Part): boolean => !conflicts.has(part);
 
+  const altered = [
+    ...takes.filter((piece) => isSound(piece) && !hasStamp(placeOf(piece), piece.stamp ?? "")),
+    ...tree.adjustments.filter((adjustment) => isSound(adjustment) && !isAsPlanned(adjustment, ctx.attempted)),
+  ];
+  for (const part of altered) conflicts.set(part, changed(placeOf(part), ctx));
   const vacated = new Set(takes.map(placeOf));
-  const placed = new Set(begun ? duePieces(tree, hold, ctx).filter((piece) => !isHeld(piece)) : []);
-  const blocked = tree.puts.find((piece) => {
+  for (const piece of puts.filter(isSound)) {
     const path = placeOf(piece);
-    return !placed.has(piece) && !vacated.has(path) && exactEntry(path) && !isSameFile(`${hold}/${piece.slot}`, path);
-  });
-  if (blocked) return taken(placeOf(blocked), ctx);
-  const lost = begun ? undefined : lostPiece(tree);
+    const isBlocked = !vacated.has(path) && exactEntry(path) && !isSameFile(`${hold}/${piece.slot}`, path);
+    if (isBlocked) conflicts.set(piece, taken(path, ctx));
+  }
+  return conflicts;
+}
+
+export function obstacleTo(tree: Rearrangement, ctx: FileContext): Conflict | undefined {
+  const messages = [...new Set(Array.from(conflictsOf(tree, ctx).values(), ({ message }) => message))];
+  if (messages.length > 0) {
+    const count = messages.length - MOST_NAMED;
+    const more = count > 0 ? [ctx.t("There are more conflicts ({count}).", { count })] : [];
+    return { state: "conflict", message: [...messages.slice(0, MOST_NAMED), ...more].join(" ") };
+  }
+  const lost = exactEntry(holdOf(tree, ctx)) ? undefined : lostPiece(tree);
   return lost === undefined ? undefined : changed(lost, ctx);
 }

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { encodePath, isWithin, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
+import { mayBePartial } from "../operations/partial-steps.ts";
 import { about, codeOf, explain } from "./errors.ts";
 import { makeFoldersAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import type { Handler } from "./handler.ts";
@@ -20,7 +21,8 @@ import {
   syncPieces,
   take,
 } from "./hold.ts";
-import { isReachable, obstacleTo, obstacleToReturn } from "./obstacles.ts";
+import { leftOutSoFar, recordLeftOut, reportLeftOut, toLeaveOut, without } from "./left-out.ts";
+import { isReachable, isStray, obstacleTo, obstacleToReturn, type Part } from "./obstacles.ts";
 import { follow, stampOfMade, stashContent } from "./recipe.ts";
 import { buildFolder, discardFolder, relocate, syncTree } from "./relocate.ts";
 import type { FileContext } from "./stage.ts";
@@ -69,13 +71,26 @@ function exchangePieces(tree: Rearrangement, hold: string, ctx: FileContext): vo
   syncPieces(tree.puts, hold);
 }
 
-function carryOut(step: TreeStep, ctx: FileContext): void {
+const remainderOf = ({ tree }: TreeStep, ctx: FileContext): Rearrangement => without(tree, leftOutSoFar(tree, ctx));
+
+/** Any other step is done whole or skipped whole, unless it has begun, since then there may be no way back. */
+function partsToLeave(step: TreeStep, ctx: FileContext): Set<Part> {
   const { tree } = step;
+  const left = leftOutSoFar(tree, ctx);
+  if (!mayBePartial(step) || exactEntry(keptOf(ctx)) || isStray(pathOf("base", tree), tree)) return left;
+  if (!tree.divisible && !exactEntry(holdOf(tree, ctx))) return left;
+  return new Set([...left, ...toLeaveOut(without(tree, left), ctx)]);
+}
+
+function carryOut(step: TreeStep, ctx: FileContext): void {
+  const left = partsToLeave(step, ctx);
+  const tree = without(step.tree, left);
   const hold = holdOf(tree, ctx);
   const kept = keptOf(ctx);
   openFolders(tree);
   if (!exactEntry(kept)) {
     fillHold(step, hold, ctx);
+    if (left.size > 0) recordLeftOut(step.tree, left, ctx);
     exchangePieces(tree, hold, ctx);
   }
   relocate(hold, kept, ctx.boundary);
@@ -114,7 +129,8 @@ function returnPieces(tree: Rearrangement, hold: string, ctx: FileContext): Piec
   return stuck;
 }
 
-function abandon({ tree }: TreeStep, ctx: FileContext): void {
+function abandon(step: TreeStep, ctx: FileContext): void {
+  const tree = remainderOf(step, ctx);
   const hold = holdOf(tree, ctx);
   const kept = keptOf(ctx);
   openFolders(tree);
@@ -124,13 +140,16 @@ function abandon({ tree }: TreeStep, ctx: FileContext): void {
     relocate(kept, hold, ctx.boundary);
   }
   if (exactEntry(hold)) {
-    const [stuck] = returnPieces(tree, hold, ctx);
-    if (stuck) {
+    const stuck = new Set(returnPieces(tree, hold, ctx).map((piece) => pathOf("path", piece)));
+    if (stuck.size > 0) {
       const folder = `${kept}.displaced`;
       relocate(hold, folder, ctx.boundary);
       const message = "{path} has changed since, so it was left. What could not be put back is in {folder}.";
-      ctx.fail("FILE_CHANGED", ctx.t(message, { ...about(pathOf("path", stuck)).values, folder }));
-    } else if (tree.source !== undefined) relocate(hold, tree.source, ctx.boundary);
+      for (const path of stuck) ctx.fail("FILE_CHANGED", ctx.t(message, { ...about(path).values, folder }));
+    } else if (tree.source !== undefined) {
+      removeTree(markIn(hold, "left", ctx));
+      relocate(hold, tree.source, ctx.boundary);
+    }
   }
   discardFolder(hold);
   adjust(tree, "from");
@@ -138,9 +157,14 @@ function abandon({ tree }: TreeStep, ctx: FileContext): void {
 }
 
 export const rearrange: Required<Handler<TreeStep>> = {
-  check({ tree }, ctx) {
-    if (exactEntry(markIn(keptOf(ctx), "done", ctx))) return { state: "done", outcome: outcomeOf(tree, ctx) };
-    return exactEntry(keptOf(ctx)) ? "pending" : (obstacleTo(tree, ctx) ?? "pending");
+  check(step, ctx) {
+    const { tree } = step;
+    if (exactEntry(markIn(keptOf(ctx), "done", ctx))) {
+      reportLeftOut(tree, ctx);
+      return { state: "done", outcome: outcomeOf(tree, ctx) };
+    }
+    if (exactEntry(keptOf(ctx))) return "pending";
+    return obstacleTo(without(tree, partsToLeave(step, ctx)), ctx) ?? "pending";
   },
 
   async apply(step, ctx) {
@@ -149,16 +173,20 @@ export const rearrange: Required<Handler<TreeStep>> = {
     } catch (error) {
       // After anything unforeseen, a simulated crash included, the files are left for `check` to judge.
       if (!codeOf(error)) throw error;
+      // A step that fails cleanly may be forgotten, and its vault with it. So one that cannot go back stays in flight.
+      const reason = obstacleToReturn(remainderOf(step, ctx), ctx);
+      if (reason !== undefined) throw ctx.error("FILE_CHANGED", "{reason}", { values: { reason }, uncertain: true });
       abandon(step, ctx);
       const { path = "", dest = path } = error as { path?: string; dest?: string };
       throw explain(error, isWithin(dest, ctx.vault) ? ctx.vault : pathOf("path", step), ctx);
     }
+    reportLeftOut(step.tree, ctx);
     return outcomeOf(step.tree, ctx);
   },
 
   stash: (step, { vault }) => stashContent(step, vault),
   abandon,
-  checkAbandon: ({ tree }, ctx) => obstacleToReturn(tree, ctx),
+  checkAbandon: (step, ctx) => obstacleToReturn(remainderOf(step, ctx), ctx),
 
   undo({ tree, ...step }, outcome) {
     const reversed: Rearrangement = {
@@ -169,6 +197,7 @@ export const rearrange: Required<Handler<TreeStep>> = {
       adjustments: tree.adjustments.map((adjustment) => ({ ...adjustment, from: adjustment.to, to: adjustment.from })),
       newFolders: 0,
       oldFolders: tree.newFolders,
+      ...(step.kind === "merge" && { divisible: true }),
     };
     return { ...step, kind: "revert", tree: reversed };
   },

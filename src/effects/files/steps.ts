@@ -71,6 +71,8 @@ export type Rearrangement = PathFields<"base"> & {
   /** How many folders, from `base` up, the step makes or removes. */
   newFolders: number;
   oldFolders?: number;
+  /** It undoes a merge, whose changes do not depend on each other. */
+  divisible?: boolean;
 };
 
 /** Happens whole or not at all, and keeps in the vault whatever it displaces. */

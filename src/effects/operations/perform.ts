@@ -7,6 +7,7 @@ import { conclude, repeatNotices } from "./ending.ts";
 import { dueSteps, finish, onlyRefused, runSteps } from "./execute.ts";
 import { inProgress } from "./failures.ts";
 import { concealHeader, type OperationRequest } from "./header.ts";
+import { foreseeUndo, refuseToStrand } from "./later-work.ts";
 import { ALL, type Due, type Ledger } from "./ledger.ts";
 import { Lookout } from "./lookout.ts";
 import type { OperationRun } from "./operation-run.ts";
@@ -116,7 +117,12 @@ async function forget(run: OperationRun, operation: Operation): Promise<void> {
  * Goes on with the saved plan of an operation, or of its undo, without repeating a finished step. A repeated key
  * retries only the failed steps that may succeed. An `operations` command, which a person runs, retries them all.
  */
-export async function resume(run: OperationRun, operation: Operation, by: "key" | "person"): Promise<unknown> {
+export async function resume(
+  run: OperationRun,
+  operation: Operation,
+  by: "key" | "person",
+  skipConflicts = false,
+): Promise<unknown> {
   const lookout = await Lookout.postAt(run, operation);
   const { forward, back } = await loadPhases(run, operation);
   const phase = operation.state === "undoing" && back ? back : forward;
@@ -130,6 +136,10 @@ export async function resume(run: OperationRun, operation: Operation, by: "key" 
   const due = dueSteps(ledger, by === "person" || phase.undoing);
   // A rollback is part of the plan that was approved.
   const isRollback = phase.undoing && by === "key";
+  // Independent steps that are in conflict fail one by one, and the others go on.
+  const looksAhead = phase.undoing && !isRollback && (skipConflicts || !run.handlers.independent);
+  if (looksAhead) await foreseeUndo(run, phase, due, skipConflicts);
+  if (!skipConflicts) await refuseToStrand(run, phase);
   await approve(run, isRollback ? forward.ledger : ledger, due);
   repeatNotices(run, ledger, due);
   if (run.options.dryRun) return rehearse(run, phase, due, await foresee(run, phase, due));

@@ -3,12 +3,13 @@ import { inDoubt, type Phase, recover, turnOf } from "./checks.ts";
 import { replay } from "./ending.ts";
 import { finish, runSteps } from "./execute.ts";
 import { stepFailure } from "./failures.ts";
+import { foreseeUndo, laterWork } from "./later-work.ts";
 import { ALL, reviveFailure, type SavedFailure } from "./ledger.ts";
 import { Lookout } from "./lookout.ts";
 import type { OperationRun } from "./operation-run.ts";
 import { resume } from "./perform.ts";
 import { firstPages } from "./plan.ts";
-import { foresee, rehearse } from "./rehearse.ts";
+import { rehearse } from "./rehearse.ts";
 import { abandonInFlight, planReverse } from "./reverse.ts";
 import { loadPhases, takeOver } from "./saved.ts";
 import type { Operation } from "./store.ts";
@@ -26,15 +27,10 @@ function refuseToDestroy(run: OperationRun, foreseen: readonly SavedFailure[], s
 }
 
 /** A step that was cut short has no reverse step, so `foresee` does not see what stands in its way. */
-async function refuseToHalfUndo({ handlers }: OperationRun, forward: Phase): Promise<void> {
+async function refuseToHalfUndo(run: OperationRun, forward: Phase): Promise<void> {
   for (const index of forward.ledger.inFlight) {
-    const reason = await handlers.checkAbandon(forward.ledger.steps[index], turnOf(forward, index, true));
-    if (reason === undefined) continue;
-    throw stepFailure("STEP_CONFLICT", "Nothing was undone, because of a change made since: {reason}", {
-      values: { reason },
-      hint: "Pass --skip-conflicts to undo the rest.",
-      details: { conflicts: 1 },
-    });
+    const reason = await run.handlers.checkAbandon(forward.ledger.steps[index], turnOf(forward, index, true));
+    if (reason !== undefined) throw laterWork(run, forward, reason);
   }
 }
 
@@ -43,7 +39,7 @@ async function refuseToHalfUndo({ handlers }: OperationRun, forward: Phase): Pro
  * undoes the rest, instead of nothing, when some steps are in conflict.
  */
 export async function undo(run: OperationRun, operation: Operation, skipConflicts: boolean): Promise<unknown> {
-  if (operation.state === "undoing") return resume(run, operation, "person");
+  if (operation.state === "undoing") return resume(run, operation, "person", skipConflicts);
   const earlier = operation.state === "undone" && (await loadPhases(run, operation, "undo")).back;
   if (earlier) return replay(run, earlier, undefined);
 
@@ -58,7 +54,7 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   const back = await planReverse(run, forward, (index) => forward.ledger.release(index));
   const { ledger, codec } = back;
   lookout.need(ledger.steps);
-  const foreseen = await foresee(run, back, ALL);
+  const foreseen = await foreseeUndo(run, back, ALL, skipConflicts);
   refuseToDestroy(run, [...foreseen.values()], skipConflicts);
   await approve(run, ledger, (index) => !foreseen.has(index));
   if (run.options.dryRun) return rehearse(run, back, ALL, foreseen);

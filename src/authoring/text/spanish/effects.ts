@@ -57,8 +57,6 @@ export default {
   "Nothing was undone, because that would destroy changes made since.":
     "No se ha deshecho nada, porque se perderían cambios posteriores.",
   "Pass --skip-conflicts to undo the rest.": "Pasa --skip-conflicts para deshacer el resto.",
-  "Nothing was undone, because of a change made since: {reason}":
-    "No se deshizo nada, debido a un cambio posterior: {reason}",
   "Operation {id} had the same input and was interrupted, so this run finishes it. Run again for anything new.":
     "La operación {id} tenía la misma entrada y se interrumpió, así que esta ejecución la termina. Repite el comando si hay algo nuevo.",
   "Operation {id} has paths that start from {folder}, which this run cannot enter.":
@@ -113,6 +111,17 @@ export default {
     "{path} no se puede modificar, porque ahí se registran operaciones.",
   "{path} has changed since, so it was left. What could not be put back is in {folder}.":
     "{path} ha cambiado desde entonces, así que no se ha tocado. Lo que no se pudo devolver está en {folder}.",
+  "{path} was left, because of a change made since.": "{path} no se ha tocado, debido a un cambio posterior.",
+  "{path} was left, because of a change made since. What it held before is in {file}.":
+    "{path} no se ha tocado, debido a un cambio posterior. Lo que contenía antes está en {file}.",
+  "There are more conflicts ({count}).": "Hay más conflictos ({count}).",
+  "Nothing was done, because of a change made since: {reason}":
+    "No se hizo nada, debido a un cambio posterior: {reason}",
+  'To leave that change and undo the rest, run "{command}".':
+    'Para dejar ese cambio y deshacer el resto, ejecuta "{command}".',
+  "Would run only part of {step}: {reason}": "Solo se ejecutaría una parte de {step}: {reason}",
+  "Operation {id} is unfinished, and may hold the only copies of what it has replaced or deleted. To keep them, resume or undo it first.":
+    "La operación {id} está sin terminar y puede guardar las únicas copias de lo que ha reemplazado o eliminado. Para conservarlas, reanúdala o deshazla antes.",
   "{path} is on another filesystem.": "{path} está en otro sistema de archivos.",
   "{path} leads out of its folder.": "{path} lleva fuera de su carpeta.",
   "The name of {path} is too long.": "El nombre de {path} es demasiado largo.",
