@@ -6,7 +6,8 @@ import type { CallOptions, Result } from "./types.ts";
 
 /** A shorter walk gets the tool's own pages and cursors. */
 const LEAST_ITEMS_WALKED = 500;
-const WINDOW = { bytes: 16 * 1024 * 1024, freshMs: 60_000, kept: 4 };
+/** The most that one window holds, the most that all of them hold, and how long one is used. */
+const WINDOW = { bytes: 16 * 1024 * 1024, bytesOfAll: 64 * 1024 * 1024, freshMs: 60_000 };
 const WALKS_KEPT = 256;
 /** A place inside a window: how many of its items have gone, a digest of the last one, and the window's own cursor. */
 const INSIDE = /^ahead\.(\d{1,9})\.([\da-f]{12})\.(.+)$/s;
@@ -16,10 +17,16 @@ export type Fetch = (page: Pick<CallOptions, "limit" | "cursor">) => Promise<Res
 interface Window {
   result: Result;
   items: unknown[];
+  bytes: number;
   fetchedAt: number;
+  /** When the walk that fetched it began. */
+  beganAt: number;
+  /** Where the list's last page began, once it has been given. */
+  lastPageAt?: number;
 }
 
 interface Walk {
+  beganAt: number;
   seen: number;
   itemBytes: number;
 }
@@ -31,9 +38,29 @@ const digestOf = (item: unknown): string =>
     .hash("sha256", `${JSON.stringify(item)}`)
     .slice(0, 12);
 
-function keep<Value>(map: Map<string, Value>, key: string, value: Value, most: number): void {
-  map.set(key, value);
-  for (const oldest of map.keys()) if (map.size > most) map.delete(oldest);
+/** Judged from a hundred items or so, spread over the page. */
+function meanBytesOf(items: unknown[]): number {
+  const step = Math.ceil(items.length / 101);
+  const sample = items.filter((_, index) => index % step === 0);
+  return JSON.stringify(sample).length / Math.max(1, sample.length);
+}
+
+const newWalk = (): Walk => ({ beganAt: performance.now(), seen: 0, itemBytes: 1 });
+const isFresh = ({ fetchedAt }: Window): boolean => performance.now() - fetchedAt < WINDOW.freshMs;
+
+/** `start` is the tool's own cursor for the window's first item. */
+function pageOf(window: Window, start: string, from: number, size: number): Result {
+  const { result, items } = window;
+  const to = from + size;
+  const { nextCursor: after, ...meta } = result.meta ?? {};
+  const nextCursor = to < items.length ? `ahead.${to}.${digestOf(items[to - 1])}.${start}` : after;
+  if (nextCursor === undefined) window.lastPageAt = from;
+  return {
+    ...result,
+    data: { items: structuredClone(items.slice(from, to)) },
+    warnings: from === 0 ? [...result.warnings] : [],
+    meta: nextCursor === undefined ? meta : { ...meta, nextCursor },
+  } as Result;
 }
 
 export class ReadAhead {
@@ -61,14 +88,18 @@ export class ReadAhead {
   async page(listing: string, { limit, cursor }: Pick<CallOptions, "limit" | "cursor">, fetch: Fetch): Promise<Result> {
     const size = typeof limit === "number" ? limit : LIMITS.pageSize;
     const [, count = "0", digest, start = cursor] = INSIDE.exec(cursor ?? "") ?? [];
+    const from = Number(count);
     const window = this.#windows.get(listing + start);
-    const isFresh = window && Date.now() - window.fetchedAt < WINDOW.freshMs;
-    if (isFresh && (digest === undefined || digest === digestOf(window.items[Number(count) - 1]))) {
-      return this.#slice(listing, start as string, window, Number(count), size);
+    const { beganAt, seen, itemBytes } = this.#walks.get(listing + start) ?? newWalk();
+    if (window && isFresh(window)) {
+      // A walk enters no window of an older walk, or it could miss changes that were made before it began.
+      const isOwn = digest === undefined ? beganAt <= window.beganAt : digest === digestOf(window.items[from - 1]);
+      // A caller that asks for the last page again wants to see new items.
+      const asksAgain = from === window.lastPageAt && from + size >= window.items.length;
+      if (isOwn && !asksAgain) return pageOf(window, start as string, from, size);
     }
 
     const own = await this.ownCursor(cursor, fetch);
-    const { seen, itemBytes } = this.#walks.get(listing + start) ?? { seen: 0, itemBytes: 1 };
     const ahead = Math.min(seen, Math.floor(WINDOW.bytes / itemBytes));
     const readsAhead = own !== undefined && seen >= LEAST_ITEMS_WALKED && ahead > size;
     const wide = readsAhead ? await fetch({ cursor: own, limit: ahead }) : undefined;
@@ -76,25 +107,28 @@ export class ReadAhead {
     const result = wide?.ok && !wide.meta?.revealed ? wide : await fetch({ cursor: own, limit });
     const items = itemsOf(result);
     const next = result.meta?.nextCursor;
-    if (next !== undefined) {
-      const walk = { seen: seen + items.length, itemBytes: `${JSON.stringify(items[0])}`.length };
-      keep(this.#walks, listing + next, walk, WALKS_KEPT);
-    }
-    if (result !== wide || items.length <= size) return result;
-    const fetched = { result, items, fetchedAt: Date.now() };
+    const meanBytes = meanBytesOf(items);
+    const walk = { beganAt, seen: seen + items.length, itemBytes: meanBytes };
+    if (next !== undefined) this.#noteWalk(listing + next, walk);
     this.#windows.delete(listing + start);
-    keep(this.#windows, listing + own, fetched, WINDOW.kept);
-    return this.#slice(listing, own as string, fetched, 0, size);
+    if (result !== wide || items.length <= size) return result;
+    const fetched = { result, items, bytes: meanBytes * items.length, fetchedAt: performance.now(), beganAt };
+    this.#keep(listing + own, fetched);
+    return pageOf(fetched, own as string, 0, size);
   }
 
-  #slice(listing: string, start: string, { result, items }: Window, from: number, size: number): Result {
-    const to = from + size;
-    const { nextCursor: after, ...meta } = result.meta ?? {};
-    const nextCursor = to < items.length ? `ahead.${to}.${digestOf(items[to - 1])}.${start}` : after;
-    // A caller that asks for the last page again wants to see new items, so it must not come from this window.
-    if (nextCursor === undefined) this.#windows.delete(listing + start);
-    const page = { ...result, data: { items: structuredClone(items.slice(from, to)) }, meta: { ...meta, nextCursor } };
-    if (nextCursor === undefined) delete page.meta.nextCursor;
-    return { ...page, warnings: from === 0 ? [...result.warnings] : [] } as Result;
+  #noteWalk(key: string, walk: Walk): void {
+    this.#walks.set(key, walk);
+    for (const oldest of this.#walks.keys()) if (this.#walks.size > WALKS_KEPT) this.#walks.delete(oldest);
+  }
+
+  /** Windows are bounded by their size and not by their number, so that many walks at once do not evict each other's. */
+  #keep(key: string, window: Window): void {
+    let bytes = window.bytes;
+    for (const [other, kept] of [...this.#windows].reverse()) {
+      if (isFresh(kept) && bytes + kept.bytes <= WINDOW.bytesOfAll) bytes += kept.bytes;
+      else this.#windows.delete(other);
+    }
+    this.#windows.set(key, window);
   }
 }
