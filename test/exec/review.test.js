@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { runStaged } from "sobre/sandbox";
@@ -224,18 +224,69 @@ test("a rename over a file says that it replaces it", { skip }, async (t) => {
   assert.deepEqual(data.changes, [{ path: "b", kind: "rename", from: "a", replaces: true }]);
 });
 
-test("a file that is deleted while the command changes it is told from a new one", { skip }, async (t) => {
-  const { root, home } = world(t);
-  for (const method of [undefined, "copy"]) {
-    writeFileSync(join(root, "a"), "1");
-    const options = { root, cwd: root, folder: join(home, `${method}`), maxBytes: 1e6, method };
-    // The clock of a filesystem moves in ticks.
-    const script = "echo 2 >> a; sleep 0.05; echo written";
-    const { differences } = await runStaged(["sh", "-c", script], {
-      ...options,
-      onOutput: () => rmSync(join(root, "a")),
-    });
-    const { before, inPlace } = differences.find(({ path }) => path === "a");
-    assert.deepEqual([before, inPlace], [undefined, true], method);
+test("a file that is deleted while the command changes it does not come back", { skip }, async (t) => {
+  for (const change of ["echo 2 >> d/a", "sed -i s/1/2/ d/a", "cat d/a > b; mv b d/a"]) {
+    for (const method of [undefined, "copy"]) {
+      const { root, home } = world(t, "mkdir d; echo 1 > d/a");
+      const options = { root, cwd: root, folder: join(home, "stage"), maxBytes: 1e6, method };
+      // The clock of a filesystem moves in ticks.
+      const script = `test -e d/a || exit 0; ${change}; sleep 0.05; echo written`;
+      const onOutput = () => rmSync(join(root, "d/a"));
+      const { differences } = await runStaged(["sh", "-c", script], { ...options, onOutput });
+      // An overlay's run is thrown away, and the second finds no file.
+      const found = differences.filter(({ path }) => path === "d/a").map(({ vanished }) => vanished);
+      assert.deepEqual(found, method ? [true] : [], change);
+    }
   }
+});
+
+test("a file that is edited and then moved to a temporary folder is not lost", { skip }, async (t) => {
+  const { exec, tree } = world(t, "mkdir d; echo 1 > 'añ \"o'; echo 1 > d/b");
+  const before = tree();
+  for (const [script, ...flags] of [
+    ["echo 2 | tee -a a*; mv a* /tmp/sobre-other"],
+    ["sed -i s/1/2/ d/b; mv d/b /tmp/"],
+    ["echo 2 > d/b; mv d /var/tmp/sobre-d"],
+    ["echo 2 > d/b; mv d/b /tmp/", "--network"],
+  ]) {
+    assert.deepEqual(
+      [(await exec(script, ["--yes", ...flags])).error?.code, tree()],
+      ["UNSAFE_CHANGE", before],
+      script,
+    );
+  }
+  assert.equal((await exec("rm d/b; echo other > /tmp/b")).error, null);
+});
+
+test("a variable that is passed on by name is neither shown nor stored", { skip }, async (t) => {
+  const { exec, root, shell } = world(t);
+  const env = { TOKEN: "hunter2-hunter2", CI: "true" };
+  const script = 'echo "$TOKEN $CI" | tee kept; printf %s "$TOKEN" | base64 >&2';
+  const flags = ["--env", "TOKEN", "--env", "CI"];
+  const reviewed = await exec(script, ["--dry-run", ...flags], { env });
+  const failed = await exec(`${script}; false`, ["--yes", ...flags], { env });
+  const applied = await exec(script, [...expecting(reviewed), ...flags], { env });
+  assert.equal(applied.data.stdout, "[redacted] true\n");
+  assert.doesNotMatch(JSON.stringify([reviewed, failed, applied]), /hunter2|aHVudGVy/);
+  assert.equal(shell("grep -rl hunter2 ~").stdout, "");
+  assert.equal(readFileSync(join(root, "kept"), "utf8"), "hunter2-hunter2 true\n");
+});
+
+test("git finds a repository above the root", { skip }, async (t) => {
+  const { exec, root } = world(t, "git init -q; mkdir sub; echo 1 > sub/a; git add .");
+  const { data } = await exec("git ls-files > list", ["--yes"], { cwd: join(root, "sub") });
+  assert.deepEqual([data.exitCode, readFileSync(join(root, "sub/list"), "utf8")], [0, "a\n"]);
+});
+
+test("what a command leaves in the background may finish, or is said to have been ended", { skip }, async (t) => {
+  const { exec } = world(t);
+  const brief = await exec("(sleep 0.2; echo late > a) &");
+  assert.deepEqual([brief.data.changes, brief.warnings], [[{ path: "a", kind: "create" }], []]);
+  const script = "echo 1 > b; sleep 600 &";
+  const reviewed = await exec(script, ["--dry-run"]);
+  for (const { warnings } of [reviewed, await exec(script, expecting(reviewed))]) {
+    assert.match(warnings.join(), /^LEFT_RUNNING: /);
+  }
+  const { data } = await exec("kill -9 $$");
+  assert.deepEqual([data.exitCode, data.stderr], [137, ""]);
 });

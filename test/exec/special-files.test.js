@@ -50,22 +50,55 @@ test("a pipe beside a mount point, or inside it, takes nothing from the sandbox"
   assert.equal(said, "tried\nnothing\nnothing\n");
 });
 
-test("a write that a full cache cut short is never applied", { skip }, (t) => {
+test("a write that a full cache cut short is never applied, even if the room is freed again", { skip }, (t) => {
   const said = inNamespace(
     t,
-    `mkdir ~/.cache; mount -t tmpfs -o size=2M none ~/.cache; confined 'head -c 3M /dev/zero > a; echo done'`,
+    `mkdir ~/.cache; mount -t tmpfs -o size=4M none ~/.cache
+    confined 'head -c 5M /dev/zero > a; echo done'
+    confined 'head -c 2M /dev/zero > b; head -c 3M /dev/zero > a; rm b'
+    confined 'head -c 2M /dev/zero > b; head -c 3M /dev/zero > a 2> /dev/null; sleep 0.3; rm b'`,
   );
-  assert.match(said, /cache folder is full/);
+  assert.equal(said.match(/cache folder is full/g)?.length, 3, said);
 });
 
-test("a shared folder keeps its group, and another user's file its owner", {
-  skip: skip || users.at(-1).skip,
-}, async (t) => {
+test("a full state disk is named, and changes nothing", { skip }, (t) => {
+  const said = inNamespace(
+    t,
+    `mkdir ~/small; mount -t tmpfs -o size=2M none ~/small; head -c 3M /dev/zero > a
+    SOBRE_STATE=~/small "${process.execPath}" "${bin("sobre")}" exec --yes -- rm a 2>&1 || ls -A`,
+  );
+  assert.match(said, /DISK_FULL: There is no space for .*\/small\/vaults\/.*\na\n$/s);
+});
+
+const needsOthers = skip || users.at(-1).skip;
+
+/** An ordinary user who is in the group 4400 too. Root runs `asRoot` in their root. */
+function sharedWorld(t, setUp, asRoot) {
   const nobody = users.at(-1);
   const prefix = nobody.prefix.map((word) => (word === "--clear-groups" ? "--groups=4400" : word));
-  const { exec, root, shell } = world(t, "mkdir shared", { user: { ...nobody, prefix } });
-  spawnSync("sh", ["-ec", "chgrp 4400 shared; chmod 2775 shared; echo 1 > theirs; chmod 666 theirs"], { cwd: root });
-  assert.deepEqual((await exec("echo x > shared/new")).data.changes, [{ path: "shared/new", kind: "create" }]);
-  assert.equal((await exec("echo 2 >> theirs")).error?.code, "UNSAFE_CHANGE");
-  assert.equal(shell("stat -c '%a %g' shared; stat -c %g shared/new theirs").stdout, "2775 4400\n4400\n0\n");
+  const shared = world(t, setUp, { user: { ...nobody, prefix } });
+  assert.equal(spawnSync("sh", ["-ec", asRoot], { cwd: shared.root }).status, 0);
+  return shared;
+}
+
+test("a shared folder keeps its group, and takes even a write whose failure would be hidden", {
+  skip: needsOthers,
+}, async (t) => {
+  const { exec, shell } = sharedWorld(t, "mkdir -p d/shared", "chgrp 4400 d/shared; chmod 2775 d/shared");
+  const { data } = await exec("touch d/shared/new 2> /dev/null || true");
+  assert.deepEqual(data.changes, [{ path: "d/shared/new", kind: "create" }]);
+  assert.equal((await exec("mv d e; touch e/shared/more")).error, null);
+  assert.equal(shell("cd e; stat -c '%a %g' shared; stat -c %g shared/*").stdout, "2775 4400\n4400\n4400\n");
+});
+
+test("another user's file never changes hands, and an unreadable one is never dropped", {
+  skip: needsOthers,
+}, async (t) => {
+  const theirs = "echo 1 | tee open d/closed e/secret; chmod 666 open; chmod 444 d/closed; chmod 600 e/secret";
+  const { exec, tree } = sharedWorld(t, "mkdir d e f", theirs);
+  const before = tree();
+  for (const script of ["echo 2 >> open", "mv d g", "mv f g; chmod u+w d/closed; echo 2 > d/closed", "mv e g"]) {
+    assert.deepEqual([(await exec(script)).error?.code, tree()], ["UNSAFE_CHANGE", before], script);
+  }
+  assert.equal((await exec("mv f g; rm -f d/closed")).error, null);
 });

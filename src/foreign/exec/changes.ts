@@ -5,7 +5,13 @@ import { stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry, namesIn, visitUnder, withRights } from "../../foundations/disk/trees.ts";
 import type { ExecContext } from "./errors.ts";
 import { areAlike, isRealChange } from "./merge.ts";
-import { type Folders, refuseFolderAttributes, refuseUnsafe } from "./refusals.ts";
+import {
+  type Folders,
+  refuseFolderAttributes,
+  refuseOthersFiles,
+  refuseToLoseUnread,
+  refuseUnsafe,
+} from "./refusals.ts";
 import type { Change } from "./result.ts";
 
 /** An entry, and where it can be read. */
@@ -86,6 +92,8 @@ export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): L
   const { root } = folders;
   const [gone, added] = [realEntries(root, merge.remove), stagedEntries(folders, merge.add)];
   refuseUnsafe(merge, added, folders, ctx);
+  refuseOthersFiles(added, folders, ctx);
+  refuseToLoseUnread(gone, added, folders, ctx);
   refuseFolderAttributes(folders, ctx);
   const moves = movedFiles(gone, added);
   const listed: Listed[] = [];

@@ -19,6 +19,13 @@ function variablesOf(given: readonly string[], ctx: ExecContext): Record<string,
   return Object.fromEntries(pairs);
 }
 
+/** A shorter value, such as `true`, gives little away and would mask ordinary text. */
+const TELLING_LENGTH = 6;
+
+/** A variable that is passed on by name may hold a secret, which the command line does not show. */
+const secretsOf = (given: readonly string[], ctx: ExecContext): string[] =>
+  given.map((name) => ctx.env[name] ?? "").filter((value) => value.length >= TELLING_LENGTH);
+
 /** The command may run twice, so its input is read whole beforehand. */
 function inputFrom(file: string | undefined, ctx: ExecContext): Buffer | undefined {
   if (ctx.expectPlan !== undefined) return undefined;
@@ -75,10 +82,8 @@ const exec: Command = mutation({
     const maxStagedBytes = parseSize(maxStaged);
     if (maxStagedBytes === undefined)
       throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
-    return planCommand(
-      { ...request, isolated: isolate, input: inputFrom(stdin, ctx), env: variablesOf(env, ctx), maxStagedBytes },
-      ctx,
-    );
+    const given = { input: inputFrom(stdin, ctx), env: variablesOf(env, ctx), secrets: secretsOf(env, ctx) };
+    return planCommand({ ...request, ...given, isolated: isolate, maxStagedBytes }, ctx);
   },
   result: commandResult,
   text: commandText,

@@ -1,19 +1,19 @@
 // From a command line to the plan that applies what it did.
 import { type BigIntStats, realpathSync, statSync } from "node:fs";
+import { Secrets } from "../../authoring/run/secrets.ts";
 import { filePlan, type TreeStep } from "../../effects/files/index.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, visitUnder } from "../../foundations/disk/trees.ts";
-import { Excerpt } from "../../foundations/process/excerpt.ts";
 import { type Confinement, hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
 import type { Plan } from "../../index.ts";
 import { listChanges } from "./changes.ts";
+import { Channel } from "./channel.ts";
 import { type ExecContext, explainStaging, planChanged } from "./errors.ts";
 import { discardedPaths, refuseToDiscard } from "./leftovers.ts";
 import { gatherPieces, mergeOf } from "./merge.ts";
 import { previewsOf } from "./previews.ts";
-import { refuseOthersFiles } from "./refusals.ts";
 import type { Facts } from "./result.ts";
 import { fileStage, loadReviewed, type Reviewed, saveReviewed, workFolder } from "./stages.ts";
 
@@ -26,6 +26,8 @@ export interface CommandRequest extends Pick<Confinement, "isolated" | "shown" |
   network?: boolean | undefined;
   /** Variables to add to the minimal environment. */
   env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Texts to mask in the command's output and in the diffs, before either is shown or stored. */
+  secrets?: readonly string[] | undefined;
   /** The command's stdin, which is otherwise empty. */
   input?: string | Uint8Array | undefined;
   maxStagedBytes?: number | undefined;
@@ -71,10 +73,15 @@ async function run(
   request: CommandRequest,
   root: string,
   folder: string,
+  secrets: Secrets,
   ctx: ExecContext,
 ): Promise<[StagedRun, Facts]> {
   const { command, network, isolated, shown, sockets, env, input, maxStagedBytes = MOST_STAGED } = request;
-  let output = { stdout: new Excerpt(), stderr: new Excerpt() };
+  const listen = (): Record<"stdout" | "stderr", Channel> => ({
+    stdout: new Channel(secrets),
+    stderr: new Channel(secrets),
+  });
+  let output = listen();
   const staged = await runStaged(command, {
     ...{ root, folder, network, isolated, shown, sockets, env, input, maxBytes: maxStagedBytes },
     ...{ hostEnv: ctx.env, hidden: ctx.stateFolders, signal: ctx.signal },
@@ -89,7 +96,7 @@ async function run(
       ctx.log(`Copying ${root} for the command to work on.${remedy}`);
     },
     onRestart() {
-      output = { stdout: new Excerpt(), stderr: new Excerpt() };
+      output = listen();
     },
   });
   const stdout = output.stdout.text();
@@ -117,21 +124,23 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const folder = workFolder(ctx);
   const startedAt = exactEntry(folder)?.ctimeNs ?? 0n;
   const root = realRoot(request.root ?? ".", ctx);
-  const [staged, facts] = await run(request, root, folder, ctx);
+  const secrets = new Secrets();
+  secrets.add(request.secrets);
+  const [staged, facts] = await run(request, root, folder, secrets, ctx);
   if (!(request.succeeded?.(facts.exitCode) ?? facts.exitCode === 0)) throw commandFailed(facts, request, ctx);
 
   // The copy of something that has gone since would bring it back.
-  const gone = staged.differences.find(({ before, inPlace }) => inPlace && !before);
+  const gone = staged.differences.find(({ vanished }) => vanished);
   if (gone) throw planChanged(`${gone.path} has been removed.`, ctx);
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
-  refuseOthersFiles(merge, staged.differences, ctx);
   const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
   const entries = new Map(staged.differences.map(({ path, after }) => [path, after]));
-  const listed = listChanges(merge, { root, tree: staged.tree, staged: entries, hidden }, ctx);
+  const listed = listChanges(merge, { ...staged, root, staged: entries, hidden }, ctx);
   facts.changes = listed.filter(({ implied }) => !implied).map(({ change }) => change);
-  refuseToDiscard(listed, staged.leftovers, ctx);
+  refuseToDiscard(listed, staged, ctx);
   const discarded = discardedPaths(listed, staged.leftovers, ctx);
-  const reviewed = { facts, preview: await previewsOf(listed), discarded, startedAt: `${startedAt}` };
+  const preview = await previewsOf(listed, secrets.redact);
+  const reviewed = { facts, preview, discarded, leftRunning: staged.leftRunning, startedAt: `${startedAt}` };
   if (facts.changes.length === 0) return { ...reviewed, steps: [] };
   gatherPieces(merge, staged);
   const step = fileStage(filePlan(ctx).merge(root, merge), facts, ctx);
@@ -167,6 +176,9 @@ export async function planCommand(request: CommandRequest, ctx: ExecContext): Pr
   const { steps, facts, preview } = plan;
   for (const step of steps) requireUntouched(step, BigInt(plan.startedAt), ctx.expectPlan !== undefined, ctx);
   if (plan.discarded) ctx.warn("NOT_KEPT", `What the command left outside its root is thrown away: ${plan.discarded}`);
+  if (plan.leftRunning) {
+    ctx.warn("LEFT_RUNNING", "The command left processes running. They were ended, so their work may be unfinished.");
+  }
   if (facts.network) {
     ctx.warn("NETWORK_USED", "The command ran with the network. Its effects there are neither previewed nor undone.");
   }

@@ -58,7 +58,9 @@ function notesOn({ before, after, mode }: Listed): string[] {
   return !before && after?.entry.isFile() && after.entry.mode & 0o111n ? ["executable"] : [];
 }
 
-async function previewOf(listed: Listed, whole: boolean): Promise<Preview | undefined> {
+type Redact = (text: string) => string;
+
+async function previewOf(listed: Listed, whole: boolean, redact: Redact): Promise<Preview | undefined> {
   const { change, before, after } = listed;
   const notes = notesOn(listed);
   // Only a file that will run is shown when it merely moves.
@@ -66,7 +68,7 @@ async function previewOf(listed: Listed, whole: boolean): Promise<Preview | unde
   const [old, next] = showsContent ? [textOf(before, whole), textOf(after, whole)] : ["", ""];
   let lines: string[] = [];
   if (old === undefined || next === undefined) notes.push(`${(after ?? before)?.entry.size} bytes, not shown`);
-  else if (old !== next) lines = await diffLines(old, next);
+  else if (old !== next) lines = await diffLines(redact(old), redact(next));
   if (change.kind === "modify" && before?.entry.isFile() && after?.entry.isFile() && old !== undefined && old === next)
     notes.push("same content");
   if (!whole && notes.length === 0 && lines.length === 0) return undefined;
@@ -78,14 +80,14 @@ async function previewOf(listed: Listed, whole: boolean): Promise<Preview | unde
   };
 }
 
-export async function previewsOf(changes: readonly Listed[]): Promise<Preview[]> {
+export async function previewsOf(changes: readonly Listed[], redact: Redact): Promise<Preview[]> {
   const previews: Preview[] = [];
   let ordinary = 0;
   for (const listed of changes) {
     const { path, type } = listed.change;
     const whole = type !== "folder" && runsLater(path);
     if (!whole && (ordinary >= MOST.files || listed.implied || bulkFolderOf(path))) continue;
-    const preview = await previewOf(listed, whole);
+    const preview = await previewOf(listed, whole, redact);
     if (preview) previews.push(preview);
     if (preview && !whole) ordinary++;
   }

@@ -1,29 +1,25 @@
 // The changes that are never applied.
-import type { BigIntStats } from "node:fs";
+import { accessSync, type BigIntStats, constants } from "node:fs";
 import type { Merge } from "../../effects/files/index.ts";
 import { attributesOf } from "../../foundations/disk/attributes.ts";
-import { isWithin, pathFields } from "../../foundations/disk/paths.ts";
+import { encodePath, isWithin, pathFields } from "../../foundations/disk/paths.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
-import type { Difference } from "../../foundations/sandbox/index.ts";
+import type { StagedRun } from "../../foundations/sandbox/index.ts";
 import type { ExecContext } from "./errors.ts";
 
-export interface Folders {
+export interface Folders extends Pick<StagedRun, "tree" | "method" | "isOthers"> {
   root: string;
-  tree: string;
   /** The entries of `tree` that have been looked at already. */
   staged: ReadonlyMap<string, BigIntStats | undefined>;
   hidden: readonly string[];
 }
 
+type Entries = ReadonlyMap<string, { at: string; entry: BigIntStats }>;
+
 const SET_ID = 0o6000n;
 const isAccessList = (attribute: string): boolean => attribute.startsWith("system.posix_acl_access=");
 
-export function refuseUnsafe(
-  merge: Merge,
-  added: ReadonlyMap<string, { entry: BigIntStats }>,
-  { root, hidden }: Folders,
-  ctx: ExecContext,
-): void {
+export function refuseUnsafe(merge: Merge, added: Entries, { root, hidden }: Folders, ctx: ExecContext): void {
   for (const [path, { entry }] of added) {
     const isPlain =
       entry.isDirectory() || entry.isSymbolicLink() || entry.isFIFO() || (entry.isFile() && !(entry.mode & SET_ID));
@@ -55,12 +51,29 @@ export function refuseFolderAttributes({ root, tree, staged }: Folders, ctx: Exe
 }
 
 /** A copy belongs to the user, so the command could write to it whatever the real file's mode, and it would change hands. */
-export function refuseOthersFiles(merge: Merge, differences: readonly Difference[], ctx: ExecContext): void {
-  const user = BigInt(process.getuid?.() ?? 0);
-  if (user === 0n) return;
-  const replaced = new Set(merge.remove);
-  const other = differences.find(({ path, before, inPlace }) => inPlace && replaced.has(path) && before?.uid !== user);
-  if (!other) return;
-  const message = "The command changed {path}, which belongs to another user, so nothing was changed.";
-  throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", other.path) });
+export function refuseOthersFiles(added: Entries, { isOthers }: Folders, ctx: ExecContext): void {
+  for (const [path, { entry }] of added) {
+    if (!isOthers(entry)) continue;
+    const message = "The command changed or moved {path}, which belongs to another user, so nothing was changed.";
+    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
+  }
+}
+
+function canRead(path: string): boolean {
+  try {
+    accessSync(encodePath(path), constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A copy of the root lacks what cannot be read, which would therefore be missing from a folder that has moved. */
+export function refuseToLoseUnread(gone: Entries, added: Entries, { method }: Folders, ctx: ExecContext): void {
+  if (method !== "copy" || ![...added.values()].some(({ entry }) => entry.isDirectory())) return;
+  for (const [path, { at, entry }] of gone) {
+    if (entry.isSymbolicLink() || canRead(at)) continue;
+    const message = "The command moved or deleted {path}, which cannot be read, so nothing was changed.";
+    throw ctx.error("UNSAFE_CHANGE", message, { values: pathFields("path", path) });
+  }
 }

@@ -16,6 +16,8 @@ export interface Reviewed {
   preview: Preview[];
   /** Names what the command left outside the root, if its user may miss that. */
   discarded: string | undefined;
+  /** Processes of the command had to be ended. */
+  leftRunning: boolean;
   /** When the command started, in nanoseconds by the filesystem's clock. */
   startedAt: string;
 }

@@ -15,8 +15,8 @@ export interface Difference {
   before: BigIntStats | undefined;
   /** What the command left there. */
   after: BigIntStats | undefined;
-  /** The command is known to have changed the entry itself, and not to have put another in its place. */
-  inPlace?: boolean;
+  /** Another program removed it from the root while the command ran. */
+  vanished?: true;
 }
 
 /** How an overlay records a removal. */
@@ -48,8 +48,8 @@ export function compare(root: string, staging: Staging, hidden: readonly string[
       return;
     }
     const before = exactEntry(real);
-    const inPlace = staging.isCopy(path, after);
-    if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after, inPlace });
+    const vanished = !before && staging.had(path) && { vanished: true as const };
+    if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after, ...vanished });
     if (!before?.isDirectory() || !after.isDirectory()) return;
     if ((after.mode & 0o700n) !== 0o700n) chmodSync(encodePath(staged), Number(after.mode | 0o700n));
     const names = namesIn(staged);

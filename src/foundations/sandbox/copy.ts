@@ -21,12 +21,17 @@ const copyFailed = (root: string, reason: string): Error =>
 const identityOf = ({ ino, birthtimeNs }: BigIntStats): string => `${ino} ${birthtimeNs} `;
 const markOf = (entry: BigIntStats): string => `${identityOf(entry)}${entry.ctimeNs} ${entry.mtimeNs}`;
 
-/** An ordinary user's sandbox knows only their main group, so `cp` there loses any other, with the set-gid bit. */
-function restoreGroups(root: string, tree: string): void {
+/**
+ * An ordinary user's sandbox knows only their main group, so `cp` there loses any other, with the set-gid bit. It cannot
+ * keep an owner at all, so this gives the identities of the copies that have changed hands.
+ */
+function restoreGroups(root: string, tree: string): Set<string> {
   const groups = process.getgroups?.() ?? [];
+  const others = new Set<string>();
   function restore(path: string, copy: BigIntStats): void {
     const original = exactEntry(root + path.slice(tree.length));
     if (!original) return;
+    if (original.uid !== copy.uid) others.add(identityOf(copy));
     const lostGroup = original.gid !== copy.gid && groups.includes(Number(original.gid));
     if (lostGroup) lchownSync(encodePath(path), -1, Number(original.gid));
     const lostMode = original.isDirectory() && copy.isDirectory() && original.mode !== copy.mode;
@@ -34,6 +39,7 @@ function restoreGroups(root: string, tree: string): void {
   }
   restore(tree, exactEntry(tree) as BigIntStats);
   visitUnder(tree, restore);
+  return others;
 }
 
 /** Stops a copy before it fills the disk, which would harm other programs too. */
@@ -75,7 +81,7 @@ export async function copyStaging(root: string, folder: string, options: Confine
     const signal = options.signal ? AbortSignal.any([options.signal, full]) : full;
     return copyRoot(root, tree, { ...options, signal });
   });
-  if (process.getuid?.() !== 0) restoreGroups(root, tree);
+  const others = process.getuid?.() === 0 ? new Set() : restoreGroups(root, tree);
   const marks = new Map<string, string>();
   visitUnder(tree, (path, entry) => marks.set(path.slice(tree.length + 1), markOf(entry)));
   return {
@@ -83,7 +89,8 @@ export async function copyStaging(root: string, folder: string, options: Confine
     tree,
     additions: { mounts: ["--bind", tree, root] },
     isUntouched: (path, entry) => marks.get(path) === markOf(entry),
-    isCopy: (path, entry) => marks.get(path)?.startsWith(identityOf(entry)) === true,
+    had: (path) => marks.has(path),
+    isOthers: (entry) => others.has(identityOf(entry)),
     removedFrom: (folders) =>
       [...marks.keys()].filter((path) => {
         const cut = path.lastIndexOf("/");

@@ -19,10 +19,6 @@ function addonFor(path: string): NonNullable<ReturnType<typeof attributesAddon>>
 export const isOpaque = (folder: string): boolean =>
   addonFor(folder).getAttributeSync(folder, "user.overlay.opaque")?.toString() === "y";
 
-/** Whether a staged file or folder came from the root, though perhaps from another place in it. */
-export const hasOrigin = (path: string): boolean =>
-  addonFor(path).listAttributesSync(path).includes("user.overlay.origin");
-
 function clear(path: string, entry: BigIntStats): void {
   if (!entry.isFile() && !entry.isDirectory()) return;
   const addon = addonFor(path);

@@ -1,14 +1,25 @@
 // Staging on an overlay, which costs nothing for the files that a command leaves alone. It differs from a real folder
 // in two ways: an existing folder cannot be renamed, and a written file parts from its hard links.
-import { type BigIntStats, chmodSync, chownSync, mkdirSync, readFileSync, statSync, utimesSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  accessSync,
+  chmodSync,
+  chownSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
+import { basename, dirname } from "node:path";
 import { copyAttributes } from "../disk/attributes.ts";
+import { decodePath, encodePath } from "../disk/paths.ts";
 import { exactEntry, namesIn } from "../disk/trees.ts";
 import type { Environment } from "../disk/user-folders.ts";
 import { findProgram } from "../process/programs.ts";
 import type { Difference } from "./compare.ts";
 import { holdsMounts, readMountTable } from "./mount-table.ts";
-import { hasOrigin, isOpaque } from "./overlay-marks.ts";
+import { isOpaque } from "./overlay-marks.ts";
 import { inside, type Staging } from "./staging.ts";
 
 /**
@@ -18,6 +29,16 @@ import { inside, type Staging } from "./staging.ts";
 const FIRST_CALLS = "umask,set_robust_list,set_tid_address,sigaltstack";
 /** A refused rename leaves no mark, and a program may hide the error, so strace records it. */
 const TRACER = `strace -f -qq --seccomp-bpf -Z -e signal=none -e trace=/^rename,ptrace,${FIRST_CALLS}`.split(" ");
+
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", v: "\v", f: "\f" };
+
+/** strace writes a name as C does. */
+function unquoted(text: string): string {
+  const bytes = text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal, sign) =>
+    octal ? String.fromCharCode(Number.parseInt(octal, 8)) : (ESCAPES[sign] ?? sign),
+  );
+  return decodePath(Buffer.from(bytes, "latin1"));
+}
 
 export const hasTracer = ({ PATH = "" }: Environment): boolean => findProgram("strace", PATH) !== undefined;
 
@@ -48,6 +69,54 @@ export function wasHindered(folder: string, errors: string, outside: readonly st
 export const partsHardLinks = ({ before }: Difference): boolean =>
   before !== undefined && !before.isDirectory() && before.nlink > 1n;
 
+const sharedFolders = (differences: readonly Difference[]): Difference[] =>
+  differences.filter(({ before, after }) => before?.isDirectory() && after?.isDirectory());
+
+/**
+ * What looks new may have been made from a file that another program has since removed, and would bring it back. An
+ * overlay cannot tell, unless the real folder is unchanged since `startedAt`.
+ */
+export function mayRevive(differences: readonly Difference[], startedAt: bigint): boolean {
+  const changed = sharedFolders(differences).filter(({ before }) => before && before.ctimeNs > startedAt);
+  const folders = new Set(changed.map(({ path }) => path || "."));
+  return folders.size > 0 && differences.some(({ path, before }) => !before && folders.has(dirname(path)));
+}
+
+function isSharedWithUser(path: string | Buffer): boolean {
+  try {
+    const entry = lstatSync(path);
+    if (entry.isSymbolicLink()) return false;
+    if (entry.uid === process.getuid?.()) return entry.gid !== process.getgid?.();
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * An ordinary user's overlay refuses a write to what has another owner or group, and a program may hide that. It copies
+ * up the folders above first, so the place of such a write is in a folder that has been staged.
+ */
+export function mayHaveRefused(root: string, differences: readonly Difference[]): boolean {
+  if (process.getuid?.() === 0) return false;
+  return sharedFolders(differences).some(({ path, before }) => {
+    const canList = before !== undefined && (before.mode & 0o500n) === 0o500n;
+    const names = canList ? namesIn(`${root}/${path}`) : [];
+    return names.some((name) => isSharedWithUser(encodePath(`${root}/${inside(path, name)}`)));
+  });
+}
+
+/** The last names of each source and destination that a rename refused as lying on two filesystems. */
+export function crossingsIn(folder: string): [from: string, to: string][] | undefined {
+  if (!exactEntry(`${folder}/trace`)) return undefined;
+  const calls = readFileSync(`${folder}/trace`, "latin1").match(/rename.*EXDEV/g) ?? [];
+  return calls.map((call) => {
+    const [from = "", to = ""] = Array.from(call.matchAll(/"((?:[^"\\]|\\.)*)"/g), ([, text = ""]) => unquoted(text));
+    return [basename(from), basename(to)];
+  });
+}
+
 export function overlayStaging(root: string, folder: string): Staging {
   const [tree, work] = [`${folder}/tree`, `${folder}/work`];
   for (const made of [tree, work]) mkdirSync(made);
@@ -57,7 +126,6 @@ export function overlayStaging(root: string, folder: string): Staging {
   copyAttributes(root, tree);
   chmodSync(tree, mode);
   utimesSync(tree, atime, mtimeMs / 1000);
-  const startedAt = (exactEntry(tree) as BigIntStats).ctimeNs;
   const mounts = ["--overlay-src", root, "--overlay", tree, work, root];
 
   /** A removal leaves a whiteout, which `compare` finds, unless a folder above it was removed and made again. */
@@ -70,19 +138,14 @@ export function overlayStaging(root: string, folder: string): Staging {
     });
   }
 
-  const changedFolders = new Map<string, boolean>();
-  /**
-   * An overlay does not say whether a copy has since been moved. That matters only for one whose name is not in the
-   * root, and it is taken to be in its place if its real folder has changed during the run.
-   */
-  function isCopy(path: string, entry: BigIntStats): boolean {
-    const above = dirname(`${root}/${path}`);
-    const hasChanged = changedFolders.get(above) ?? (exactEntry(above)?.ctimeNs ?? 0n) > startedAt;
-    changedFolders.set(above, hasChanged);
-    const canBeMarked = entry.isFile() || entry.isDirectory();
-    return hasChanged && canBeMarked && !exactEntry(`${root}/${path}`) && hasOrigin(`${tree}/${path}`);
-  }
-
   const additions = { mounts, tracer: [...TRACER, "-o", `${folder}/trace`] };
-  return { method: "overlay", tree, additions, isUntouched: () => false, isCopy, removedFrom };
+  return {
+    method: "overlay",
+    tree,
+    additions,
+    isUntouched: () => false,
+    had: () => false,
+    isOthers: () => false,
+    removedFrom,
+  };
 }

@@ -2,15 +2,27 @@
 import { type BigIntStats, mkdirSync, realpathSync, statfsSync } from "node:fs";
 import { Failure } from "../contract/failure.ts";
 import { isWithin } from "../disk/paths.ts";
-import { removeTree, visitUnder } from "../disk/trees.ts";
+import { exactEntry, removeTree, visitUnder } from "../disk/trees.ts";
+import { Excerpt } from "../process/excerpt.ts";
 import { compare, type Difference } from "./compare.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { copyStaging } from "./copy.ts";
 import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
-import { hasTracer, overlayStaging, partsHardLinks, suitsOverlay, wasHindered } from "./overlay.ts";
+import {
+  crossingsIn,
+  hasTracer,
+  mayHaveRefused,
+  mayRevive,
+  overlayStaging,
+  partsHardLinks,
+  suitsOverlay,
+  wasHindered,
+} from "./overlay.ts";
 import { clearMarks, UnreadableMarks } from "./overlay-marks.ts";
+import { isFull, noRoom, ranOutOfRoom, usableBytes } from "./room.ts";
 import type { Staging } from "./staging.ts";
+import { watchStragglers } from "./stragglers.ts";
 import { hiddenPaths } from "./view.ts";
 
 export interface StageOptions extends Confinement {
@@ -35,12 +47,19 @@ export interface StagedRun {
   differences: Difference[];
   /** The files and links that the command left in temporary folders and caches. */
   leftovers: Leftover[];
+  /** The last names of what the command tried to rename to another filesystem, if that is known. */
+  crossings: [from: string, to: string][] | undefined;
+  /** Processes that the command started were still running two seconds after it, and were ended. */
+  leftRunning: boolean;
+  /** Whether an entry of `tree` is the user's copy of what belongs to another. */
+  isOthers(entry: BigIntStats): boolean;
 }
 
 const WATCH_MS = 100;
+/** For a disk that the command could fill. */
+const CLOSE_WATCH_MS = 2;
 const SLOW_MS = 1000;
 const LEAST_ENTRY = 1024;
-const LEAST_FREE = 512 * 1024;
 
 const discardsIn = (folder: string): string => `${folder}/discarded`;
 
@@ -59,39 +78,55 @@ function excess(staging: Staging, { folder, maxBytes }: StageOptions): Failure |
   });
 }
 
-/** A command may not notice that a write has failed, and what it staged would then be cut short. */
-function fullDisk(folder: string): Failure | undefined {
-  const { blocks, bavail, bfree, bsize, files, ffree } = statfsSync(folder);
-  const usable = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
-  const isFull = (blocks > 0 && usable < LEAST_FREE) || (files > 0 && ffree === 0);
-  if (!isFull) return undefined;
-  return sandboxError("STAGE_FAILED", "The disk of the cache folder is full, so nothing was changed.", {
-    hint: "Make room there, or move the cache folder with XDG_CACHE_HOME.",
-  });
+interface Ending extends Pick<StagedRun, "exitCode" | "leftRunning"> {
+  /** The start and the end of the command's stderr. */
+  errors: string;
 }
 
 /** Stops a command that stages too much. The files are counted only when the disk has lost that much space. */
-async function runWithinLimit(argv: readonly string[], staging: Staging, options: StageOptions): Promise<number> {
+async function runWithinLimit(argv: readonly string[], staging: Staging, options: StageOptions): Promise<Ending> {
+  const { root, folder, maxBytes } = options;
   function freeBytes(): number {
-    const { bfree, bsize, ffree } = statfsSync(options.folder);
+    const { bfree, bsize, ffree } = statfsSync(folder);
     return bfree * bsize + ffree * LEAST_ENTRY;
   }
   const limit = new AbortController();
-  let countAt = freeBytes() - options.maxBytes;
-  const watch = setInterval(() => {
-    const full = fullDisk(options.folder);
-    if (full) limit.abort(full);
+  let countAt = freeBytes() - maxBytes;
+  function look(): void {
+    if (isFull(folder)) limit.abort(noRoom());
     if (freeBytes() >= countAt) return;
     const error = excess(staging, options);
     if (error) limit.abort(error);
-    countAt = freeBytes() - options.maxBytes / 8;
-  }, WATCH_MS);
+    countAt = freeBytes() - maxBytes / 8;
+  }
+  const watch = setInterval(look, usableBytes(folder) < maxBytes ? CLOSE_WATCH_MS : WATCH_MS);
+  const stderr = new Excerpt(2 ** 21);
+  function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
+    if (channel === "stderr") stderr.push(chunk);
+    return options.onOutput?.(chunk, channel);
+  }
   const signal = options.signal ? AbortSignal.any([options.signal, limit.signal]) : limit.signal;
-  const additions = { ...staging.additions, root: options.root, discardInto: discardsIn(options.folder) };
-  const exitCode = await confine(argv, { ...options, signal }, additions).finally(() => clearInterval(watch));
-  const error = excess(staging, options) ?? fullDisk(options.folder);
+  const stragglers = watchStragglers(folder);
+  const mounts = [...(staging.additions.mounts ?? []), ...stragglers.mounts];
+  const additions = { ...staging.additions, mounts, root, discardInto: discardsIn(folder) };
+  const running = confine([...stragglers.waiter, ...argv], { ...options, signal, onOutput }, additions);
+  const exitCode = await running.finally(() => clearInterval(watch));
+  const error = excess(staging, options);
   if (error) throw error;
-  return exitCode;
+  const errors = stderr.text();
+  if (ranOutOfRoom(folder, errors, maxBytes)) throw noRoom();
+  return { exitCode, errors, leftRunning: stragglers.found() };
+}
+
+function runOf(
+  staging: Staging,
+  { errors: _, ...ending }: Ending,
+  differences: Difference[],
+  folder: string,
+): StagedRun {
+  const { method, tree, isOthers } = staging;
+  const leftovers = leftoversIn(discardsIn(folder));
+  return { ...ending, method, tree, differences, isOthers, leftovers, crossings: crossingsIn(folder) };
 }
 
 /** Gives nothing if there can be no overlay, or if the command might have ended otherwise without one. */
@@ -99,26 +134,25 @@ async function runOnOverlay(
   argv: readonly string[],
   options: StageOptions,
   hidden: string[],
-): Promise<Omit<StagedRun, "leftovers"> | undefined> {
+): Promise<StagedRun | undefined> {
   const { root, folder, hostEnv = process.env } = options;
   const staging = overlayStaging(root, folder);
-  let errors = "";
-  function onOutput(chunk: Buffer, channel: "stdout" | "stderr"): unknown {
-    if (channel === "stderr" && errors.length < 2 ** 20) errors += chunk;
-    return options.onOutput?.(chunk, channel);
-  }
+  const startedAt = exactEntry(staging.tree)?.ctimeNs ?? 0n;
   try {
-    const exitCode = await runWithinLimit(argv, staging, { ...options, onOutput });
+    const ending = await runWithinLimit(argv, staging, options);
     const outside = discardedFolders(hostEnv).filter((discarded) => !isWithin(discarded, root));
-    if (wasHindered(folder, errors, outside)) return undefined;
+    if (wasHindered(folder, ending.errors, outside)) return undefined;
     const differences = compare(root, staging, hidden);
-    if (differences.some(partsHardLinks)) return undefined;
+    if (differences.some(partsHardLinks) || mayRevive(differences, startedAt)) return undefined;
+    if (mayHaveRefused(root, differences)) return undefined;
     clearMarks(staging.tree, differences);
-    return { exitCode, method: "overlay", tree: staging.tree, differences };
+    return runOf(staging, ending, differences, folder);
   } catch (error) {
     if (error instanceof UnreadableMarks) return undefined;
-    if (error instanceof Failure && error.code === "SANDBOX_UNAVAILABLE") return undefined;
-    throw error;
+    if (!(error instanceof Failure && error.code === "SANDBOX_UNAVAILABLE")) throw error;
+    // The command never ran, so its trace says nothing.
+    removeTree(`${folder}/trace`);
+    return undefined;
   }
 }
 
@@ -129,20 +163,18 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   const options = { ...given, root };
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const hidden = hiddenPaths(hostEnv, options.hidden, options.shown);
-  const leftovers = (): Leftover[] => leftoversIn(discardsIn(folder));
   // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
   const sealed = !options.network && !options.sockets && !options.writable?.length;
   const suits = sealed && options.method !== "copy" && suitsOverlay(root);
   const canTrace = suits && hasTracer(hostEnv);
   if (canTrace) {
     const run = await runOnOverlay(argv, options, hidden);
-    if (run) return { ...run, leftovers: leftovers() };
+    if (run) return run;
     for (const written of [`${folder}/tree`, discardsIn(folder)]) removeTree(written);
     options.onRestart?.();
   }
   const slow = setTimeout(() => options.onSlowCopy?.({ forWantOfStrace: suits && !canTrace }), SLOW_MS);
   const staging = await copyStaging(root, folder, options).finally(() => clearTimeout(slow));
-  const exitCode = await runWithinLimit(argv, staging, options);
-  const differences = compare(root, staging, hidden);
-  return { exitCode, method: "copy", tree: staging.tree, differences, leftovers: leftovers() };
+  const ending = await runWithinLimit(argv, staging, options);
+  return runOf(staging, ending, compare(root, staging, hidden), folder);
 }

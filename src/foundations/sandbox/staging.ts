@@ -9,8 +9,10 @@ export interface Staging {
   additions: Additions;
   /** Whether an entry of `tree` is known to be as the root had it. */
   isUntouched(path: string, entry: BigIntStats): boolean;
-  /** Whether an entry of `tree` is known to be the copy that was made for the command, and not one that it made. */
-  isCopy(path: string, entry: BigIntStats): boolean;
+  /** Whether the root is known to have had this path when the command started. */
+  had(path: string): boolean;
+  /** Whether an entry of `tree` is the user's copy of what belongs to another. */
+  isOthers(entry: BigIntStats): boolean;
   /** What is gone from these folders, each given with the names that it has in `tree`. Parents come first. */
   removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): string[];
 }

@@ -80,5 +80,6 @@ export function cachesInSandbox(env: Environment): ReturnType<typeof cachesOf> {
 
 export function minimalEnvironment(env: Environment): Environment {
   const moved = Object.entries(cachesInSandbox(env)).filter(([, folder]) => folder.startsWith("/dev/shm/"));
-  return { ...harmlessVariables(env), ...Object.fromEntries(moved) };
+  // Each folder that the sandbox mounts looks like another filesystem, where git would stop looking for its repository.
+  return { ...harmlessVariables(env), ...Object.fromEntries(moved), GIT_DISCOVERY_ACROSS_FILESYSTEM: "1" };
 }
