@@ -13,6 +13,9 @@ const MOST_CONNECTIONS = 4096;
 /** Longer than a proxy's usual minute, so that the proxy is the one to close an idle connection. */
 const KEEP_ALIVE_MS = 65_000;
 
+const isWhole = (body: Outgoing["body"]): body is string | Buffer | null =>
+  typeof body === "string" || body === null || Buffer.isBuffer(body);
+
 export function fetchHandler(handle: Handler): (request: Request) => Promise<Response> {
   return async (request) => {
     const { host, pathname, search } = new URL(request.url);
@@ -36,7 +39,7 @@ export function fetchHandler(handle: Handler): (request: Request) => Promise<Res
       body: read,
       gone: dropped.signal,
     });
-    if (typeof body === "string" || body === null) return new Response(body, { status, headers });
+    if (isWhole(body)) return new Response(body, { status, headers });
     // Some servers show that a reader has left only by cancelling the body.
     const { readable, writable } = new TransformStream();
     body.pipeTo(writable).catch(() => dropped.abort());
@@ -60,7 +63,7 @@ function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer> {
   });
 }
 
-function sendWhole({ status, headers }: Outgoing, body: string, response: ServerResponse): void {
+function sendWhole({ status, headers }: Outgoing, body: string | Buffer, response: ServerResponse): void {
   headers["content-length"] = `${Buffer.byteLength(body)}`;
   response.writeHead(status, headers).end(body);
 }
@@ -90,7 +93,7 @@ export async function listen(handle: Handler, host: string, port: number): Promi
     try {
       const outgoing = await handle({ method, target, headers, gone, body: (limit) => bodyOf(request, limit) });
       const { body } = outgoing;
-      if (typeof body === "string" || body === null) sendWhole(outgoing, body ?? "", response);
+      if (isWhole(body)) sendWhole(outgoing, body ?? "", response);
       else await sendStream(outgoing, response);
       outgoing.sent?.();
     } catch {

@@ -1,10 +1,10 @@
 // A request and its response, in the least form that both Node's server and `fetch` can supply.
-import { encodeJson } from "../../foundations/codec/writer.ts";
 import type { Envelope } from "../../foundations/contract/envelope.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
 import type { GatewayAnswer } from "../gateway/order.ts";
+import { jsonLines } from "./json-lines.ts";
 
 export interface Incoming {
   method: string;
@@ -21,7 +21,7 @@ export interface Incoming {
 export interface Outgoing {
   status: number;
   headers: Record<string, string>;
-  body: string | ReadableStream<Uint8Array> | null;
+  body: string | Buffer | ReadableStream<Uint8Array> | null;
   /** Called once the body has left, if the connection may carry another request. */
   sent?(): void;
 }
@@ -81,5 +81,5 @@ export function headersOf({ exitCode, error }: GatewayAnswer, type: string, base
 export const respond = (answer: GatewayAnswer, base?: string): Outgoing => ({
   status: statusOf(answer),
   headers: headersOf(answer, "application/json", base),
-  body: `${encodeJson(envelopeOf(answer))}\n`,
+  body: jsonLines([envelopeOf(answer)]),
 });

@@ -1,11 +1,11 @@
 // A call's events as the body of a response.
-import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import type { EventSink } from "../client/events.ts";
 import type { GatewayAnswer } from "../gateway/order.ts";
 import { envelopeOf, headersOf, type Outgoing, statusOf } from "./http.ts";
+import { jsonLines } from "./json-lines.ts";
 
 /** The status is sent this long after the first event, so that a call that fails at once has its own. */
 const STATUS_WAIT_MS = 50;
@@ -38,12 +38,10 @@ export function streamed(
   let hasStarted = false;
   let counts = { completed: 0, failed: 0 };
   function write(events: { type: string; result?: unknown }[]): void {
-    const lines = events.flatMap((event) => {
-      const opening = hasStarted ? [] : [event.type === "started" ? { ...started, ...event } : started];
-      hasStarted = true;
-      return event.type === "started" ? opening : [...opening, event];
-    });
-    if (isOpen && lines.length > 0) queue.enqueue(Buffer.from(`${lines.map((line) => encodeJson(line)).join("\n")}\n`));
+    const lines = events.filter(({ type }) => type !== "started");
+    if (!hasStarted) lines.unshift(events[0]?.type === "started" ? { ...started, ...events[0] } : started);
+    hasStarted = true;
+    if (isOpen && lines.length > 0) queue.enqueue(jsonLines(lines));
   }
 
   return new Promise((resolve, reject) => {
