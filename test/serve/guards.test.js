@@ -147,9 +147,10 @@ test("an approval outlasts an audit log that cannot be opened or written", { ski
     rmSync(log);
     breakLog();
     await approvals("approve", approval);
-    await until(async () => (await get(`/jobs/${job}`)).error.code === "AUDIT_FAILED");
+    const { error } = await call();
+    assert.deepEqual([error.code, error.retryable], ["AUDIT_FAILED", true]);
     rmSync(log, { recursive: true });
-    assert.equal((await call()).error, null);
+    await until(async () => (await get(`/jobs/${job}`)).ok);
   }
   assert.equal(written(cwd), "opened\nwritten\n");
 });

@@ -14,7 +14,7 @@ export function openOneTool(backend: Backend, flags: ServerFlags): { gateway: Ga
   const isDiscovery = discovery === undefined || discovery === "direct" || discovery === "search";
   demand(isDiscovery, "--discovery", "direct or search");
   const maxBytes = flags.maxBytes === undefined ? undefined : (parseSize(flags.maxBytes) ?? 0);
-  const ownFiles = ownFilesOfOneTool(backend.folder, audit, roots);
+  const ownFiles = ownFilesOfOneTool(audit, roots);
   const gateway = new Gateway([backend], { audit, ownFiles, patienceMs: timeIn("--patience", flags.patience) });
   const desk = gateway.openDesk({ name: "stdio", allow, deny, readOnly, roots });
   return { gateway, toolbox: new Toolbox(backend.manifest.name, desk, { structured, discovery, maxBytes, keepPaths }) };

@@ -50,7 +50,8 @@ export async function connect<Commands = AnyCommands>(
   checkOptions("connect", options);
   const isUrl = tool instanceof URL || (typeof tool === "string" && /^https?:\/\//i.test(tool));
   const argv = isUrl ? ["gateway"] : (tool as readonly string[]);
-  const launch = isUrl ? (await import("./remote.ts")).overHttp(new URL(tool), options.token) : undefined;
+  const remote = isUrl ? await import("./remote.ts") : undefined;
+  const launch = remote?.overHttp(new URL(tool as string | URL), options.token);
   const described = await readManifest(argv, options, launch);
   if (!described.ok) {
     const fail: Send = (_path, _input, { audit = options.audit }) =>
@@ -62,7 +63,8 @@ export async function connect<Commands = AnyCommands>(
   const manifest = described.data;
   const paths = manifest.commands.map((command) => command.path);
   // The calls keep their own copy: a change to the exposed manifest cannot turn an effect into a read.
-  const calls = callsOf(sender({ argv: [...argv], manifest: structuredClone(manifest), launch }, options), options);
+  const send = sender({ argv: [...argv], manifest: structuredClone(manifest), launch }, options);
+  const calls = callsOf(remote?.followingWork(send) ?? send, options);
   madeWith.set(calls.call, options);
   return withMethods({ ...calls, ok: true, error: null, manifest }, paths) as Connection<Commands>;
 }

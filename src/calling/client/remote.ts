@@ -1,5 +1,6 @@
 // Runs a command line at a gateway, as one HTTP request.
 import { parseArgs } from "node:util";
+import { digestJson } from "../../foundations/codec/digest.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Failure } from "../../foundations/contract/failure.ts";
 import { HTTP } from "../../foundations/contract/http.ts";
@@ -9,8 +10,10 @@ import type { Exit } from "../../foundations/process/child.ts";
 import { refusal } from "./errors.ts";
 import type { Launched, Launcher, LaunchSettings } from "./launch.ts";
 import { cancellation, excerpt } from "./results.ts";
+import type { Send } from "./send.ts";
 
 const CANCEL_MS = 5000;
+const WORK_MAY_GO_ON = "The work may have gone on. Repeat the call with the same operationId to get its result.";
 const text = { type: "string" } as const;
 const FLAGS = {
   describe: { type: "boolean" },
@@ -49,8 +52,7 @@ function noAnswer(url: URL, error: unknown): Failure {
   const template = "The gateway at {gateway} did not answer: {reason}.";
   if (!appliesEffects(url) || neverConnected(error)) return refusal("UNAVAILABLE", template, { values });
   // Not the usual exit 3, which promises that nothing changed.
-  const hint = "The work may have gone on. Repeat the call with the same operationId to get its result.";
-  return new Failure("UNAVAILABLE", { exit: EXIT.failed, retryable: true }, template, { values, hint });
+  return new Failure("UNAVAILABLE", { exit: EXIT.failed, retryable: true }, template, { values, hint: WORK_MAY_GO_ON });
 }
 
 export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? ""): Launcher {
@@ -85,12 +87,12 @@ export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? "
       return exitCode === undefined ? undefined : { exitCode: Number(exitCode), signal: null };
     }
 
-    /** A gateway lets an effect run on when its connection drops, so a cancellation needs a request of its own. */
+    /** A gateway lets an effect run on when its connection drops, as at a deadline, so a cancellation needs a request. */
     async function cancel(): Promise<void> {
-      const hadEffects = launched.running && appliesEffects(url);
+      const stopsAnEffect = launched.running && appliesEffects(url) && request.settings.signal?.aborted;
       connection.abort();
       held?.release();
-      if (!hadEffects) return;
+      if (!stopsAnEffect) return;
       await sendDirectly(url, { ...init, method: "DELETE", signal: AbortSignal.timeout(CANCEL_MS) }).then(
         (response) => response.body.destroy(),
         () => {},
@@ -115,5 +117,25 @@ export function overHttp(base: URL, token: string = process.env.SOBRE_TOKEN ?? "
       end: () => (cancelling ??= cancel()),
     };
     return launched;
+  };
+}
+
+/**
+ * A call with no operation id is given a new one. At a gateway, its work can outlast the call, so the caller is told
+ * which id leads to it. A plan that waits for approval is found again by the same call on this connection.
+ */
+export function followingWork(send: Send): Send {
+  const waiting = new Map<string, string>();
+  return async (path, input, options, sink) => {
+    const isUnnamed = options.operationId === undefined && !options.dryRun;
+    const kept = isUnnamed && waiting.size > 0 ? waiting.get(digestJson([path, input])) : undefined;
+    const result = await send(path, input, kept === undefined ? options : { ...options, operationId: kept }, sink);
+    const { error, meta } = result;
+    if (kept !== undefined && !error?.retryable) waiting.delete(digestJson([path, input]));
+    if (!error || meta?.operationId === undefined) return result;
+    if (error.code === "APPROVAL_PENDING" && isUnnamed) waiting.set(digestJson([path, input]), meta.operationId);
+    if (error.code === "APPROVAL_PENDING") error.hint += ` Give it the operationId ${meta.operationId}.`;
+    if (error.code === "TIMEOUT") error.hint ??= WORK_MAY_GO_ON;
+    return result;
   };
 }

@@ -24,6 +24,12 @@ interface Tally {
   timer: NodeJS.Timeout;
 }
 
+/** The log was writable when the gateway started, and is not the caller's to mend, so the same call may yet work. */
+function retryableIfUnlogged(result: Result): Result {
+  if (result.error?.code !== "AUDIT_FAILED") return result;
+  return { ...result, error: { ...result.error, retryable: true } } as Result;
+}
+
 export class AuditLog {
   readonly #path: string | undefined;
   readonly #log: (line: string) => void;
@@ -37,7 +43,8 @@ export class AuditLog {
   }
 
   record(facts: AuditFacts, call: Parameters<typeof audited>[2]): Promise<Result> {
-    return audited(this.#path, facts, call, this.#hooks);
+    const recording = audited(this.#path, facts, call, this.#hooks);
+    return this.#path === undefined ? recording : recording.then(retryableIfUnlogged);
   }
 
   /** Records a request that was not let in. Anyone can send those, so only the first of a flood gets its own line. */

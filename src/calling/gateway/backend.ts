@@ -1,4 +1,6 @@
 // A tool as a gateway holds it: described once, and kept warm if it can be.
+import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { CommandManifest, Manifest } from "../../foundations/contract/manifest.ts";
 import type { Link } from "../client/command.ts";
@@ -87,8 +89,21 @@ function rationed(log: ToolSettings["log"], tool: string): ToolSettings["log"] {
   };
 }
 
+/** One spelling for a word of a command line, so that `./tool.js` for `tool.js`, or a newer Node.js, orphans no job. */
+function plainWord(word: string, folder: string): string {
+  if (word === process.execPath) return "node";
+  const path = resolve(folder, word);
+  return word.includes("/") && existsSync(path) ? relative(folder, path) : word;
+}
+
+/** A relative `SOBRE_STATE` would lead somewhere else from each folder that a tool works in. */
+export function absoluteState({ SOBRE_STATE: given }: Environment): Environment {
+  return given && !given.includes("://") ? { SOBRE_STATE: resolve(given) } : {};
+}
+
 export function openBackend(settings: ToolSettings): Backend {
-  const { argv, manifest, worker, launch, cwd, env, timeoutMs } = settings;
+  const { argv, manifest, worker, launch, cwd, timeoutMs } = settings;
+  const env = { ...settings.env, ...absoluteState({ ...process.env, ...settings.env }) };
   const log = rationed(settings.log, manifest.name);
   const folder = cwd ?? process.cwd();
   const onStderr = (chunk: Buffer): void => log(chunk.toString().trimEnd());
@@ -111,7 +126,7 @@ export function openBackend(settings: ToolSettings): Backend {
     folder,
     env,
     reopen: launch && !worker ? undefined : reopen,
-    identity: JSON.stringify([manifest.name, worker ?? argv, folder]),
+    identity: JSON.stringify([manifest.name, (worker ?? argv).map((word) => plainWord(word, folder)), folder]),
     send: sender(link, { cwd: folder, env, onStderr: log, retries: 0 }),
     close: async () => pool?.close(),
   };

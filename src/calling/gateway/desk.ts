@@ -5,7 +5,6 @@ import { placeOf } from "../../foundations/schema/place.ts";
 import { secretsIn } from "../../foundations/schema/values.ts";
 import type { AuditFacts } from "../client/audit.ts";
 import { refusal } from "../client/errors.ts";
-import { refused } from "../client/results.ts";
 import type { AuditLog } from "./audit-log.ts";
 import type { Backend, Offer } from "./backend.ts";
 import type { Detours } from "./detours.ts";
@@ -17,10 +16,12 @@ import { LongWork, Shelf } from "./long-work.ts";
 import { isUsersOwn, takes } from "./marks.ts";
 import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
 import type { OwnFiles } from "./own-files.ts";
-import { keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
+import { isAboutOperations, keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Reach } from "./reach.ts";
+import { withoutDenied } from "./saved-operations.ts";
 import { denialOf, denied, queued } from "./unapproved.ts";
+import { stillRunning, withoutKey } from "./unfinished.ts";
 
 const ANSWERS_KEPT = 256;
 
@@ -48,20 +49,6 @@ export interface Office {
  */
 const canBeServed = (command: CommandManifest): boolean =>
   !command.hidden && !/^sobre\.(?:serve$|approvals\.)/.test(command.operation) && !takes(command, "x-command");
-
-const stillRunning = (
-  operation: string,
-  id: string,
-  { schemaVersion, operationId }: Partial<AuditFacts>,
-): GatewayAnswer =>
-  refused(
-    refusal("STILL_RUNNING", "The work is still running, and goes on.", {
-      hint: "To wait for its result, make the same call again, with the same arguments.",
-      details: { job: id },
-    }),
-    operation,
-    { schemaVersion, ...(operationId && { meta: { operationId } }) },
-  );
 
 export class Desk {
   readonly caller: string;
@@ -111,6 +98,7 @@ export class Desk {
       this.#office.load.admit(this.caller, order.offer.backend.identity);
       order = this.#checked(given);
     } catch (error) {
+      if (hasEffects && (error as Failure).code === "NOT_ALLOWED") await this.#withdraw(order);
       return this.#office.audit.record({ ...facts, input: null }, () => Promise.reject(error));
     }
     const isUnnamed = hasEffects && !order.fromModel && order.controls.operationId === undefined;
@@ -122,7 +110,7 @@ export class Desk {
       if (answer) return answer;
       if (this.#shelf.get(id ?? "") !== work) this.#shelf.keep(idOfWork(), work);
       const running = stillRunning(command.operation, idOfWork(), facts);
-      return isUnnamed ? withoutRepeating(running) : running;
+      return operationId === undefined ? running : withoutKey(running, operationId);
     };
 
     const earlier = id === undefined || order.sink ? undefined : this.#shelf.get(id);
@@ -156,7 +144,10 @@ export class Desk {
     if (work?.presence === "unattended") work.presence = "collected";
     if (!job) return work?.answer;
     if (job.state === "waiting") return queued(job, this.#offerOf(job)?.command.schemaVersion ?? "1");
-    if (job.state === "approved" || job.state === "running") return stillRunning(job.operation, id, job);
+    if (job.state === "approved" || job.state === "running") {
+      const elsewhere = "This gateway does not serve the job's command, so the work is left to one that does.";
+      return stillRunning(job.operation, id, job, this.serves(job) ? undefined : elsewhere);
+    }
     if (job.state === "denied") await this.recordDenial(job, "closed");
     else if (job.state !== "closed") await store.put({ ...job, state: "closed" });
     return job.result ?? denied(job);
@@ -182,13 +173,16 @@ export class Desk {
     return work ? work.done : this.lookUp(id);
   }
 
-  /** Applies an approved job that nobody is waiting on, if this desk serves its command. */
+  serves(job: Job): boolean {
+    return this.#offerOf(job) !== undefined;
+  }
+
+  /** Applies an approved job that this desk serves, and that nobody is waiting on. */
   async resume(job: Job): Promise<void> {
-    const offer = this.#offerOf(job);
-    if (!offer) return;
-    const order = this.#checked({ offer, input: job.input, controls: {} });
+    const order = this.#checked({ offer: this.#offerOf(job) as Offer, input: job.input, controls: {} });
+    const { jobs } = this.#office;
     let started: LongWork | undefined;
-    const claimed = await this.#office.jobs.claim(job, () => started?.cancel());
+    const claimed = await jobs.claim(job, () => started?.cancel());
     if (!claimed) return;
     let hasBegun = false;
     started = this.#start(order, this.#factsOf(order, true), true, (work, logbook) => {
@@ -196,7 +190,18 @@ export class Desk {
       return this.#effects.carryOut(claimed, { ...logbook, order, work });
     });
     // Work does not begin if the audit log cannot be opened.
-    started.done.then((answer) => (hasBegun ? undefined : this.#effects.release(claimed, answer))).catch(() => {});
+    started.done.then(() => hasBegun || jobs.release(claimed)).catch(() => {});
+  }
+
+  /** A caller who hears that a call is forbidden must not have it applied later, under another policy. */
+  async #withdraw(order: Order): Promise<void> {
+    const { jobs } = this.#office;
+    try {
+      const job = await jobs.store.get(this.idOf(order));
+      if (job && (await jobs.standingOf(job)) !== "underway") await jobs.cancel(job.id);
+    } catch {
+      // The refusal must go out even if the store is out of reach.
+    }
   }
 
   #offerOf({ backend, operation }: Job): Offer | undefined {
@@ -219,7 +224,8 @@ export class Desk {
         values: { name },
       });
     }
-    const safe = this.#reach.backendFor(offer, input);
+    let safe = this.#reach.backendFor(offer, input);
+    if (isAboutOperations(offer.command) && offer.command.effect !== "read") safe = withoutDenied(safe, this.policy);
     const backend = this.#ownKeys ? withOwnKeys(safe, this.caller) : safe;
     return backend === offer.backend ? order : { ...order, offer: { backend, command: offer.command } };
   }
@@ -255,10 +261,4 @@ export class Desk {
 function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<GatewayAnswer> {
   const options = Object.assign({ signal, onProgress }, controls);
   return offer.backend.send(offer.command.path, input, options, sink);
-}
-
-/** A program that gave no operation id would cause a second effect by repeating its call, so it is told not to. */
-function withoutRepeating(running: GatewayAnswer): GatewayAnswer {
-  const hint = "The call had no operation id, so do not repeat it. Look up its job for the result.";
-  return { ...running, error: { ...running.error, hint, retryable: false } } as GatewayAnswer;
 }

@@ -1,9 +1,10 @@
 // Some tools behind one policy, one queue and one audit log. `TOOL --mcp` and `sobre/ai` are gateways of one tool.
+import { printable } from "../client/results.ts";
 import { AuditLog } from "./audit-log.ts";
 import type { Backend } from "./backend.ts";
 import { type CallerSettings, Desk, type Office } from "./desk.ts";
 import { Detours } from "./detours.ts";
-import { type JobStore, KEPT_MS } from "./job.ts";
+import { type Job, type JobStore, KEPT_MS } from "./job.ts";
 import { Jobs } from "./jobs.ts";
 import { type Limits, Load } from "./load.ts";
 import { memoryJobs } from "./memory-jobs.ts";
@@ -13,6 +14,8 @@ import { NO_OWN_FILES, type OwnFiles } from "./own-files.ts";
 const PATIENCE_MS = 45_000;
 const SWEEP_MS = 1000;
 const EXPIRE_EVERY_MS = 60_000;
+/** By then, any other gateway that serves a job has taken it. */
+const SWEEPS_BEFORE_WARNING = 3;
 const NO_LIMITS: Limits = { calls: Number.MAX_SAFE_INTEGER, rate: Number.MAX_SAFE_INTEGER, approvals: 0 };
 
 export interface GatewaySettings {
@@ -30,6 +33,9 @@ export class Gateway {
   readonly #office: Office;
   readonly #desks = new Map<string, Desk>();
   readonly #log: (line: string) => void;
+  readonly #hasLastingJobs: boolean;
+  /** How many sweeps in a row have found each job that no desk here serves. */
+  #unserved = new Map<string, number>();
   #timer: NodeJS.Timeout | undefined;
   #sweeping: Promise<void> | undefined;
   #expiredAt = 0;
@@ -41,6 +47,7 @@ export class Gateway {
     const parts = { jobs: new Jobs(store), load: new Load(limits), audit: this.audit, detours: new Detours() };
     this.#office = { ...parts, backends, limits, patienceMs, ownFiles: settings.ownFiles ?? NO_OWN_FILES };
     this.#log = log;
+    this.#hasLastingJobs = settings.store !== undefined;
   }
 
   openDesk(caller: CallerSettings): Desk {
@@ -60,10 +67,11 @@ export class Gateway {
   async close(cutOff: AbortSignal): Promise<void> {
     const { load, jobs, backends, detours } = this.#office;
     load.closed = true;
+    if (this.#hasLastingJobs) jobs.phase = "draining";
     clearTimeout(this.#timer);
     await this.#sweeping;
     const stop = (): void => {
-      jobs.handingOver = true;
+      if (this.#hasLastingJobs) jobs.phase = "cut-off";
       for (const work of load.works) work.cancel();
     };
     for (const work of load.works) if (!work.hasEffects && !work.isAttended()) work.cancel();
@@ -87,11 +95,26 @@ export class Gateway {
         this.#expiredAt = Date.now();
       }
       for (const job of await jobs.store.list("denied")) await this.#desks.get(job.caller)?.recordDenial(job);
+      const unserved: Job[] = [];
       for (const job of await jobs.sweep()) {
-        if (!load.closed) await this.#desks.get(job.caller)?.resume(job).catch(report);
+        const desk = this.#desks.get(job.caller);
+        if (!desk?.serves(job)) unserved.push(job);
+        else if (!load.closed) await desk.resume(job).catch(report);
       }
+      this.#warnOfUnserved(unserved);
     } catch (error) {
       report(error as Error);
+    }
+  }
+
+  #warnOfUnserved(jobs: readonly Job[]): void {
+    this.#unserved = new Map(jobs.map(({ id }) => [id, (this.#unserved.get(id) ?? 0) + 1]));
+    for (const { id, state, operation, caller, backend, review } of jobs) {
+      if (this.#unserved.get(id) !== SWEEPS_BEFORE_WARNING) continue;
+      const call = printable(`${state === "running" ? "An interrupted" : "An approved"} ${operation} of ${caller}`);
+      const advice = review ? ` To drop it, run: sobre approvals withdraw ${review.ticket}` : "";
+      const needs = `waits for a gateway that serves it to that caller, as ${printable(backend)}.`;
+      this.#log(`warning: JOB_NOT_SERVED: ${call} ${needs}${advice}`);
     }
   }
 }

@@ -45,6 +45,8 @@ export interface EffectSteps {
   signal: AbortSignal;
 }
 
+type Rehearsal = Omit<EffectSteps, "attempt">;
+
 /** A plan's digest, or the lasting reason why there is no plan. */
 const markOf = ({ meta, error }: GatewayAnswer): string | undefined =>
   meta?.planDigest ?? (error?.retryable ? undefined : error?.code);
@@ -84,7 +86,7 @@ export class Intents {
       const choices = `For its result, give operationId ${meaning.of.operationId}. To run it again, give a new one.`;
       return onlyPlan(meaning.plan, `The same call has already run. ${choices}`);
     }
-    const intent = meaning.is === "retry" ? meaning.of : await this.#begin(id, earlier);
+    const intent = meaning.is === "retry" ? meaning.of : await this.#begin(id, earlier, crypto.randomUUID());
     if (!intent) throw failure("OPERATION_IN_PROGRESS", "The same call has just been made.");
 
     const { answer, wasApproved } = await steps.attempt(intent.operationId);
@@ -98,16 +100,23 @@ export class Intents {
     return warned(answer, "RESUMED: This finished the plan of an earlier call. Call again for anything new.");
   }
 
+  /** Remembers a request that ran from the queue, as if it had just run through `call`. */
+  async adopt(identity: string, operationId: string, answer: GatewayAnswer, steps: Rehearsal): Promise<void> {
+    const id = `intent-${identity}`;
+    const intent = await this.#begin(id, await this.#store.get<Intent>(id), operationId);
+    if (intent) await this.#end(intent, answer, steps);
+  }
+
   #lastEffect(): Promise<LastEffect | undefined> {
     return this.#store.get<LastEffect>(this.#lastEffectId);
   }
 
   /** Stores a request before it runs, since this gateway may die while it runs. Gives nothing if another came first. */
-  async #begin(id: string, earlier: Intent | undefined): Promise<Intent | undefined> {
+  async #begin(id: string, earlier: Intent | undefined, operationId: string): Promise<Intent | undefined> {
     const row = { state: "noted", caller: this.#caller };
     const last = await this.#lastEffect();
     if (!last) await this.#store.put<LastEffect>({ ...row, id: this.#lastEffectId });
-    const fresh = { operationId: crypto.randomUUID(), lastEffect: last?.operationId, since: Date.now() };
+    const fresh = { operationId, lastEffect: last?.operationId, since: Date.now() };
     return this.#store.put<Intent>({ ...row, ...fresh, id, stage: { is: "unsure" }, revision: earlier?.revision });
   }
 
@@ -116,7 +125,7 @@ export class Intents {
     else await this.#store.remove(intent);
   }
 
-  async #end(intent: Intent, answer: GatewayAnswer, steps: EffectSteps): Promise<void> {
+  async #end(intent: Intent, answer: GatewayAnswer, steps: Rehearsal): Promise<void> {
     const lastEffect = (await this.#lastEffect())?.operationId;
     const stage = await stageAfter(answer, steps);
     const since = answer.meta?.replayed ? intent.since : Date.now();
@@ -141,7 +150,7 @@ export class Intents {
   }
 }
 
-async function stageAfter(answer: GatewayAnswer, { rehearse, signal }: EffectSteps): Promise<Stage> {
+async function stageAfter(answer: GatewayAnswer, { rehearse, signal }: Rehearsal): Promise<Stage> {
   if (signal.aborted) return { is: "unheard" };
   if (!answer.ok && answer.meta?.planDigest === undefined) return { is: "unsure" };
   const planAfter = markOf(await rehearse());

@@ -65,6 +65,10 @@ export interface JobStore {
   close(): Promise<void>;
 }
 
+/** A denied job has no result until its denial is in the audit log. */
+export const isDenied = ({ state, result }: Job): boolean =>
+  result ? result.error?.code === "APPROVAL_DENIED" : state === "denied" || state === "closed";
+
 /** The same for the same values, whatever the order of their keys. */
 export const identityOf = (...values: unknown[]): string => digestJson(values).slice(0, 24);
 

@@ -26,8 +26,11 @@ export const storable = (data: unknown, output: JsonSchema): unknown =>
 
 export class Jobs {
   readonly store: JobStore;
-  /** The gateway is stopping, so a job that it interrupts is left for the next one to finish. */
-  handingOver = false;
+  /**
+   * Once the gateway is stopping, a job that is interrupted is left for the next one to finish. Where jobs do not outlive
+   * the gateway, there is no next one, and this stays at `serving`.
+   */
+  phase: "serving" | "draining" | "cut-off" = "serving";
   readonly #held = new Map<string, () => void>();
 
   constructor(store: JobStore) {
@@ -63,11 +66,15 @@ export class Jobs {
     }
   }
 
+  /** Gives up a claimed job as it is, for a later sweep to take. */
+  release({ id }: Job): void {
+    this.#held.delete(id);
+  }
+
   /** Records how a claimed job ended, and tells whether the store now keeps that for a caller who is away. */
   async finish(claimed: Job, result: Result, output: JsonSchema, isHeard: boolean): Promise<boolean> {
-    const wasCancelled = result.error?.code === "CANCELLED";
+    const wasCancelled = result.error?.code === "CANCELLED" && !result.error.retryable;
     try {
-      if (this.handingOver && wasCancelled) return false;
       const job = await this.store.get(claimed.id);
       if (!job || job.holder !== claimed.holder) return false;
       if (isHeard && !job.review && !job.cancelled) return await this.store.remove(job).then(() => false);

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { REACH } from "../../foundations/contract/reach.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { type Environment, loginsFolder, stagesFolder, stateRoot } from "../../foundations/disk/user-folders.ts";
+import { absoluteState } from "./backend.ts";
 import { destinationOf } from "./named-paths.ts";
 
 /** These are real paths, though `files` also has the links by which the gateway names them. */
@@ -27,10 +28,8 @@ const IN_A_STATE_FOLDER = [
 
 export const realPathOf = (...parts: string[]): string => destinationOf(resolve(...parts));
 
-/** A relative `SOBRE_STATE` leads somewhere else from each of the `folders` that tools work in. */
-export function stateOf(env: Environment, folders: readonly string[], roots: readonly string[]): string[] {
-  const { SOBRE_STATE: given } = env;
-  const named = given && !given.includes("://") ? folders.map((folder) => realPathOf(folder, given)) : [];
+export function stateOf(env: Environment, roots: readonly string[]): string[] {
+  const named = Object.values(absoluteState(env)).map((folder) => realPathOf(folder as string));
   // If the state folder is also served, only the state's own files in it are closed.
   const parts = named.flatMap((folder) =>
     roots.some((root) => isWithin(root, folder)) ? IN_A_STATE_FOLDER.map((name) => join(folder, name)) : folder,
@@ -44,17 +43,11 @@ export const hiding = (files: readonly string[]): Environment =>
   files.length > 0 ? { [REACH.hidden]: JSON.stringify(files) } : {};
 
 /** A server with no roots gives its caller the whole machine, and keeps back only its audit log. */
-export function ownFilesOfOneTool(
-  folder: string,
-  audit: string | undefined,
-  roots: readonly string[] | undefined,
-): OwnFiles {
-  const state = roots
-    ? stateOf(
-        process.env,
-        [folder],
-        roots.map((root) => realPathOf(root)),
-      )
-    : [];
-  return { ...NO_OWN_FILES, files: audit ? [realPathOf(audit)] : [], state };
+export function ownFilesOfOneTool(audit: string | undefined, roots: readonly string[] | undefined): OwnFiles {
+  const served = roots?.map((root) => realPathOf(root));
+  return {
+    ...NO_OWN_FILES,
+    files: audit ? [realPathOf(audit)] : [],
+    state: served ? stateOf(process.env, served) : [],
+  };
 }

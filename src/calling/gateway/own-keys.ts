@@ -1,4 +1,5 @@
 // Gives a caller operation ids of its own: in the tool's journal, each one starts with the caller's name.
+import { LIMITS } from "../../foundations/contract/limits.ts";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { refusal } from "../client/errors.ts";
@@ -23,6 +24,7 @@ function respell({ error, meta }: Result, stored: string, own: string): void {
 
 export function withOwnKeys(backend: Backend, caller: string): Backend {
   const prefix = `${caller}/`;
+  const longest = LIMITS.operationIdLength - prefix.length;
   const isOwn = (id: unknown): id is string => typeof id === "string" && id.startsWith(prefix);
   const bare = <Holder>(holder: Holder, key: string): Holder =>
     isObject(holder) && isOwn(holder[key]) ? { ...holder, [key]: holder[key].slice(prefix.length) } : holder;
@@ -34,6 +36,11 @@ export function withOwnKeys(backend: Backend, caller: string): Backend {
     const isList = isAbout && path[1] === "list";
     if (isAbout && !isList && typeof given.id !== "string") throw refusal("INVALID_ARGUMENTS", "id must be a string.");
     const input = isAbout && !isList ? { ...given, id: prefix + given.id } : given;
+    if ((options.operationId?.length ?? 0) > longest) {
+      throw refusal("INVALID_ARGUMENTS", "An operation id can have at most {longest} characters.", {
+        values: { longest },
+      });
+    }
     const operationId = options.operationId === undefined ? undefined : prefix + options.operationId;
     const ownEvents = (event: JobEvent): JobEvent[] => {
       if (event.type !== "item" || !isList) return [bare(event, "operationId")];

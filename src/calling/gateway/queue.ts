@@ -47,8 +47,33 @@ export class ApprovalQueue {
     }
   }
 
+  /** Takes back an approval that no gateway is acting on. Its caller then hears that the plan was denied. */
+  async withdraw(id: string, by: string): Promise<void> {
+    for (;;) {
+      const job = await this.#idle(id);
+      if (await this.#store.put({ ...job, state: "denied", review: { ...(job.review as Review), decidedBy: by } }))
+        return;
+    }
+  }
+
+  /** The plan that `withdraw` would take back. */
+  async showApproved(id: string): Promise<Approval> {
+    return approvalOf(await this.#idle(id));
+  }
+
   close(): Promise<void> {
     return this.#store.close();
+  }
+
+  async #idle(id: string): Promise<Job> {
+    const job = await this.#store.get(jobIdOf(id));
+    if (job?.review?.ticket === id) {
+      const wasLeft = job.state === "running" && !(await this.#store.isAlive(job.holder as string));
+      if (job.state === "approved" || wasLeft) return job;
+    }
+    throw new Failure("APPROVAL_NOT_FOUND", APPROVAL_NOT_FOUND, "No approved plan is waiting for a gateway as {id}.", {
+      values: { id: id.slice(0, 64) },
+    });
   }
 
   async #waiting(id: string): Promise<Job> {

@@ -18,7 +18,7 @@ function planOf(request: ApprovalRequest, schemaVersion: string): GatewayAnswer 
 }
 
 const withPlan = (failure: Failure, plan: GatewayAnswer): GatewayAnswer =>
-  onlyPlan(refused(failure, plan.operation, { ...plan, exitCode: undefined }), "Nothing has been done.");
+  onlyPlan(refused(failure, plan.operation, { ...plan, exitCode: undefined }), "This call has done nothing.");
 
 /** With nobody to ask and no queue. */
 export const nobodyToAsk = (request: ApprovalRequest, version: string): GatewayAnswer =>
@@ -35,7 +35,12 @@ export const asking = (request: ApprovalRequest, version: string, question: unkn
 export const howToApprove = ({ ticket }: Review): string =>
   `A person can read it with: sobre approvals show ${ticket}, and approve it with: sobre approvals approve ${ticket}`;
 
-export function queued({ id, operation, planDigest, review }: Job, version: string): GatewayAnswer {
+/** `operationId` is the one that the caller gave, which it must give again. */
+export function queued(
+  { id, operation, planDigest, review }: Job,
+  version: string,
+  operationId?: string,
+): GatewayAnswer {
   const shown = review as Review;
   const failure = refusal(
     "APPROVAL_PENDING",
@@ -46,7 +51,8 @@ export function queued({ id, operation, planDigest, review }: Job, version: stri
       retryAfterMs: RETRY_MS,
     },
   );
-  return withPlan(failure, planOf({ ...shown, operation, planDigest, path: [], input: {} }, version));
+  const plan = planOf({ ...shown, operation, planDigest, path: [], input: {} }, version);
+  return withPlan(failure, operationId === undefined ? plan : { ...plan, meta: { ...plan.meta, operationId } });
 }
 
 export const denialOf = ({ review, planDigest, operationId }: Job): Partial<AuditFacts> => ({
@@ -57,4 +63,8 @@ export const denialOf = ({ review, planDigest, operationId }: Job): Partial<Audi
 });
 
 export const denied = ({ operation }: Job, schemaVersion?: string): GatewayAnswer =>
-  refused(refusal("APPROVAL_DENIED", "A person denied the plan."), operation, { schemaVersion });
+  refused(
+    refusal("APPROVAL_DENIED", "A person denied the plan.", { hint: "To ask again, give a new operation id." }),
+    operation,
+    { schemaVersion },
+  );

@@ -9,6 +9,8 @@ import { headerOf, type Incoming } from "./http.ts";
 
 /** A character that does not fit is left out whole, and takes up to this many bytes. */
 const LONGEST_CHARACTER = 4;
+/** Any other text in place of a variable's name may be the token itself, pasted by mistake, so it is never shown. */
+const USUAL_NAME = /^[A-Z_]+\d{0,2}(?:_[A-Z_]*)?$/;
 
 export interface Token<Holder> {
   name: string;
@@ -33,7 +35,7 @@ export class Door<Holder> {
     this.#length = Math.max(0, ...lengths) + LONGEST_CHARACTER;
     for (const { name, env, holder } of tokens) {
       const token = process.env[env]?.trim();
-      const values = { name, env };
+      const values = { name, env: USUAL_NAME.test(env) ? env : `the variable that tokens.${name}.env names` };
       if (!token) throw failure("INVALID_ARGUMENTS", "HTTP needs a token, and {env} is not set.", { values });
       const padded = this.#padded(token);
       if (this.#tokens.some((other) => other.padded.equals(padded))) {

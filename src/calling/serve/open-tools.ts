@@ -63,13 +63,12 @@ export async function openTools(
   }
 
   const served = servedFolders(settings);
-  const folders = [process.cwd(), ...[...described, sobre].flatMap((tool) => tool?.cwd ?? [])];
   const ownFiles: OwnFiles = {
     files: ownFilesOf(settings, configFile, served),
     sources: new Map(
       described.map(({ manifest }, at) => [manifest.name, sourcesOf(tools[at] as ToolEntry, settings, served)]),
     ),
-    state: stateOf(process.env, folders, served),
+    state: stateOf(process.env, served),
   };
   function open(tool: ToolSettings): Backend {
     const roots = tool.manifest.env?.includes(REACH.roots) && { [REACH.roots]: JSON.stringify(rootsOf(settings)) };

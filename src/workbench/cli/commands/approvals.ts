@@ -74,6 +74,20 @@ function decision(verdict: "approved" | "denied", summary: string): Command {
   });
 }
 
+const withdraw = mutation({
+  summary: "Take back the approval of a plan that no gateway is applying",
+  input,
+  positional: ["id"],
+  output: brief,
+  errors,
+  async step({ id }, ctx) {
+    const { caller, operation, effect, askedAt } = await inQueue(ctx, (queue) => queue.showApproved(id));
+    return { id, caller, operation, effect, askedAt };
+  },
+  apply: ({ id }, ctx) => inQueue(ctx, (queue) => queue.withdraw(id, userName())),
+  repeatable: true,
+});
+
 export default group({
   summary: "Decide on the plans that wait in a gateway's queue",
   commands: {
@@ -94,5 +108,6 @@ export default group({
     }),
     approve: decision("approved", "Approve exactly that plan, once. The gateway then applies it"),
     deny: decision("denied", "Deny a plan"),
+    withdraw,
   },
 });
