@@ -41,9 +41,12 @@ async function walk(page, input, onItem = () => {}) {
   }
 }
 
+const producedIn = (cwd) => jsonLines(readFileSync(join(cwd, "produced"), "utf8"));
+
 function assertLinear(cwd, items) {
-  const runs = jsonLines(readFileSync(join(cwd, "produced"), "utf8"));
-  const produced = runs.filter((count) => count > FIRST_PAGES).reduce((sum, count) => sum + count);
+  const produced = producedIn(cwd)
+    .filter((count) => count > FIRST_PAGES)
+    .reduce((sum, count) => sum + count);
   assert.ok(produced <= MOST_TIMES * items, `${produced} were produced for ${items} items`);
 }
 
@@ -83,4 +86,11 @@ test("MCP: a walk whose pages must be shortened for the model stays linear", asy
   const { cwd, page } = await overMcp(t);
   await walk(page, { to: 3000, width: 300 });
   assertLinear(cwd, 3000);
+});
+
+test("MCP: a huge limit does not make the tool produce what no reply could show", async (t) => {
+  const { cwd, page } = await overMcp(t);
+  const { data, meta } = await page({ to: 1_000_000, limit: 1_000_000 });
+  assert.ok(producedIn(cwd).every((count) => count <= 4096));
+  assert.equal((await page({ to: 1_000_000 }, meta.nextCursor)).data.items[0].n, data.items.length);
 });

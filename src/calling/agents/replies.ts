@@ -52,6 +52,11 @@ export class Replies {
     this.#scrub = createScrubber(this.#options);
   }
 
+  /** No reply has room for a longer page, since an item takes a character and a separator at least. */
+  get mostItems(): number {
+    return Math.floor(this.#options.maxBytes / 2);
+  }
+
   to(answer: GatewayAnswer, command?: CommandManifest): Reply & { cuts: Truncation[] } {
     const { maxBytes, secrets, keepPaths, structured } = this.#options;
     const schema = command?.output ?? {};

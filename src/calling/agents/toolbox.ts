@@ -81,6 +81,7 @@ export class Toolbox {
     const { offer, command } = listing;
     const { input, controls } = readArguments(listing, given);
     controls.cursor &&= this.#replies.cursorBehind(controls.cursor);
+    controls.limit &&= Math.min(controls.limit, this.#replies.mostItems);
     const order: Order = Object.assign({ offer, input, controls, fromModel: true }, caller);
     for (;;) {
       const reply = this.#replies.to(await this.desk.call(order), command);
