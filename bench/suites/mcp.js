@@ -7,6 +7,8 @@
 // Speed: calls over stdio, from a client that only writes and parses lines, with one tool per command. Every server is
 // warmed up first. Sobre's handlers run in a worker process, and incur's in its server. The bare servers check no input
 // or output and write no evidence, so they are the limit for anything built on the SDK, with a worker and without.
+// Start: the bare servers answer one call, and have no search or describe step. A process that only loads the commands
+// and their zod schemas is the least that any server could take.
 import { here, measure, report, timeNode } from "../harness.js";
 import { startServer } from "../mcp-client.js";
 
@@ -134,9 +136,10 @@ async function reportBridge() {
 
 async function reportStart() {
   for (const copies of [1, 25]) {
+    const env = { COPIES: `${copies}` };
     const firstCall = (program) => async () => {
       const began = performance.now();
-      const server = await start(program, { env: { COPIES: `${copies}` } });
+      const server = await start(program, { env });
       await server.request("tools/list");
       for (const [name, input] of Object.values(STEPS[program]("count characters", "text length", { text: "a" }))) {
         await server.request("tools/call", { name, arguments: input });
@@ -144,8 +147,22 @@ async function reportStart() {
       server.close();
       return { ms: performance.now() - began };
     };
-    const results = await measure({ sobre: firstCall("sobre"), incur: firstCall("incur") });
-    report(`MCP: start, search, describe and call, ${copies * 20} commands`, results, { target: 2 });
+    const bareCall = (args) => async () => {
+      const began = performance.now();
+      const server = await start("bare", { args, env });
+      await server.request("tools/call", { name: "text_length", arguments: { text: "a" } });
+      server.close();
+      return { ms: performance.now() - began };
+    };
+    const contenders = {
+      sobre: firstCall("sobre"),
+      incur: firstCall("incur"),
+      "bare SDK": bareCall([]),
+      "bare SDK with a worker": bareCall(["--relay"]),
+      "the commands alone": () => timeNode([here(import.meta, "../programs/mcp/commands.js")], { env }),
+    };
+    const work = `MCP: start, search, describe and call, ${copies * 20} commands`;
+    report(work, await measure(contenders, 9), { peers: ["incur"], target: 2 });
   }
 }
 

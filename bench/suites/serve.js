@@ -2,35 +2,17 @@
 // The client keeps its connections open, and only writes requests and counts the bytes of the answers.
 // Sobre checks a token, runs each handler in a worker process and validates its answer. incur runs it in its server.
 // The bare server has a worker too and checks nothing, so it shows the cost of isolation. Every server is warmed up first.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+// Memory is the gateway's heap after a forced collection. Its resident size also depends on when V8 last collected.
 import { connect } from "node:net";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { here, measure, report, scratch, timeNode } from "../harness.js";
+import { here, measure, report, timeNode } from "../harness.js";
+import { startGateway, startHttpServer, TOKEN } from "../http-server.js";
 
 export const peers = ["incur", "@hono/node-server", "hono", "zod"];
 
-const TOKEN = "a-token-for-the-benchmark";
 const programOf = (name) => here(import.meta, `../programs/mcp/${name}.js`);
 
-async function start(args, prefix) {
-  const env = { ...process.env, SOBRE_TOKEN: TOKEN, SOBRE_STATE: scratch() };
-  const child = spawn(process.execPath, args, {
-    cwd: here(import.meta, "../.."),
-    env,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  for await (const line of createInterface({ input: child.stderr })) {
-    const port = /^Listening on .*:(\d+)$/.exec(line)?.[1];
-    if (port) return { child, port, prefix };
-  }
-  throw new Error(`${args.join(" ")} did not start`);
-}
-
 /** Sends `count` requests, with one at a time on each of `connections`, and gives the milliseconds for 1,000. */
-async function load({ port, prefix }, path, input, count, connections) {
+async function load({ port, prefix = "" }, path, input, count, connections) {
   const body = JSON.stringify(input);
   const headers = `Host: 127.0.0.1\r\nAuthorization: Bearer ${TOKEN}\r\nContent-Type: application/json`;
   const request = `POST ${prefix}${path} HTTP/1.1\r\n${headers}\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
@@ -56,16 +38,17 @@ async function load({ port, prefix }, path, input, count, connections) {
   return { ms: ((performance.now() - began) * 1000) / count };
 }
 
-const residentMb = ({ child }) =>
-  (Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) * 1024) / 1e6;
+async function liveHeap({ child, nextMatch }) {
+  child.kill("SIGUSR2");
+  return { value: Number(await nextMatch(/^live-bytes (\d+)$/)) / 1e6 };
+}
 
 export async function run() {
-  const config = join(scratch(), "gateway.json");
-  writeFileSync(config, JSON.stringify({ tools: [[process.execPath, programOf("sobre")]], limits: { rate: 1e6 } }));
+  const flags = ["--expose-gc", "--require", here(import.meta, "../live-heap.cjs")];
   const servers = {
-    sobre: await start([here(import.meta, "../../bin/sobre.js"), "serve", config, "--http", "127.0.0.1:0"], "/repo"),
-    incur: await start([programOf("incur"), "--http"], ""),
-    "bare server with a worker": await start([programOf("bare-http")], ""),
+    sobre: { ...(await startGateway([[process.execPath, programOf("sobre")]], { flags })), prefix: "/repo" },
+    incur: await startHttpServer([programOf("incur"), "--http"]),
+    "bare server with a worker": await startHttpServer([programOf("bare-http")]),
   };
   const small = ["/text/length", { text: "hello" }];
   for (const [work, call, count, connections] of [
@@ -88,13 +71,9 @@ export async function run() {
     target: 10,
   });
 
-  if (process.platform === "linux") {
-    // The heap first grows to the size that suits this load.
-    await load(servers.sobre, ...small, 50_000, 16);
-    const before = { value: residentMb(servers.sobre) };
-    await load(servers.sobre, ...small, 100_000, 16);
-    const results = { sobre: { value: residentMb(servers.sobre) }, before };
-    report("HTTP: the gateway's memory after 100,000 more calls", results, { unit: "MB" });
-  }
-  for (const { child } of Object.values(servers)) child.kill() && (await once(child, "exit"));
+  const before = await liveHeap(servers.sobre);
+  await load(servers.sobre, ...small, 100_000, 16);
+  const heaps = { sobre: await liveHeap(servers.sobre), before };
+  report("HTTP: the gateway's heap after 100,000 more calls", heaps, { unit: "MB" });
+  for (const server of Object.values(servers)) await server.close();
 }
