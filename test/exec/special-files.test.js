@@ -97,8 +97,21 @@ test("another user's file never changes hands, and an unreadable one is never dr
   const theirs = "echo 1 | tee open d/closed e/secret; chmod 666 open; chmod 444 d/closed; chmod 600 e/secret";
   const { exec, tree } = sharedWorld(t, "mkdir d e f", theirs);
   const before = tree();
-  for (const script of ["echo 2 >> open", "mv d g", "mv f g; chmod u+w d/closed; echo 2 > d/closed", "mv e g"]) {
+  for (const script of [
+    "(echo 2 >> open) 2> /dev/null || true",
+    "mv d g",
+    "mv f g; chmod u+w d/closed; echo 2 > d/closed",
+    "mv e g",
+  ]) {
     assert.deepEqual([(await exec(script)).error?.code, tree()], ["UNSAFE_CHANGE", before], script);
   }
   assert.equal((await exec("mv f g; rm -f d/closed")).error, null);
+});
+
+test("a shared folder that the command leaves alone costs no copy", { skip: needsOthers }, (t) => {
+  const { shell } = sharedWorld(t, "mkdir shared", "chgrp 4400 shared");
+  const filesystem = (script) =>
+    shell(`node "${bin("sobre")}" exec --dry-run -- sh -c '${script}; stat -f -c %T .'`).stdout;
+  assert.match(filesystem("touch a"), /overlay/);
+  assert.match(filesystem("mkdir shared/a 2> /dev/null"), /^shared\/a\/ +created/m);
 });

@@ -247,6 +247,21 @@ test("the undo of an interrupted merge is whole, or refuses because of later wor
   }
 });
 
+test("an original is kept when another program takes its name in the middle of a step", async (t) => {
+  const [folder, state] = [scratch(t, { a: "old" }), scratch(t)];
+  const source = join(scratch(t, { "new/0": "new" }), "new");
+  const merge = { source, add: ["a"], remove: ["a"], rename: [], adjust: [] };
+  const meddler = shelf((boundary) => boundary === "taken" && writeFileSync(join(folder, "a"), "theirs"));
+  const argv = ["--json", "change", JSON.stringify([["merge", folder, merge]]), "--operation-id", "key"];
+  assert.equal((await runTool(meddler, argv, { state })).envelope.error.code, "FILE_ERROR");
+  const undo = ["--json", "operations", "undo", "key", "--skip-conflicts"];
+  const { warnings } = (await runTool(shelf(), undo, { state })).envelope;
+  const kept = /is in (.*)\.$/.exec(warnings[0])[1];
+  assert.deepEqual(readdirSync(folder), ["a"]);
+  const texts = [join(folder, "a"), join(kept, "old-0")].map((path) => readFileSync(path, "utf8"));
+  assert.deepEqual(texts, ["theirs", "old"]);
+});
+
 const needsMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "needs the right to mount";
 
 test("a copy does not link files of two filesystems that have the same inode number", { skip: needsMounts }, (t) => {

@@ -175,7 +175,7 @@ export const rearrange: Required<Handler<TreeStep>> = {
       if (!codeOf(error)) throw error;
       // A step that fails cleanly may be forgotten, and its vault with it. So one that cannot go back stays in flight.
       const reason = obstacleToReturn(remainderOf(step, ctx), ctx);
-      if (reason !== undefined) throw ctx.error("FILE_CHANGED", "{reason}", { values: { reason }, uncertain: true });
+      if (reason !== undefined) throw ctx.error("FILE_ERROR", "{reason}", { values: { reason }, uncertain: true });
       abandon(step, ctx);
       const { path = "", dest = path } = error as { path?: string; dest?: string };
       throw explain(error, isWithin(dest, ctx.vault) ? ctx.vault : pathOf("path", step), ctx);

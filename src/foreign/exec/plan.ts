@@ -40,13 +40,13 @@ export interface CommandRequest extends Pick<Confinement, "isolated" | "shown" |
 const MOST_STAGED = 4 * 2 ** 30;
 const MOST_OUTPUT = 256 * 2 ** 20;
 
-function realRoot(given: string, ctx: ExecContext): string {
+function realRoot(given: string, hidden: readonly string[], ctx: ExecContext): string {
   const values = { root: given };
   if (!exactEntry(given) || !statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
     throw ctx.error("INVALID_ARGUMENTS", "The root {root} is not a folder.", { values });
   }
   const root = realpathSync.native(given);
-  const closed = ["/proc", "/sys", ...hiddenPaths(ctx.env, ctx.stateFolders)];
+  const closed = ["/proc", "/sys", ...hidden];
   if (root !== "/" && root !== "/dev" && !closed.some((folder) => isWithin(root, folder))) return root;
   throw ctx.error(
     "INVALID_ARGUMENTS",
@@ -123,7 +123,8 @@ function commandFailed(facts: Facts, { command }: CommandRequest, ctx: ExecConte
 async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Reviewed> {
   const folder = workFolder(ctx);
   const startedAt = exactEntry(folder)?.ctimeNs ?? 0n;
-  const root = realRoot(request.root ?? ".", ctx);
+  const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
+  const root = realRoot(request.root ?? ".", hidden, ctx);
   const secrets = new Secrets();
   secrets.add(request.secrets);
   const [staged, facts] = await run(request, root, folder, secrets, ctx);
@@ -133,7 +134,6 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
   const gone = staged.differences.find(({ vanished }) => vanished);
   if (gone) throw planChanged(`${gone.path} has been removed.`, ctx);
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
-  const hidden = hiddenPaths(ctx.env, ctx.stateFolders);
   const entries = new Map(staged.differences.map(({ path, after }) => [path, after]));
   const listed = listChanges(merge, { ...staged, root, staged: entries, hidden }, ctx);
   facts.changes = listed.filter(({ implied }) => !implied).map(({ change }) => change);

@@ -9,20 +9,12 @@ import { type Confinement, confine } from "./confine.ts";
 import { copyStaging } from "./copy.ts";
 import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
-import {
-  crossingsIn,
-  hasTracer,
-  mayHaveRefused,
-  mayRevive,
-  overlayStaging,
-  partsHardLinks,
-  suitsOverlay,
-  wasHindered,
-} from "./overlay.ts";
+import { mayHaveRefused, mayRevive, overlayStaging, partsHardLinks, suitsOverlay } from "./overlay.ts";
 import { clearMarks, UnreadableMarks } from "./overlay-marks.ts";
 import { isFull, noRoom, ranOutOfRoom, usableBytes } from "./room.ts";
 import type { Staging } from "./staging.ts";
 import { watchStragglers } from "./stragglers.ts";
+import { crossingsIn, hasTracer, wasHindered } from "./trace.ts";
 import { hiddenPaths } from "./view.ts";
 
 export interface StageOptions extends Confinement {
@@ -33,7 +25,7 @@ export interface StageOptions extends Confinement {
   maxBytes: number;
   /** By default an overlay is tried first, unless the command has the network or writable folders. */
   method?: "copy" | undefined;
-  /** The overlay's run is being thrown away, with its output, and the command is about to run on a copy. */
+  /** The overlay's run is being thrown away, with its output, and the command is about to run again. */
   onRestart?(): void;
   /** Copying the root has taken a second, and is not over. */
   onSlowCopy?(cause: { forWantOfStrace: boolean }): void;
@@ -129,14 +121,20 @@ function runOf(
   return { ...ending, method, tree, differences, isOthers, leftovers, crossings: crossingsIn(folder) };
 }
 
+function startAgain({ folder, onRestart }: StageOptions): void {
+  for (const written of [`${folder}/tree`, `${folder}/work`, discardsIn(folder)]) removeTree(written);
+  onRestart?.();
+}
+
 /** Gives nothing if there can be no overlay, or if the command might have ended otherwise without one. */
 async function runOnOverlay(
   argv: readonly string[],
   options: StageOptions,
   hidden: string[],
+  tracesWrites = false,
 ): Promise<StagedRun | undefined> {
   const { root, folder, hostEnv = process.env } = options;
-  const staging = overlayStaging(root, folder);
+  const staging = overlayStaging(root, folder, tracesWrites);
   const startedAt = exactEntry(staging.tree)?.ctimeNs ?? 0n;
   try {
     const ending = await runWithinLimit(argv, staging, options);
@@ -144,7 +142,10 @@ async function runOnOverlay(
     if (wasHindered(folder, ending.errors, outside)) return undefined;
     const differences = compare(root, staging, hidden);
     if (differences.some(partsHardLinks) || mayRevive(differences, startedAt)) return undefined;
-    if (mayHaveRefused(root, differences)) return undefined;
+    if (!tracesWrites && mayHaveRefused(root, differences)) {
+      startAgain(options);
+      return await runOnOverlay(argv, options, hidden, true);
+    }
     clearMarks(staging.tree, differences);
     return runOf(staging, ending, differences, folder);
   } catch (error) {
@@ -170,8 +171,7 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   if (canTrace) {
     const run = await runOnOverlay(argv, options, hidden);
     if (run) return run;
-    for (const written of [`${folder}/tree`, discardsIn(folder)]) removeTree(written);
-    options.onRestart?.();
+    startAgain(options);
   }
   const slow = setTimeout(() => options.onSlowCopy?.({ forWantOfStrace: suits && !canTrace }), SLOW_MS);
   const staging = await copyStaging(root, folder, options).finally(() => clearTimeout(slow));
