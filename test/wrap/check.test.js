@@ -8,12 +8,15 @@ import { GIT_SET_UP, needsProgram, wrapped } from "./support.js";
 const READS = ["example-accepted", "data-schema"];
 const EFFECTS = [...READS, "dry-run-changes-nothing", "effect-matches-plan", "plan-digest"];
 
+// Lists need two items, or the rules about pages have nothing to try.
 const FIXTURES = {
-  git: `${GIT_SET_UP}; echo one > README.md; git add .; git commit -qm one; echo two >> README.md`,
-  rg: "echo TODO > notes.txt",
+  git: `${GIT_SET_UP}; echo one > README.md; git add .; git commit -qm one; git branch first
+    echo one > notes.txt; git add .; git commit -qm two; echo two | tee -a README.md notes.txt`,
+  rg: "echo TODO | tee notes.txt more.txt",
   rsync: "mkdir photos; echo one > photos/a; echo two > photos/b",
   npm: `${NPM_SET_UP}; mkdir pad; echo '{"name":"left-pad","version":"1.0.0"}' > pad/package.json
-    npm install --offline --no-audit --no-update-notifier --install-links ./pad; rm package-lock.json`,
+    mkdir trim; echo '{"name":"right-trim","version":"1.0.0"}' > trim/package.json
+    npm install --offline --no-audit --no-update-notifier --install-links ./pad ./trim; rm package-lock.json`,
   tofu: `echo 'resource "terraform_data" "a" {}' > main.tf; tofu plan -out=tofu.plan`,
 };
 
