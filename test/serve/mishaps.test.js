@@ -4,6 +4,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { connect } from "sobre/client";
+import { openApprovals } from "sobre/serve";
 import { stringify } from "yaml";
 import { session } from "../agents/session.js";
 import { until } from "../support/process.js";
@@ -37,7 +38,7 @@ const held = { content: { hold: "" } };
 const allow = ["files.append"];
 
 test("connect finds its approved plan again, on the same connection or by its id", async (t) => {
-  const { cwd, gateway, approve } = await served(t);
+  const { cwd, gateway, approve, approvals } = await served(t);
   const open = () => connect(`${gateway().url}/files`, { token: TOKEN, approve: () => true, retries: 0 });
   const remote = await open();
   const pending = await remote.append({ text: "a" });
@@ -46,7 +47,8 @@ test("connect finds its approved plan again, on the same connection or by its id
   await until(() => written(cwd));
   assert.equal((await remote.append({ text: "a" })).error, null);
   assert.equal((await (await open()).append({ text: "a" }, { operationId: pending.meta.operationId })).error, null);
-  assert.equal((await remote.append({ text: "a" })).error.code, "APPROVAL_PENDING");
+  await approvals("deny", (await remote.append({ text: "a" })).error.details.approval);
+  for (let n = 0; n < 2; n++) assert.equal((await remote.append({ text: "a" })).error.code, "APPROVAL_DENIED");
   assert.equal(written(cwd), "a\n");
 });
 
@@ -92,15 +94,66 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
   });
 }
 
-test("a reviewer is told of a plan that was begun and cancelled", async (t) => {
-  const { gateway, append, approve, approvals, worker } = await served(t, {}, held);
-  const pending = await append("k");
+for (const key of ["k", undefined]) {
+  test(`a plan that was begun and cancelled is reviewed as such, and then resumed (key: ${key})`, async (t) => {
+    const { gateway, append, approve, approvals, worker, release } = await served(t, {}, held);
+    const pending = await append(key);
+    await approve(pending);
+    await worker();
+    const cancelled = await gateway().send("DELETE", pending.headers.get("location"));
+    assert.equal(cancelled.error.code, "CANCELLED");
+    const again = await append(key);
+    assert.match((await approvals("show", again.error.details.approval)).data.warnings[0], /^PARTLY_DONE/);
+    release();
+    await approve(again);
+    assert.equal((await append(key)).meta.operationId, cancelled.meta.operationId);
+  });
+}
+
+test("withdrawing a plan that a dead gateway had begun says so to both sides", async (t) => {
+  const { gateway, append, approve, approvals, worker, restart } = await served(t, {}, held);
+  const pending = await append();
   await approve(pending);
   await worker();
-  await gateway().send("DELETE", pending.headers.get("location"));
-  await until(async () => (await gateway().get(pending.headers.get("location"))).error.code === "CANCELLED");
-  const { data } = await approvals("show", (await append("k")).error.details.approval);
-  assert.match(data.warnings[0], /^PARTLY_DONE/);
+  await restart({ readOnly: true });
+  assert.match((await approvals("withdraw", pending.error.details.approval)).warnings[0], /^PARTLY_DONE/);
+  const { error, warnings, meta } = await gateway().get(pending.headers.get("location"));
+  assert.deepEqual([error.code, warnings.length, typeof meta.operationId], ["APPROVAL_DENIED", 1, "string"]);
+});
+
+test("a job does not tell a caller who gave no key to repeat the call", async (t) => {
+  const { gateway, append } = await served(t, { allow, patience: "50ms" }, held);
+  const { error } = await gateway().get((await append()).headers.get("location"));
+  assert.deepEqual([error.code, error.hint], ["STILL_RUNNING", "Look up the job again for its result."]);
+});
+
+test("a long read that nobody collected is not given out after the caller's own effect", async (t) => {
+  const { gateway, append, worker, release } = await served(t, { allow, patience: "50ms" }, held);
+  const prefer = "wait=60";
+  const ponder = (options) => gateway().post("/files/ponder", { about: -1 }, options);
+  assert.equal((await ponder()).status, 202);
+  await worker();
+  release();
+  await append("k", { prefer });
+  assert.equal((await ponder({ prefer })).data.text, "a,");
+});
+
+test("a secret that a read reveals is masked, unless allow names that very command", async (t) => {
+  const tools = [[files[0], join(import.meta.dirname, "fixtures/login.js")]];
+  const { gateway, restart } = await served(t, { tools, allow: ["login.*"] });
+  for (const accept of ["application/json", "application/x-ndjson"]) {
+    assert.doesNotMatch((await gateway().post("/login/token", {}, { accept })).text, /operator's/);
+  }
+  await restart({ tools, allow: ["login.token"] });
+  assert.equal((await gateway().post("/login/token")).data.text, "the-operator's-token");
+});
+
+test("a review page cannot deny a plan by misspelling its decision", async (t) => {
+  const { env, append } = await served(t);
+  const queue = openApprovals(env);
+  t.after(() => queue.close());
+  await assert.rejects(queue.decide((await append()).error.details.approval, "approve", "me"), /must be "approved"/);
+  assert.equal((await queue.list()).length, 1);
 });
 
 test("a plan leaves the queue when its call is allowed and runs", async (t) => {

@@ -70,8 +70,8 @@ export class Decoder {
     if (!isBlank(rest)) this.#readUnfinished(rest);
     const { last } = this;
     if (!last) {
-      const values = { exitCode: exit?.exitCode ?? "" };
-      throw refusal("INCOMPLETE_STREAM", "The tool exited {exitCode} with no completed or failed event.", { values });
+      const ending = exit ? `The tool exited ${exit.exitCode}` : "The answer ended";
+      throw refusal("INCOMPLETE_STREAM", "{ending} with no completed or failed event.", { values: { ending } });
     }
     const exitCode = exit?.exitCode;
     if (exit && (last.type === "completed") !== (exitCode === EXIT.ok || exitCode === EXIT.partial)) {

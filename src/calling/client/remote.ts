@@ -131,7 +131,8 @@ export function followingWork(send: Send): Send {
     const kept = isUnnamed && waiting.size > 0 ? waiting.get(digestJson([path, input])) : undefined;
     const result = await send(path, input, kept === undefined ? options : { ...options, operationId: kept }, sink);
     const { error, meta } = result;
-    if (kept !== undefined && !error?.retryable) waiting.delete(digestJson([path, input]));
+    const isOver = !error?.retryable && error?.code !== "APPROVAL_DENIED";
+    if (kept !== undefined && isOver) waiting.delete(digestJson([path, input]));
     if (!error || meta?.operationId === undefined) return result;
     if (error.code === "APPROVAL_PENDING" && isUnnamed) waiting.set(digestJson([path, input]), meta.operationId);
     if (error.code === "APPROVAL_PENDING") error.hint += ` Give it the operationId ${meta.operationId}.`;

@@ -19,9 +19,10 @@ import type { OwnFiles } from "./own-files.ts";
 import { isAboutOperations, keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Reach } from "./reach.ts";
+import { read } from "./reads.ts";
 import { withoutDenied } from "./saved-operations.ts";
 import { denialOf, denied, queued } from "./unapproved.ts";
-import { stillRunning, withoutKey } from "./unfinished.ts";
+import { stillRunning, unfinishedJob, withoutKey } from "./unfinished.ts";
 
 const ANSWERS_KEPT = 256;
 
@@ -114,13 +115,20 @@ export class Desk {
     };
 
     const earlier = id === undefined || order.sink ? undefined : this.#shelf.get(id);
-    if (earlier?.presence === "unattended") return this.#office.audit.record(facts, () => attend(earlier));
-    if (earlier?.presence === "attended" && hasEffects) {
+    if (earlier?.presence === "unattended") {
+      // What began before the caller's latest effect may show things as they were, unless it is an operation itself.
+      const isOutdated = earlier.effectsBefore !== this.#effects.applied;
+      if (isOutdated && !hasEffects) earlier.cancel();
+      else {
+        const answer = await this.#office.audit.record(facts, () => attend(earlier));
+        if (!isOutdated || answer.meta?.operationId || answer.error?.code === "STILL_RUNNING") return answer;
+      }
+    } else if (earlier?.presence === "attended" && hasEffects) {
       const busy = failure("OPERATION_IN_PROGRESS", "The same call is still running.");
       return this.#office.audit.record(facts, () => Promise.reject(busy));
     }
     const work = this.#start(order, facts, hasEffects, (work, logbook) => {
-      if (!hasEffects) return read(order, work);
+      if (!hasEffects) return read(order, work, this.policy);
       const own = operationId === undefined ? undefined : { id: id as string, operationId };
       return this.#effects.call({ ...logbook, order, work, own, id: own ? this.idOf(order) : (id as string) });
     });
@@ -140,13 +148,13 @@ export class Desk {
     const { store } = this.#office.jobs;
     const found = await store.get(id);
     const job = found?.caller === this.caller ? found : undefined;
-    if (work && !work.answer) return stillRunning(work.operation, id, {});
+    if (work && !work.answer) return unfinishedJob(work.operation, id);
     if (work?.presence === "unattended") work.presence = "collected";
     if (!job) return work?.answer;
     if (job.state === "waiting") return queued(job, this.#offerOf(job)?.command.schemaVersion ?? "1");
     if (job.state === "approved" || job.state === "running") {
-      const elsewhere = "This gateway does not serve the job's command, so the work is left to one that does.";
-      return stillRunning(job.operation, id, job, this.serves(job) ? undefined : elsewhere);
+      const elsewhere = "This gateway cannot make the job's call, so the work is left to one that can.";
+      return unfinishedJob(job.operation, id, job.operationId, this.serves(job) ? undefined : elsewhere);
     }
     if (job.state === "denied") await this.recordDenial(job, "closed");
     else if (job.state !== "closed") await store.put({ ...job, state: "closed" });
@@ -168,18 +176,22 @@ export class Desk {
   async cancel(id: string): Promise<GatewayAnswer | undefined> {
     const { jobs } = this.#office;
     const work = this.#shelf.get(id);
-    if ((await jobs.store.get(id))?.caller === this.caller) await jobs.cancel(id);
+    if ((await jobs.store.get(id))?.caller === this.caller) await jobs.stop(id);
     work?.cancel();
     return work ? work.done : this.lookUp(id);
   }
 
   serves(job: Job): boolean {
-    return this.#offerOf(job) !== undefined;
+    try {
+      return Boolean(this.#orderFor(job));
+    } catch {
+      return false;
+    }
   }
 
   /** Applies an approved job that this desk serves, and that nobody is waiting on. */
   async resume(job: Job): Promise<void> {
-    const order = this.#checked({ offer: this.#offerOf(job) as Offer, input: job.input, controls: {} });
+    const order = this.#orderFor(job) as Order;
     const { jobs } = this.#office;
     let started: LongWork | undefined;
     const claimed = await jobs.claim(job, () => started?.cancel());
@@ -202,6 +214,11 @@ export class Desk {
     } catch {
       // The refusal must go out even if the store is out of reach.
     }
+  }
+
+  #orderFor(job: Job): Order | undefined {
+    const offer = this.#offerOf(job);
+    return offer && this.#checked({ offer, input: job.input, controls: {} });
   }
 
   #offerOf({ backend, operation }: Job): Offer | undefined {
@@ -253,12 +270,8 @@ export class Desk {
     const work = new LongWork(order, hasEffects, (work) =>
       audit.record(facts, (announce) => perform(work, { facts, announce })),
     );
+    work.effectsBefore = this.#effects.applied;
     load.carry(this.caller, order.offer.backend.identity, work);
     return work;
   }
-}
-
-function read({ offer, input, controls, sink }: Order, { signal, onProgress }: Work): Promise<GatewayAnswer> {
-  const options = Object.assign({ signal, onProgress }, controls);
-  return offer.backend.send(offer.command.path, input, options, sink);
 }

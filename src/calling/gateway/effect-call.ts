@@ -1,9 +1,8 @@
 // One call of a command with effects, as the code that applies it and the code that queues it both see it.
-import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import type { ApprovalRequest } from "../client/types.ts";
-import type { Job } from "./job.ts";
+import { type Job, mayBePartlyDone } from "./job.ts";
 import type { Jobs } from "./jobs.ts";
-import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
+import type { Logbook, Order, Work } from "./order.ts";
 import type { Policy } from "./policy.ts";
 
 export interface EffectSettings {
@@ -32,12 +31,10 @@ export interface PlannedCall {
   earlier: Job | undefined;
 }
 
-export function draftJob(caller: string, { call, request, operationId }: PlannedCall): Job {
+export function draftJob(caller: string, { call, request, operationId, earlier }: PlannedCall): Job {
   const { input, offer } = call.order;
   const { operation, planDigest } = request;
   const backend = offer.backend.identity;
-  return { id: call.id, state: "waiting", caller, backend, operation, input, operationId, planDigest };
+  const wasBegun = earlier?.operationId === operationId && mayBePartlyDone(earlier);
+  return { id: call.id, state: "waiting", caller, backend, operation, input, operationId, planDigest, wasBegun };
 }
-
-export const mayHaveChanged = (answer: GatewayAnswer | undefined): boolean =>
-  answer !== undefined && !answer.meta?.replayed && answer.exitCode !== EXIT.precondition;

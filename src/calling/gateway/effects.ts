@@ -1,18 +1,19 @@
 // One caller's commands with effects: each is applied if it is approved, at most once, and is otherwise only planned.
 import { setTimeout as sleep } from "node:timers/promises";
+import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { failure } from "../../foundations/contract/failure.ts";
-import { cancellation } from "../client/results.ts";
+import { cancellation, refused } from "../client/results.ts";
 import type { Approve, CallOptions } from "../client/types.ts";
-import { draftJob, type EffectCall, type EffectSettings, mayHaveChanged, type PlannedCall } from "./effect-call.ts";
+import { draftJob, type EffectCall, type EffectSettings, type PlannedCall } from "./effect-call.ts";
 import { type Disapproval, hold, supersede } from "./holding.ts";
-import { asReplay, type EffectSteps, Intents } from "./intents.ts";
-import { isDenied, type Job } from "./job.ts";
+import { asReplay, type EffectSteps, Intents, NOT_A_RETRY } from "./intents.ts";
+import { identityOf, isDenied, type Job, mayBePartlyDone, partlyDoneOf } from "./job.ts";
+import { POLL_MS } from "./jobs.ts";
 import type { GatewayAnswer } from "./order.ts";
 import { isAboutOperations } from "./own-keys.ts";
 import { denialOf, denied } from "./unapproved.ts";
 import { resumable, stillRunning, wasSignalled, withoutKey } from "./unfinished.ts";
 
-const POLL_MS = 100;
 /** The tool of a gateway that has died holds its operation for a moment longer. */
 const POLLS_FOR_A_DYING_TOOL = 50;
 const LEFT_FOR_THE_NEXT = "This gateway is stopping, and the next one goes on with the work.";
@@ -24,7 +25,13 @@ type Decision =
   | { is: "claimed"; job: Job }
   | { is: "unapproved"; planned: PlannedCall; verdict: Disapproval };
 
+/** It leaves out the tool's command line, so that a retry is known even if that has been edited. */
+const intentOf = ({ order: { offer, input } }: EffectCall, caller: string): string =>
+  identityOf(caller, offer.backend.folder, offer.command.operation, input);
+
 export class Effects {
+  /** How many of this caller's calls may have changed something. */
+  applied = 0;
   readonly #settings: EffectSettings;
   readonly #intents: Intents;
 
@@ -80,8 +87,7 @@ export class Effects {
         await sleep(POLL_MS);
         if (!work.signal.aborted) continue;
         if (jobs.phase === "cut-off") return stillRunning(job.operation, id, job);
-        await jobs.cancel(id);
-        throw cancellation();
+        return (await jobs.stop(id)) ?? refused(cancellation(), job.operation, partlyDoneOf(job));
       }
     }
   }
@@ -105,7 +111,7 @@ export class Effects {
     if (job.review && order.fromModel && order.controls.operationId === undefined) {
       const steps = { rehearse: this.#rehearser(call), signal: work.signal };
       // The result must go out even if the store is out of reach.
-      await this.#intents.adopt(call.id, job.operationId, answer, steps).catch(() => {});
+      await this.#intents.adopt(intentOf(call, job.caller), job.operationId, answer, steps).catch(() => {});
     }
     return answer;
   }
@@ -117,7 +123,8 @@ export class Effects {
   async #begin(call: EffectCall, earlier: Job | undefined, followedKey: string | undefined): Promise<GatewayAnswer> {
     // If the job that this call waited for was cancelled, the call gets that result and does not start the work again.
     if (followedKey !== undefined && earlier?.result) return earlier.result;
-    const key = call.order.controls.operationId ?? followedKey ?? call.own?.operationId;
+    const given = call.order.controls.operationId ?? followedKey;
+    const key = given ?? (await this.#unfinishedKey(call, earlier)) ?? call.own?.operationId;
     const attempt = async (operationId: string): Promise<{ answer: GatewayAnswer; wasApproved: boolean }> => {
       const outcome: { decision: Decision } = { decision: { is: "not-reached" } };
       const approve: Approve = async (request) => {
@@ -139,7 +146,16 @@ export class Effects {
       return { answer: await hold(this.#settings, decision.planned, decision.verdict), wasApproved: false };
     };
     if (key !== undefined) return (await attempt(key)).answer;
-    return this.#intents.call(call.id, { rehearse: this.#rehearser(call), attempt, signal: call.work.signal });
+    const steps = { rehearse: this.#rehearser(call), attempt, signal: call.work.signal };
+    return this.#intents.call(intentOf(call, this.#settings.caller), steps);
+  }
+
+  /** A call with no key goes on with the operation that its queued plan began, instead of running those steps again. */
+  async #unfinishedKey(call: EffectCall, earlier: Job | undefined): Promise<string | undefined> {
+    if (!earlier || !mayBePartlyDone(earlier)) return undefined;
+    const { error, meta } = await this.#rehearser(call)(earlier.operationId);
+    const isOver = meta?.replayed || NOT_A_RETRY.has(error?.code ?? "");
+    return isOver ? undefined : earlier.operationId;
   }
 
   async #decide(planned: PlannedCall): Promise<Decision> {
@@ -181,8 +197,11 @@ export class Effects {
   async #finish(job: Job, given: GatewayAnswer, call: Omit<EffectCall, "id">): Promise<GatewayAnswer> {
     const { jobs } = this.#settings;
     const { order, work, own } = call;
-    // The result must go out even if the store is out of reach.
-    if (mayHaveChanged(given)) await this.#intents.noteEffect(job.operationId).catch(() => {});
+    if (!given.meta?.replayed && given.exitCode !== EXIT.precondition) {
+      this.applied++;
+      // The result must go out even if the store is out of reach.
+      await this.#intents.noteEffect(job.operationId).catch(() => {});
+    }
     const isFromOutside = wasSignalled(given) && !work.signal.aborted;
     // A service manager signals the gateway and its tools together, and a tool may hear first.
     if (isFromOutside) await sleep(POLL_MS);

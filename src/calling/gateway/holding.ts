@@ -2,8 +2,8 @@
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { refusal } from "../client/errors.ts";
 import { refused } from "../client/results.ts";
-import { draftJob, type EffectSettings, mayHaveChanged, type PlannedCall } from "./effect-call.ts";
-import { isDenied, type Job, type JobStore, newTicket } from "./job.ts";
+import { draftJob, type EffectSettings, type PlannedCall } from "./effect-call.ts";
+import { isDenied, type Job, type JobStore, newTicket, PARTLY_DONE } from "./job.ts";
 import { storable } from "./jobs.ts";
 import type { GatewayAnswer, PersonVerdict } from "./order.ts";
 import { asking, declined, denialOf, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
@@ -11,12 +11,10 @@ import { asking, declined, denialOf, denied, howToApprove, nobodyToAsk, queued }
 /** It is undefined if there was nobody to ask. */
 export type Disapproval = Exclude<PersonVerdict, true> | undefined;
 
-const PARTLY_DONE = "PARTLY_DONE: An earlier run of this operation was cut short, so a part of this plan may be done.";
-
 const lostRace = (): Failure => failure("OPERATION_IN_PROGRESS", "The same call has just been queued or decided.");
 
 async function enqueue({ caller, jobs, queueLength }: EffectSettings, planned: PlannedCall): Promise<Job> {
-  const { call, request, operationId, earlier } = planned;
+  const { call, request, earlier } = planned;
   const { backend, command } = call.order.offer;
   const isWaiting = earlier?.state === "waiting";
   if (isWaiting && earlier.planDigest === request.planDigest) return earlier;
@@ -25,11 +23,11 @@ async function enqueue({ caller, jobs, queueLength }: EffectSettings, planned: P
     throw refusal("TOO_MANY_REQUESTS", "{limit} plans are waiting for approval already.", { values });
   }
   const { effect, truncated, summary } = request;
-  const hasBegun = earlier?.operationId === operationId && earlier.holder && mayHaveChanged(earlier.result);
-  const warnings = hasBegun ? [PARTLY_DONE, ...request.warnings] : request.warnings;
+  const draft = draftJob(caller, planned);
+  const warnings = draft.wasBegun ? [PARTLY_DONE, ...request.warnings] : request.warnings;
   const shown = { effect, plan: storable(request.plan, command.output), warnings, truncated, summary };
   const review = { ...shown, ticket: newTicket(call.id), folder: backend.folder, askedAt: Date.now() };
-  const job = await jobs.store.put({ ...draftJob(caller, planned), review, revision: earlier?.revision });
+  const job = await jobs.store.put({ ...draft, review, revision: earlier?.revision });
   if (!job) throw lostRace();
   return job;
 }
@@ -65,5 +63,5 @@ export async function hold(
 /** Takes a plan out of the queue because its call is running as another job. Approving it would repeat the effect. */
 export async function supersede(store: JobStore, waiting: Job): Promise<void> {
   const result = refused(refusal("CANCELLED", "The same call has since run without waiting."), waiting.operation);
-  if (!(await store.put({ ...waiting, state: "closed", result }))) throw lostRace();
+  if (!(await store.put({ ...waiting, state: "closed", result, wasBegun: false }))) throw lostRace();
 }

@@ -5,7 +5,7 @@ import { type GatewayAnswer, warned } from "./order.ts";
 
 const REMEMBERED_MS = 10 * 60_000;
 /** The tool's way of saying that a call only looked like a retry: its files have changed, or it was undone. */
-const NOT_A_RETRY = new Set(["OPERATION_ID_REUSED", "OPERATION_UNDONE"]);
+export const NOT_A_RETRY: ReadonlySet<string> = new Set(["OPERATION_ID_REUSED", "OPERATION_UNDONE"]);
 
 /** How the last approved run of a request ended. */
 type Stage =

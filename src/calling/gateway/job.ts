@@ -46,6 +46,8 @@ export interface Job extends Stored {
   /** Asks its holder to stop. */
   cancelled?: boolean;
   result?: Result | undefined;
+  /** An earlier job for the same operation had begun when it was stopped. */
+  wasBegun?: boolean | undefined;
 }
 
 export interface JobStore {
@@ -68,6 +70,18 @@ export interface JobStore {
 /** A denied job has no result until its denial is in the audit log. */
 export const isDenied = ({ state, result }: Job): boolean =>
   result ? result.error?.code === "APPROVAL_DENIED" : state === "denied" || state === "closed";
+
+export const PARTLY_DONE = "PARTLY_DONE: This operation was begun and then stopped, so a part of its plan may be done.";
+
+/** Whether a gateway began the job's operation, and it has not come to an ending of its own. */
+export function mayBePartlyDone({ holder, wasBegun, result }: Job): boolean {
+  const wasStopped = !result || result.error?.code === "CANCELLED" || result.error?.code === "APPROVAL_DENIED";
+  return (holder !== undefined || wasBegun === true) && wasStopped;
+}
+
+/** What an answer that the gateway makes up for a stopped job must tell its caller. */
+export const partlyDoneOf = (job: Job): Partial<Result> =>
+  mayBePartlyDone(job) ? { warnings: [PARTLY_DONE], meta: { operationId: job.operationId } } : {};
 
 /** The same for the same values, whatever the order of their keys. */
 export const identityOf = (...values: unknown[]): string => digestJson(values).slice(0, 24);

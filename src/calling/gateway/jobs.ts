@@ -1,4 +1,5 @@
 // Claims, finishes and cancels the jobs that one gateway applies.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonSchema } from "../../foundations/contract/manifest.ts";
 import { withoutRevealed } from "../../foundations/contract/revealed.ts";
 import { placeOf } from "../../foundations/schema/place.ts";
@@ -6,9 +7,12 @@ import { withoutSecrets } from "../../foundations/schema/values.ts";
 import { cancellation, refused } from "../client/results.ts";
 import type { Result } from "../client/types.ts";
 import { boundedEnvelope } from "./bounded-envelope.ts";
-import type { Job, JobStore } from "./job.ts";
+import { type Job, type JobStore, partlyDoneOf } from "./job.ts";
 
 const STORED_RESULT_BYTES = 1024 * 1024;
+export const POLL_MS = 100;
+/** Another gateway hears of a cancellation within a second, and its tool then has two to stop. */
+const POLLS_FOR_STOPPING = 50;
 
 /** What a call must do about the job that has its id. */
 export type Standing =
@@ -95,9 +99,19 @@ export class Jobs {
   async cancel(id: string): Promise<void> {
     for (let job = await this.store.get(id); job; job = await this.store.get(id)) {
       if (job.result || job.state === "denied") return;
-      const ended = { state: "closed", result: refused(cancellation(), job.operation) } as const;
+      const ended = { state: "closed", result: refused(cancellation(), job.operation, partlyDoneOf(job)) } as const;
       const change = (await this.standingOf(job)) === "underway" ? { cancelled: true } : ended;
       if (await this.store.put({ ...job, ...change })) return this.#held.get(id)?.();
+    }
+  }
+
+  /** Cancels a job, waits for it to stop, and gives its result if it has one by then. */
+  async stop(id: string): Promise<Result | undefined> {
+    await this.cancel(id);
+    for (let polls = 0; ; polls++) {
+      const job = await this.store.get(id);
+      if (job?.state !== "running" || polls === POLLS_FOR_STOPPING) return job?.result;
+      await sleep(POLL_MS);
     }
   }
 

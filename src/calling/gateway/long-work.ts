@@ -14,6 +14,8 @@ const NEVER_ABORTED = new AbortController().signal;
 export class LongWork implements Work {
   presence: Presence = "unattended";
   answer: GatewayAnswer | undefined;
+  /** How many effects its caller had applied when it began. */
+  effectsBefore = 0;
   readonly done: Promise<GatewayAnswer>;
   readonly operation: string;
   readonly hasEffects: boolean;

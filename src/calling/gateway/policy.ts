@@ -68,6 +68,11 @@ export class Policy {
     return !this.#denies(operation) && !(this.#readOnly && effect !== "read");
   }
 
+  /** Whether `allow` has this very name, and not only a glob that matches it. */
+  names(operation: string): boolean {
+    return this.#allowances.some((one) => one.operation === operation);
+  }
+
   /** Without a summary, it tells whether every plan of the operation is approved in advance. */
   allows(operation: string, summary?: PlanSummary): boolean {
     return this.#allowances.some((one) => one.matches(operation) && isWithin(one, summary));

@@ -1,6 +1,6 @@
 // The queue as a person sees it. No interface of a gateway leads here, so no caller can approve.
-import { Failure } from "../../foundations/contract/failure.ts";
-import { type Job, type JobStore, jobIdOf, KEPT_MS, type Review } from "./job.ts";
+import { Failure, failure } from "../../foundations/contract/failure.ts";
+import { type Job, type JobStore, jobIdOf, KEPT_MS, partlyDoneOf, type Review } from "./job.ts";
 
 export const APPROVAL_NOT_FOUND = { exit: 3, retryable: false, summary: "No plan is waiting under that id" } as const;
 
@@ -40,6 +40,9 @@ export class ApprovalQueue {
 
   /** Approves or denies exactly the plan that `show` gave for this id. `by` goes into the audit log. */
   async decide(id: string, decision: "approved" | "denied", by: string): Promise<void> {
+    if (decision !== "approved" && decision !== "denied") {
+      throw failure("INVALID_ARGUMENTS", 'The decision must be "approved" or "denied".');
+    }
     for (;;) {
       const job = await this.#waiting(id);
       if (await this.#store.put({ ...job, state: decision, review: { ...(job.review as Review), decidedBy: by } }))
@@ -56,9 +59,10 @@ export class ApprovalQueue {
     }
   }
 
-  /** The plan that `withdraw` would take back. */
+  /** The plan that `withdraw` would take back. Its one warning, if any, is that a part of it may be done. */
   async showApproved(id: string): Promise<Approval> {
-    return approvalOf(await this.#idle(id));
+    const job = await this.#idle(id);
+    return { ...approvalOf(job), warnings: partlyDoneOf(job).warnings ?? [] };
   }
 
   close(): Promise<void> {

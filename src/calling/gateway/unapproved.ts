@@ -6,7 +6,7 @@ import { refusal } from "../client/errors.ts";
 import { refused } from "../client/results.ts";
 import type { ApprovalRequest } from "../client/types.ts";
 import { onlyPlan } from "./intents.ts";
-import type { Job, Review } from "./job.ts";
+import { type Job, partlyDoneOf, type Review } from "./job.ts";
 import type { GatewayAnswer } from "./order.ts";
 
 const RETRY_MS = 5000;
@@ -62,9 +62,9 @@ export const denialOf = ({ review, planDigest, operationId }: Job): Partial<Audi
   operationId,
 });
 
-export const denied = ({ operation }: Job, schemaVersion?: string): GatewayAnswer =>
+export const denied = (job: Job, schemaVersion?: string): GatewayAnswer =>
   refused(
     refusal("APPROVAL_DENIED", "A person denied the plan.", { hint: "To ask again, give a new operation id." }),
-    operation,
-    { schemaVersion },
+    job.operation,
+    { schemaVersion, ...partlyDoneOf(job) },
   );

@@ -19,6 +19,12 @@ export function stillRunning(
   return refused(failure, operation, { schemaVersion, ...(operationId && { meta: { operationId } }) });
 }
 
+/** Whoever looks up a job may have given no operation id, and must then not repeat the call. */
+export function unfinishedJob(operation: string, job: string, operationId?: string, message?: string): GatewayAnswer {
+  const running = stillRunning(operation, job, { operationId }, message);
+  return advised(running, "Look up the job again for its result.", true);
+}
+
 /** A program that gave no operation id would cause a second effect by repeating its call, so it is told not to. */
 export function withoutKey(answer: GatewayAnswer, operationId: string): GatewayAnswer {
   if (!answer.error?.retryable || answer.exitCode === EXIT.precondition) return answer;

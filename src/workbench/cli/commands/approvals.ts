@@ -81,7 +81,8 @@ const withdraw = mutation({
   output: brief,
   errors,
   async step({ id }, ctx) {
-    const { caller, operation, effect, askedAt } = await inQueue(ctx, (queue) => queue.showApproved(id));
+    const { caller, operation, effect, askedAt, warnings } = await inQueue(ctx, (queue) => queue.showApproved(id));
+    if (warnings.length > 0) ctx.warn("PARTLY_DONE", "A gateway had begun this plan, and what it did is not undone.");
     return { id, caller, operation, effect, askedAt };
   },
   apply: ({ id }, ctx) => inQueue(ctx, (queue) => queue.withdraw(id, userName())),
