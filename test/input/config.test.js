@@ -180,7 +180,9 @@ test("a resume cannot send a new secret to a place that a found file chose", asy
     json(app, ["operations", "resume", "k", ...flags], { env: { ...env, DEMO_TOKEN: "hunter2" } });
   assert.match((await resume()).error.message, /could send the secret/);
   assert.deepEqual(sent, [undefined]);
-  await resume("--config", "../../demo.json");
+  // The operation goes on in its own folder, and the flag is typed in this one.
+  process.chdir("..");
+  await resume("--config", "../demo.json");
   assert.deepEqual(sent, [undefined, "hunter2"]);
 });
 

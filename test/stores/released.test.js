@@ -31,6 +31,17 @@ it("opens a state that a kill left with only the header of its WAL", async (t) =
   assert.deepEqual([(await run("operations", "undo", "done")).error, read("log")], [null, "-a\n"]);
 });
 
+it("neither shows nor keeps the secret of a step that never ran", async (t) => {
+  const { state, everything } = unpack(t, "unrun");
+  const run = (...args) => runJson(join(released, "resetter.js"), args, { env: { SOBRE_STATE: state } });
+  assert.match(everything(), /made-up-secret/);
+  for (const args of [["show"], ["resume", "--dry-run"]]) {
+    assert.match(JSON.stringify((await run("operations", ...args, "unrun")).data), /\[redacted]/);
+  }
+  assert.equal((await run("operations", "resume", "unrun")).error.code, "STEP_CONFLICT");
+  assert.doesNotMatch(everything(), /made-up-secret/);
+});
+
 it("survives a kill at any write of the upgrade", { skip: skipWithoutStrace() }, (t) =>
   killAtSyscalls(t, () => {
     const { state, everything } = unpack(t, "killed");

@@ -28,7 +28,8 @@ export async function readSource(call: Invocation, path: string, label: string, 
     }
   } catch (error) {
     throw usageError('{flag} cannot read "{path}" ({reason}).', {
-      flag: label,
+      // A config file's other errors name it in place of a flag.
+      flag: label === shown ? "--config" : label,
       path: shown,
       reason: (error as NodeJS.ErrnoException).code ?? "",
     });

@@ -12,11 +12,13 @@ export interface PageStart {
 }
 
 const DIGEST_LENGTH = 8;
+/** It goes into the digest, so that a cursor with another layout is refused and not misread. */
+const LAYOUT = 2;
 
 /** The digest ties a cursor to its listing: with other arguments it would silently skip items. */
 function sealed({ manifest, plainInput, besideSecrets }: Call, text: string): string {
   const input = Object.entries({ ...plainInput, ...besideSecrets }).sort(([a], [b]) => (a < b ? -1 : 1));
-  const listing = JSON.stringify([manifest.operation, input, text]);
+  const listing = JSON.stringify([LAYOUT, manifest.operation, input, text]);
   const digest = process.getBuiltinModule("node:crypto").createHash("sha256").update(listing).digest("hex");
   return digest.slice(0, DIGEST_LENGTH) + Buffer.from(text).toString("base64url");
 }

@@ -1,9 +1,11 @@
 // The commands that act on a saved operation. They use its operation id, so repeating one of them does no harm.
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { defineCommand } from "../../authoring/declaration/command.ts";
 import type { Command, Run } from "../../authoring/declaration/model.ts";
 import type { BesideSecrets } from "../../authoring/declaration/secret-inputs.ts";
 import { parseDocument } from "../../authoring/input/json.ts";
+import { expandHome } from "../../authoring/input/paths.ts";
 import type { Secrets } from "../../authoring/run/secrets.ts";
 import { withinCommand } from "../../authoring/tool/execute.ts";
 import { described } from "../../foundations/codec/described.ts";
@@ -67,8 +69,17 @@ function assertSameBesideSecrets({ id, header }: Operation, given: BesideSecrets
   }
 }
 
+/** `--config` is typed in the caller's folder, and read in the operation's. */
+function withAbsoluteConfig(run: Run): Run {
+  const { options, host } = run.call;
+  if (options.config === undefined || options.config === "-") return run;
+  const config = resolve(expandHome(options.config, "--config", host.env));
+  return { ...run, call: { ...run.call, options: { ...options, config } } };
+}
+
 /** Runs `work` as the operation's own command would run: in its folder, with its input, inside its middleware. */
-function onSaved(run: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
+function onSaved(given: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
+  const run = withAbsoluteConfig(given);
   return changingState(run, async (state) => {
     const operation = await lookUp(state.store, id);
     run.sink.announce({ operationId: id });

@@ -9,6 +9,7 @@ import { mapStrings } from "../../foundations/codec/plain-data.ts";
 import { fill } from "../../foundations/contract/failure.ts";
 import { labelOf } from "../mutations/data.ts";
 import type { AnyMutation } from "../mutations/declaration.ts";
+import { withoutOldSecrets } from "../mutations/old-secrets.ts";
 import { withState } from "../mutations/state.ts";
 import { STATE_ERRORS } from "../operations/error-codes.ts";
 import type { Ledger } from "../operations/ledger.ts";
@@ -102,7 +103,7 @@ export const showOperation: Command = withRun(
         const operation = await lookUp(store, id);
         const { command, input } = operation.header;
         const codec = new PageCodec("");
-        const [forward, undo] = await readJournal(store, operation, codec);
+        const [forward, undo] = await readJournal(withoutOldSecrets(store, run.call.tool), operation, codec);
         // The history outlives the commands that made it.
         const found = await findCommand(run.call.tool, command).catch(() => undefined);
         const declaration = (found?.command.declaration ?? {}) as AnyMutation;

@@ -16,7 +16,7 @@ import { Binding } from "./binding.ts";
 import type { AnyMutation } from "./declaration.ts";
 import { allowGaps } from "./gaps.ts";
 import { identify } from "./identify.ts";
-import { clearOldSecrets } from "./old-secrets.ts";
+import { clearOldSecrets, withoutOldSecrets } from "./old-secrets.ts";
 import { inFolderOf, type RunState, withState } from "./state.ts";
 
 async function draftPlan(binding: Binding, input: unknown): Promise<Draft> {
@@ -78,7 +78,8 @@ export async function changingState<Result>(run: Run, work: (state: RunState) =>
   const { tool, options, secrets } = run.call;
   try {
     return await withState(run, async (state) => {
-      if (!options.dryRun) await clearOldSecrets(state.store, tool);
+      if (options.dryRun) return work({ ...state, store: withoutOldSecrets(state.store, tool) });
+      await clearOldSecrets(state.store, tool);
       return work(state);
     });
   } catch (error) {

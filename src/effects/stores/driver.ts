@@ -51,7 +51,7 @@ export function damaged(place: string, reason: string, cause?: unknown): Failure
 export function unavailable(place: string, reason: string, cause?: unknown): Failure {
   return stepFailure("STATE_UNAVAILABLE", "Cannot use the state in {place}: {reason}", {
     values: { place, reason },
-    hint: "SOBRE_STATE names the state folder or a postgres:// URL.",
+    hint: "Try again once that is mended. SOBRE_STATE says where the state is kept.",
     cause,
   });
 }

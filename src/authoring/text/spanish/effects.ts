@@ -79,8 +79,8 @@ export default {
   "Forget operations that have ended, with their keys and all that undo needs":
     "Olvida las operaciones terminadas, con sus claves y lo necesario para deshacerlas",
   "Cannot use the state in {place}: {reason}": "No se puede usar el estado de {place}: {reason}",
-  "SOBRE_STATE names the state folder or a postgres:// URL.":
-    "SOBRE_STATE indica la carpeta de estado o una URL postgres://.",
+  "Try again once that is mended. SOBRE_STATE says where the state is kept.":
+    "Reintenta cuando esté resuelto. SOBRE_STATE indica dónde se guarda el estado.",
   "SOBRE_STATE must name a folder or a postgres:// URL.": "SOBRE_STATE debe indicar una carpeta o una URL postgres://.",
   "The state in {place} is damaged and was left as it is: {reason}":
     "El estado de {place} está dañado y se ha dejado como estaba: {reason}",

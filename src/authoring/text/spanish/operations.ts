@@ -16,8 +16,8 @@ export default {
     "Se conservan las operaciones de otros usuarios y máquinas ({count}). --all-users las elimina también.",
   "This step needs a secret from an earlier run, and secrets are not kept.":
     "Este paso necesita un secreto de una ejecución anterior, y los secretos no se guardan.",
-  "Undo the operation, and run the command again with a new --operation-id.":
-    "Deshaz la operación y ejecuta de nuevo el comando con otro --operation-id.",
+  "Nothing can give the secret back, so make this change by other means.":
+    "Nada puede recuperar el secreto, así que haz este cambio por otros medios.",
   "A step failed, so the steps before it were undone.": "Un paso ha fallado, así que se han deshecho los anteriores.",
   "A step failed, and not all of the steps before it could be undone.":
     "Un paso ha fallado y no se han podido deshacer todos los anteriores.",
