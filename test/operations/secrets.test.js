@@ -75,6 +75,15 @@ test("a resumed step fails rather than act on a blank where a secret was", async
   assert.deepEqual(used, [KEY, 7]);
 });
 
+test("a dry run foresees that a resume or an undo has lost its secret", async (t) => {
+  const resumed = createTool(t, { ...ways["a step"], repeatable: true });
+  await resumed.crash(beforeStep(1));
+  assert.match((await resumed.run([...GO, "--dry-run"])).error.message, /needs a secret/);
+  const undone = createTool(t, { ...ways["an outcome"], undo: (_, { key }) => ({ revoke: key }) });
+  await undone.run();
+  assert.match((await undone.run(["operations", "undo", "k", "--json", "--dry-run"])).error.message, /needs a secret/);
+});
+
 test("a plan's digest is the same whatever the password, and differs with the rest", async (t) => {
   const input = v.object({ url: v.optional(v.string()), token: v.optional(v.string()) });
   const flags = { url: { env: "URL" }, token: { secret: true, env: "TOKEN" } };

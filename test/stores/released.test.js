@@ -35,10 +35,10 @@ it("neither shows nor keeps the secret of a step that never ran", async (t) => {
   const { state, everything } = unpack(t, "unrun");
   const run = (...args) => runJson(join(released, "resetter.js"), args, { env: { SOBRE_STATE: state } });
   assert.match(everything(), /made-up-secret/);
-  for (const args of [["show"], ["resume", "--dry-run"]]) {
-    assert.match(JSON.stringify((await run("operations", ...args, "unrun")).data), /\[redacted]/);
+  assert.equal((await run("operations", "show", "unrun")).data.steps[0].step, '{"password":"[redacted]"}');
+  for (const flags of [["--dry-run"], []]) {
+    assert.equal((await run("operations", "resume", "unrun", ...flags)).error.code, "STEP_CONFLICT");
   }
-  assert.equal((await run("operations", "resume", "unrun")).error.code, "STEP_CONFLICT");
   assert.doesNotMatch(everything(), /made-up-secret/);
 });
 

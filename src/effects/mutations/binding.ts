@@ -147,6 +147,10 @@ export class Binding {
       if (this.#outputSecrets?.mayBeInSteps && lostSecret(step)) throw secretGone();
       return step;
     };
+    const checkIsWhole = (step: unknown): "pending" => {
+      whole(step);
+      return "pending";
+    };
     return {
       apply: async (step, turn, watch) => {
         this.#applying = { key: turn.key, watch };
@@ -157,6 +161,7 @@ export class Binding {
         }
       },
       check: declaration.check && ((step, turn) => declaration.check?.(whole(step), this.#stepContext(turn)) as never),
+      checkIsWhole: this.#outputSecrets?.mayBeInSteps ? checkIsWhole : undefined,
       abandon: (step, turn) => declaration.abandon?.(step, this.#stepContext(turn)),
       checkAbandon: (step, turn) => declaration.checkAbandon?.(step, this.#stepContext(turn)),
       touches: declaration.touches && ((step) => declaration.touches?.(step) ?? {}),

@@ -10,6 +10,7 @@ export const lostSecret = (value: unknown): boolean => leavesOf(value).some((lea
 export const secretGone = (): Failure =>
   stepFailure("STEP_CONFLICT", "This step needs a secret from an earlier run, and secrets are not kept.", {
     hint: "Nothing can give the secret back, so make this change by other means.",
+    details: { lostSecret: true },
   });
 
 /** Reading a text that lost a secret throws. The rest of the outcome can be used. */

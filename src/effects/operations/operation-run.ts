@@ -24,6 +24,8 @@ export type Watch = <Result>(program: () => Promise<Result>) => Promise<Result>;
 export interface Handlers {
   apply(step: unknown, turn: Turn, watch: Watch): unknown;
   check: ((step: unknown, turn: Turn) => StepState | Promise<StepState>) | undefined;
+  /** For steps that have no `check`, and may have lost a secret: throws if this one has. */
+  checkIsWhole: ((step: unknown) => "pending") | undefined;
   abandon(step: unknown, turn: Turn): unknown;
   checkAbandon(step: unknown, turn: Turn): string | undefined | Promise<string | undefined>;
   touches: ((step: unknown) => Touched) | undefined;

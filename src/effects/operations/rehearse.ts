@@ -12,7 +12,8 @@ import type { OperationRun } from "./operation-run.ts";
  * checked, because the others depend on its effects.
  */
 export async function foresee(run: OperationRun, phase: Phase, due: Due): Promise<Map<number, SavedFailure>> {
-  const { check, independent } = run.handlers;
+  const { independent } = run.handlers;
+  const check = run.handlers.check ?? run.handlers.checkIsWhole;
   const { ledger } = phase;
   const failures = new Map<number, SavedFailure>();
   if (!check) return failures;

@@ -17,7 +17,7 @@ import type { Operation } from "./store.ts";
 function refuseToDestroy(run: OperationRun, foreseen: readonly SavedFailure[], skipConflicts: boolean): void {
   const { independent } = run.handlers;
   if (foreseen.length === 0 || (skipConflicts && independent)) return;
-  const other = foreseen.find(({ code }) => code !== "STEP_CONFLICT");
+  const other = foreseen.find(({ code, options }) => code !== "STEP_CONFLICT" || Object(options.details).lostSecret);
   if (other) throw reviveFailure(other);
   for (const failure of foreseen) run.warnOf(failure);
   throw stepFailure("STEP_CONFLICT", "Nothing was undone, because that would destroy changes made since.", {
