@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { list, query } from "sobre";
 import { runTool } from "sobre/testing";
 import * as v from "valibot";
-import { Secrets } from "../../build/authoring/run/secrets.js";
+import { Secrets } from "../../build/foundations/secrets/secrets.js";
 import { assertEnvelope, assertStream } from "../support/contract.js";
 import { echo, json, toolOf } from "./support.js";
 

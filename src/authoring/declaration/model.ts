@@ -3,11 +3,11 @@
 import type { Envelope, Json } from "../../foundations/contract/envelope.ts";
 import type { CommandManifest, Effect, Manifest } from "../../foundations/contract/manifest.ts";
 import type { WorkerCall } from "../../foundations/contract/worker.ts";
+import type { Secrets } from "../../foundations/secrets/secrets.ts";
 import type { Context } from "../run/context.ts";
 import type { GuardLevel, Host, Stdio } from "../run/host.ts";
 import type { Lifetime } from "../run/lifetime.ts";
 import type { RunOptions } from "../run/options.ts";
-import type { Secrets } from "../run/secrets.ts";
 import type { Sink } from "../run/sink.ts";
 import type { Translate, Translations } from "../text/translate.ts";
 import type { AnyDeclaration, Schema } from "./declaration.ts";

@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
+import { Secrets } from "../../foundations/secrets/secrets.ts";
 import { toFailure } from "../run/failures.ts";
 import type { RunOptions } from "../run/options.ts";
-import { Secrets } from "../run/secrets.ts";
 import { writeFully } from "./descriptors.ts";
 import { claimOutput } from "./early-output.ts";
 

@@ -4,8 +4,8 @@ import type { EnvelopeError, Json } from "../../foundations/contract/envelope.ts
 import { type Failure, failure } from "../../foundations/contract/failure.ts";
 import { homeFolder } from "../../foundations/disk/user-folders.ts";
 import { visible } from "../../foundations/display/visible.ts";
+import { escapeRegExp } from "../../foundations/secrets/secrets.ts";
 import type { Channel } from "../run/host.ts";
-import { escapeRegExp } from "../run/secrets.ts";
 import { maxOutputOf, type Subject } from "./subject.ts";
 
 /** Reports that the ending itself could not be written. */

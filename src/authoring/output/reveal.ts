@@ -1,6 +1,6 @@
 import type { ByteSink } from "../../foundations/codec/byte-sink.ts";
 import { encodeJson } from "../../foundations/codec/writer.ts";
-import { MASK } from "../run/secrets.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 
 type Fields = Record<string, unknown> | undefined;
 

@@ -1,6 +1,6 @@
+import type { Secrets } from "../../foundations/secrets/secrets.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { RunOptions } from "./options.ts";
-import type { Secrets } from "./secrets.ts";
 
 export type GuardLevel = "light" | "watchdog" | "supervisor";
 

@@ -1,6 +1,7 @@
 import { mapStrings } from "../../foundations/codec/plain-data.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { visible } from "../../foundations/display/visible.ts";
-import { escapeRegExp, MASK } from "../run/secrets.ts";
+import { escapeRegExp } from "../../foundations/secrets/secrets.ts";
 import type { TextView } from "./data-text.ts";
 
 /** Each costs one search of the view's text. */

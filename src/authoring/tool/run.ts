@@ -1,4 +1,5 @@
 import { fill } from "../../foundations/contract/failure.ts";
+import { Secrets } from "../../foundations/secrets/secrets.ts";
 import type { Invocation, ToolSettings } from "../declaration/model.ts";
 import type { Outcome } from "../output/outcome.ts";
 import { Output } from "../output/output.ts";
@@ -7,7 +8,6 @@ import { cancellation, toFailure } from "../run/failures.ts";
 import type { Host, Overseen } from "../run/host.ts";
 import { type Ending, Lifetime } from "../run/lifetime.ts";
 import type { RunOptions } from "../run/options.ts";
-import { Secrets } from "../run/secrets.ts";
 
 /** The two parts of a run that exist before anything is known of its command. */
 export interface Frame {

@@ -3,7 +3,6 @@ import fs from "node:fs";
 import { encodePath, isWithin, pathFields, pathOf } from "../../foundations/disk/paths.ts";
 import { hasStamp } from "../../foundations/disk/stamps.ts";
 import { exactEntry, removeTree } from "../../foundations/disk/trees.ts";
-import { mayBePartial } from "../operations/partial-steps.ts";
 import { about, codeOf, explain } from "./errors.ts";
 import { makeFoldersAbove, removeFoldersAbove, syncFolderOf } from "./folders.ts";
 import type { Handler } from "./handler.ts";
@@ -77,7 +76,7 @@ const remainderOf = ({ tree }: TreeStep, ctx: FileContext): Rearrangement => wit
 function partsToLeave(step: TreeStep, ctx: FileContext): Set<Part> {
   const { tree } = step;
   const left = leftOutSoFar(tree, ctx);
-  if (!mayBePartial(step) || exactEntry(keptOf(ctx)) || isStray(pathOf("base", tree), tree)) return left;
+  if (!ctx.skipConflicts || exactEntry(keptOf(ctx)) || isStray(pathOf("base", tree), tree)) return left;
   if (!tree.divisible && !exactEntry(holdOf(tree, ctx))) return left;
   return new Set([...left, ...toLeaveOut(without(tree, left), ctx)]);
 }

@@ -185,7 +185,7 @@ export class Binding {
   }
 
   #stepContext(turn: Turn): StepContext<string> {
-    const { uid, key, attempted, ledger, notices } = turn;
+    const { uid, key, attempted, skipConflicts, ledger, notices } = turn;
     const progress = (completed: number, total?: number): void => {
       if (ledger.steps.length > 1) return;
       this.#stepCompleted = Math.floor(completed);
@@ -194,7 +194,7 @@ export class Binding {
     this.#vault ??= vaultOf(this.#state.folder, uid);
     const secrets = this.#secrets as StepContext["secrets"];
     const { boundary } = this.#state;
-    const own = { key, attempted, secrets, vault: this.#vault, boundary, [TURN]: turn };
+    const own = { key, attempted, skipConflicts, secrets, vault: this.#vault, boundary, [TURN]: turn };
     const context = Object.assign(this.#context(notices, progress), own);
     // A middleware may have added an `outcomes` of its own.
     if (!("outcomes" in context)) Object.defineProperty(context, "outcomes", OUTCOMES);

@@ -19,6 +19,8 @@ export interface StepContext<Code extends string = never, Secret extends string 
   readonly key: string;
   /** An earlier attempt may have begun this step. */
   readonly attempted: boolean;
+  /** An undo has `--skip-conflicts`, so a step that makes many changes may leave out those that are in conflict. */
+  readonly skipConflicts: boolean;
   /** The outcomes of the earlier steps, in the plan's order, with each step of a group counted. They survive a resume. */
   // biome-ignore lint/suspicious/noExplicitAny: their type is inferred from `apply`, so it cannot also be given to it
   readonly outcomes: readonly any[];

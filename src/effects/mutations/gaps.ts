@@ -1,6 +1,6 @@
 // Data with gaps: a dry run lacks what only the real run knows, and the journal lacks secrets.
 import type { Run } from "../../authoring/declaration/model.ts";
-import { MASK } from "../../authoring/run/secrets.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { withoutUnknown } from "../../foundations/schema/optional.ts";
 import { placeOf } from "../../foundations/schema/place.ts";

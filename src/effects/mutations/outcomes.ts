@@ -1,6 +1,7 @@
 // The journalled values that a step can read. The journal omits secrets, so a step that needs one must fail.
-import { MASK } from "../../authoring/run/secrets.ts";
+
 import type { Failure } from "../../foundations/contract/failure.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { stepFailure } from "../operations/failures.ts";
 import type { Ledger } from "../operations/ledger.ts";
 import { leavesOf } from "./leaves.ts";

@@ -1,6 +1,6 @@
 // Keeping the secret fields of a command's data out of its journal, whichever step or outcome they come from.
 import type { Command } from "../../authoring/declaration/model.ts";
-import { MASK } from "../../authoring/run/secrets.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
 import { isObject } from "../../foundations/schema/keywords.ts";
 import { type Place, placeOf } from "../../foundations/schema/place.ts";
 import { secretsIn } from "../../foundations/schema/values.ts";

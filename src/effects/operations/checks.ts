@@ -16,6 +16,8 @@ export interface Phase {
   /** The prefix of each step's key. */
   uid: string;
   undoing: boolean;
+  /** Set once an undo has `--skip-conflicts` and has been foreseen. */
+  skipConflicts?: boolean;
 }
 
 export interface StepFinding {
@@ -24,11 +26,16 @@ export interface StepFinding {
   message?: string;
 }
 
-export function turnOf({ ledger, uid, undoing }: Phase, index: number, attempted: boolean): Turn {
+export function turnOf(
+  { ledger, uid, undoing, skipConflicts = false }: Phase,
+  index: number,
+  attempted: boolean,
+): Turn {
   return {
     uid,
     key: `${uid}-${undoing ? 1 : 0}-${index + 1}`,
     attempted,
+    skipConflicts,
     ledger,
     index,
     notices: [],

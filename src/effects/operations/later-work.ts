@@ -3,7 +3,6 @@ import { findingOf, type Phase, turnOf } from "./checks.ts";
 import { commandFor, stepFailure } from "./failures.ts";
 import { type Due, type SavedFailure, saveFailure } from "./ledger.ts";
 import type { OperationRun } from "./operation-run.ts";
-import { allowPartial } from "./partial-steps.ts";
 import { foresee } from "./rehearse.ts";
 
 /** `reason` says what has changed. */
@@ -28,9 +27,8 @@ export async function foreseeUndo(
 ): Promise<Map<number, SavedFailure>> {
   const whole = await foresee(run, back, due);
   if (!skipConflicts && (whole.size === 0 || run.handlers.independent)) return whole;
-  allowPartial(back.ledger.steps, true);
-  const remaining = whole.size > 0 ? await foresee(run, back, due) : whole;
-  if (!skipConflicts) allowPartial(back.ledger.steps, false);
+  const remaining = whole.size > 0 ? await foresee(run, { ...back, skipConflicts: true }, due) : whole;
+  back.skipConflicts = skipConflicts;
   for (const [index, { options }] of whole) {
     if (remaining.has(index)) continue;
     const values = { step: run.handlers.label(back.ledger.steps[index]), reason: `${options.values?.reason ?? ""}` };

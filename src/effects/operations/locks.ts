@@ -1,6 +1,7 @@
 // Which locks exclude each other. An absolute path covers what is inside it, and any other name covers itself.
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { escapeRegExp, MASK } from "../../authoring/run/secrets.ts";
+import { MASK } from "../../foundations/contract/revealed.ts";
+import { escapeRegExp } from "../../foundations/secrets/secrets.ts";
 import { realPath } from "./identity.ts";
 import type { Touched } from "./steps.ts";
 import type { Locks } from "./store.ts";

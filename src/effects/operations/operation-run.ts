@@ -10,6 +10,7 @@ export interface Turn {
   uid: string;
   key: string;
   attempted: boolean;
+  skipConflicts: boolean;
   /** The plan that the step is in, and its place there. */
   ledger: Ledger;
   index: number;

@@ -1,5 +1,5 @@
-import type { Secrets, StreamRedactor } from "../../authoring/run/secrets.ts";
 import { Excerpt } from "../../foundations/process/excerpt.ts";
+import type { Secrets, StreamRedactor } from "../../foundations/secrets/secrets.ts";
 
 /** A command's stdout or stderr. Secrets are masked first, so that the cut of a long text cannot leave half of one. */
 export class Channel {

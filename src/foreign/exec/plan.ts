@@ -1,12 +1,12 @@
 // From a command line to the plan that applies what it did.
 import { type BigIntStats, realpathSync, statSync } from "node:fs";
-import { Secrets } from "../../authoring/run/secrets.ts";
 import { filePlan, type TreeStep } from "../../effects/files/index.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { isWithin, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry, visitUnder } from "../../foundations/disk/trees.ts";
 import { type Confinement, hiddenPaths, runStaged, type StagedRun } from "../../foundations/sandbox/index.ts";
+import { Secrets } from "../../foundations/secrets/secrets.ts";
 import type { Plan } from "../../index.ts";
 import { listChanges } from "./changes.ts";
 import { Channel } from "./channel.ts";

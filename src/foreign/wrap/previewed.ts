@@ -117,6 +117,7 @@ function stepsOf(program: Program): StepHandlers<Step, unknown, string> {
       throw ctx.error("SANDBOX_UNAVAILABLE", "This ran without a sandbox, so it cannot be undone.");
     },
     abandon: (step, ctx) => step.kind === "run" || files.abandon?.(step, ctx),
+    checkAbandon: (step, ctx) => (step.kind === "run" ? undefined : files.checkAbandon?.(step, ctx)),
     stash: (step, ctx) => step.kind === "run" || files.stash?.(step, ctx),
     touches: (step) => (step.kind === "run" ? {} : (files.touches?.(step) ?? {})),
     label: (step) => (step.kind === "run" ? labelOfRun(step) : (files.label?.(step) ?? step.kind)),

@@ -1,8 +1,6 @@
-import { MASK } from "../../foundations/contract/revealed.ts";
+import { MASK } from "../contract/revealed.ts";
 import { sieveFor } from "./sieve.ts";
 import { spellingsOf } from "./spellings.ts";
-
-export { MASK };
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
