@@ -28,7 +28,7 @@ export interface Merge {
   /** What is deleted, or replaced by an addition. */
   remove: readonly string[];
   rename: readonly Renaming[];
-  /** For folders that stay, parents first. Undo also gives each its modification time back. */
+  /** For folders and files that stay, parents first. Undo also gives each folder its modification time back. */
   adjust: readonly (Settings & { path: string })[];
 }
 

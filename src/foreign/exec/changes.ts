@@ -2,7 +2,7 @@
 import type { BigIntStats } from "node:fs";
 import { type Merge, pathFields } from "../../effects/files/index.ts";
 import { stampOf } from "../../foundations/disk/stamps.ts";
-import { exactEntry, namesIn, visitUnder, withRights } from "../../foundations/disk/trees.ts";
+import { exactEntry, namesIn, visitFrom, withRights } from "../../foundations/disk/trees.ts";
 import type { ExecContext } from "./errors.ts";
 import { areAlike, isRealChange } from "./merge.ts";
 import {
@@ -24,7 +24,7 @@ export interface Listed {
   change: Change;
   before?: FoundEntry | undefined;
   after?: FoundEntry | undefined;
-  /** The mode that a folder gets. */
+  /** The mode that a folder, or a file that stays in place, gets. */
   mode?: number | undefined;
   /** It moves with a renamed folder. */
   implied?: boolean;
@@ -59,11 +59,7 @@ function stagedEntries({ tree, staged }: Folders, paths: readonly string[]): Map
 function realEntries(root: string, paths: readonly string[]): Map<string, FoundEntry> {
   const found = new Map<string, FoundEntry>();
   const add = (at: string, entry: BigIntStats): unknown => found.set(at.slice(root.length + 1), { at, entry });
-  for (const at of paths.map((path) => `${root}/${path}`)) {
-    const entry = exactEntry(at);
-    if (entry) add(at, entry);
-    if (entry?.isDirectory()) visitUnder(at, add);
-  }
+  for (const path of paths) visitFrom(`${root}/${path}`, add);
   return found;
 }
 
@@ -120,7 +116,8 @@ export function listChanges(merge: Merge, folders: Folders, ctx: ExecContext): L
     const at = `${root}/${adjustment.path}`;
     const before = { at, entry: exactEntry(at) as BigIntStats };
     if (!isRealChange(adjustment, before.entry)) continue;
-    listed.push({ change: changeOf("modify", adjustment.path || ".", before), before, mode: adjustment.mode });
+    const change = changeOf("modify", adjustment.path || ".", before);
+    listed.push({ change, before, after: before, mode: adjustment.mode });
   }
   return (listed.length > 0 ? listed : relinked).sort((a, b) => (a.change.path < b.change.path ? -1 : 1));
 }

@@ -5,9 +5,10 @@ import type { Merge } from "../../effects/files/index.ts";
 import { attributesOf } from "../../foundations/disk/attributes.ts";
 import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
-import { stampOf } from "../../foundations/disk/stamps.ts";
-import { exactEntry, readOnlyMode, renameEntry, visitUnder } from "../../foundations/disk/trees.ts";
+import { haveSameBytes, stampOf } from "../../foundations/disk/stamps.ts";
+import { exactEntry, readOnlyMode, renameEntry, visitFrom } from "../../foundations/disk/trees.ts";
 import type { Difference, StagedRun } from "../../foundations/sandbox/index.ts";
+import { SET_ID } from "./refusals.ts";
 
 type Adjustment = Merge["adjust"][number];
 
@@ -16,11 +17,20 @@ const isLinked = (entry: BigIntStats): boolean => !entry.isDirectory() && entry.
 const sameOwner = (a: BigIntStats, b: BigIntStats): boolean => !isRoot || (a.uid === b.uid && a.gid === b.gid);
 const millisecondsOf = ({ mtimeNs }: BigIntStats): number => Number(mtimeNs / 1000n) / 1000;
 
+const sameAttributes = (a: string, b: string): boolean => attributesOf(a).join() === attributesOf(b).join();
+
 /** For two entries that are not folders. */
 export function areAlike(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
   const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs && sameOwner(before, after);
-  const sameAttributes = (): boolean => attributesOf(real).join() === attributesOf(staged).join();
-  return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes") && sameAttributes();
+  return sameLook && stampOf(real, "bytes") === stampOf(staged, "bytes") && sameAttributes(real, staged);
+}
+
+/** A file that has only a new mode or owner can stay where it is. Any other is replaced, or is refused as an addition. */
+function canStay(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
+  const arePlain = [before, after].every((entry) => entry.isFile() && !(entry.mode & SET_ID));
+  const isOwn = isRoot || before.uid === after.uid;
+  const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs;
+  return arePlain && isOwn && sameLook && haveSameBytes(real, staged) && sameAttributes(real, staged);
 }
 
 /** Git has only renewed its cache, as `git status` does. */
@@ -36,9 +46,7 @@ function detailsOf(top: string): string | undefined {
     hasLinks ||= isLinked(entry);
     details.push(`${entry.mtimeNs} ${attributesOf(path)}`);
   }
-  const entry = exactEntry(top) as BigIntStats;
-  note(top, entry);
-  if (entry.isDirectory()) visitUnder(top, note);
+  visitFrom(top, note);
   return hasLinks ? undefined : details.join("\n");
 }
 
@@ -65,19 +73,33 @@ function findRenames(remove: string[], add: string[], root: string, tree: string
   });
 }
 
-function adjustmentOf(path: string, before: BigIntStats, after: BigIntStats, startedAt: bigint): Adjustment {
-  // A time from the command's own run differs in every run, and applying gives the folder a new one anyway.
-  const isFresh = after.mtimeNs >= startedAt && after.mtimeMs <= Date.now() + 1;
+function newSettings(path: string, old: BigIntStats, after: BigIntStats): Adjustment {
   return {
     path,
-    ...(before.mode !== after.mode && { mode: Number(after.mode) & 0o7777 }),
-    ...(!sameOwner(before, after) && { uid: Number(after.uid), gid: Number(after.gid) }),
-    ...(!isFresh && { mtimeMs: millisecondsOf(after) }),
+    ...(old.mode !== after.mode && { mode: Number(after.mode) & 0o7777 }),
+    ...(!sameOwner(old, after) && { uid: Number(after.uid), gid: Number(after.gid) }),
   };
 }
 
+const isOtherTime = (mtimeMs: number, entry: BigIntStats): boolean => Math.abs(mtimeMs - millisecondsOf(entry)) >= 1;
+
+/** Only what the command changed in the folder that it `found`: another program may have changed the rest since. */
+function folderAdjustment(
+  { path, found }: Difference,
+  before: BigIntStats,
+  after: BigIntStats,
+  startedAt: bigint,
+): Adjustment {
+  const settings = newSettings(path, found ?? before, after);
+  // A time from the command's own run differs in every run, and applying gives the folder a new one anyway.
+  const isFresh = after.mtimeNs >= startedAt && after.mtimeMs <= Date.now() + 1;
+  if (isFresh) return settings;
+  const isSet = isOtherTime(millisecondsOf(after), found ?? before);
+  return { ...settings, mtimeMs: millisecondsOf(isSet ? after : before) };
+}
+
 export function isRealChange({ mode, uid, mtimeMs }: Adjustment, before: BigIntStats): boolean {
-  return (mode ?? uid) !== undefined || (mtimeMs !== undefined && Math.abs(mtimeMs - millisecondsOf(before)) >= 1);
+  return (mode ?? uid) !== undefined || (mtimeMs !== undefined && isOtherTime(mtimeMs, before));
 }
 
 /** An ordinary user's sandbox knows only their main group. */
@@ -88,26 +110,30 @@ function keepGroup(staged: string, { before, after }: Difference): void {
 
 export function mergeOf({ differences, tree }: StagedRun, root: string, source: string, startedAt: bigint): Merge {
   const [remove, add]: [string[], string[]] = [[], []];
-  const folders = new Map<string, Adjustment>();
+  const staying = new Map<string, Adjustment>();
   for (const difference of differences) {
     const { path, before, after } = difference;
     if (before?.isDirectory() && after?.isDirectory()) {
-      folders.set(path, adjustmentOf(path, before, after, startedAt));
+      staying.set(path, folderAdjustment(difference, before, after, startedAt));
       continue;
     }
     const isAlone = before && after && !isLinked(before) && !isLinked(after);
     const [real, staged] = [`${root}/${path}`, `${tree}/${path}`];
     if (isAlone && areAlike(real, before, staged, after)) continue;
     if (isAlone && sameOwner(before, after) && isSameIndex(real, staged)) continue;
+    if (isAlone && canStay(real, before, staged, after)) {
+      staying.set(path, newSettings(path, before, after));
+      continue;
+    }
     if (before) remove.push(path);
     if (after) add.push(path);
     if (after) keepGroup(staged, difference);
   }
 
   const parents = new Set([...remove, ...add].map((path) => (path.includes("/") ? dirname(path) : "")).concat(""));
-  const adjust = [...new Set([...parents, ...folders.keys()])].sort().flatMap((path) => {
+  const adjust = [...new Set([...parents, ...staying.keys()])].sort().flatMap((path) => {
     const before = exactEntry(`${root}/${path}`) as BigIntStats;
-    const adjustment = folders.get(path) ?? { path, mtimeMs: millisecondsOf(before) };
+    const adjustment = staying.get(path) ?? { path, mtimeMs: millisecondsOf(before) };
     return parents.has(path) || isRealChange(adjustment, before) ? adjustment : [];
   });
   const rename = findRenames(remove, add, root, tree);

@@ -132,7 +132,7 @@ async function planAfresh(request: CommandRequest, ctx: ExecContext): Promise<Re
 
   // The copy of something that has gone since would bring it back.
   const gone = staged.differences.find(({ vanished }) => vanished);
-  if (gone) throw planChanged(`${gone.path} has been removed.`, ctx);
+  if (gone) throw planChanged(`${gone.path || root} has been removed or replaced.`, ctx);
   const merge = mergeOf(staged, root, `${folder}/pieces`, startedAt);
   const entries = new Map(staged.differences.map(({ path, after }) => [path, after]));
   const listed = listChanges(merge, { ...staged, root, staged: entries, hidden }, ctx);
@@ -160,6 +160,10 @@ function requireUntouched({ tree }: TreeStep, startedAt: bigint, isStamped: bool
     const entry = exactEntry(path);
     look(path, entry);
     if (entry?.isDirectory()) visitUnder(path, look);
+  }
+  for (const path of tree.adjustments.map((adjustment) => pathOf("path", adjustment))) {
+    const entry = exactEntry(path);
+    if (entry?.isFile()) look(path, entry);
   }
 }
 

@@ -16,7 +16,7 @@ export interface Folders extends Pick<StagedRun, "tree" | "method" | "isOthers">
 
 type Entries = ReadonlyMap<string, { at: string; entry: BigIntStats }>;
 
-const SET_ID = 0o6000n;
+export const SET_ID = 0o6000n;
 const isAccessList = (attribute: string): boolean => attribute.startsWith("system.posix_acl_access=");
 
 export function refuseUnsafe(merge: Merge, added: Entries, { root, hidden }: Folders, ctx: ExecContext): void {

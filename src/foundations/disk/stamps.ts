@@ -61,6 +61,18 @@ export function stampOf(
   return `${kind}:${hash.digest("base64url").slice(0, 27)}`;
 }
 
+/** Whether two regular files can be read, and hold the same bytes. */
+export function haveSameBytes(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((path) =>
+    unlessUnreadable(() => {
+      const hash = createHash("sha256");
+      addContent(path, exactEntry(path) as BigIntStats, "bytes", hash);
+      return hash.digest("hex");
+    }),
+  );
+  return first !== undefined && first === second;
+}
+
 export const kindOfStamp = (stamp: string): StampKind => stamp.slice(0, stamp.indexOf(":")) as StampKind;
 
 export const hasStamp = (path: string, stamp: string): boolean => stampOf(path, kindOfStamp(stamp)) === stamp;

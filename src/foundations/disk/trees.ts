@@ -28,6 +28,13 @@ export function visitUnder(folder: string, visit: (path: string, entry: BigIntSt
   }
 }
 
+/** Visits what is at a path, if anything is, and then everything under it. */
+export function visitFrom(path: string, visit: (path: string, entry: BigIntStats) => void): void {
+  const entry = exactEntry(path);
+  if (entry) visit(path, entry);
+  if (entry?.isDirectory()) visitUnder(path, visit);
+}
+
 /** Unlike `rm`, it also removes folders whose modes shut their owner out. */
 export function removeTree(path: string): void {
   const entry = exactEntry(path);

@@ -1,8 +1,8 @@
 // Where a staged tree departs from its root.
 import { type BigIntStats, chmodSync } from "node:fs";
 import { encodePath } from "../disk/paths.ts";
-import { exactEntry, namesIn, visitUnder } from "../disk/trees.ts";
-import { inside, type Staging } from "./staging.ts";
+import { exactEntry, namesIn, visitFrom, visitUnder } from "../disk/trees.ts";
+import { identityOf, inside, type Staging } from "./staging.ts";
 
 /**
  * A path that the command wrote to, made or removed. A folder that is new or gone is one difference, with none for
@@ -15,7 +15,9 @@ export interface Difference {
   before: BigIntStats | undefined;
   /** What the command left there. */
   after: BigIntStats | undefined;
-  /** Another program removed it from the root while the command ran. */
+  /** For a folder that is on both sides: what the root had when the command started, if that is known. */
+  found?: BigIntStats | undefined;
+  /** Another program removed it from the root while the command ran, or put another folder in its place. */
   vanished?: true;
 }
 
@@ -33,6 +35,20 @@ function linkedToNewFolders(linked: Difference[], differences: Difference[], tre
   return linked.filter(({ after }) => inodes.has(after?.ino));
 }
 
+function hasVanished(path: string, before: BigIntStats | undefined, staging: Staging): boolean {
+  if (!before) return staging.had(path);
+  const found = staging.folderAt(path);
+  return found !== undefined && identityOf(found) !== identityOf(before);
+}
+
+function isTouchedWithin(path: string, { tree, isUntouched }: Staging): boolean {
+  let isTouched = false;
+  visitFrom(`${tree}/${path}`, (staged, entry) => {
+    isTouched ||= !isUntouched(staged.slice(tree.length + 1), entry);
+  });
+  return isTouched;
+}
+
 export function compare(root: string, staging: Staging, hidden: readonly string[]): Difference[] {
   const differences: Difference[] = [];
   const linked: Difference[] = [];
@@ -48,8 +64,12 @@ export function compare(root: string, staging: Staging, hidden: readonly string[
       return;
     }
     const before = exactEntry(real);
-    const vanished = !before && staging.had(path) && { vanished: true as const };
-    if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after, ...vanished });
+    if (hasVanished(path, before, staging)) {
+      if (isTouchedWithin(path, staging)) differences.push({ path, before, after, vanished: true });
+      return;
+    }
+    const found = staging.folderAt(path);
+    if (!untouched) differences.push({ path, before, after: isWhiteout(after) ? undefined : after, found });
     if (!before?.isDirectory() || !after.isDirectory()) return;
     if ((after.mode & 0o700n) !== 0o700n) chmodSync(encodePath(staged), Number(after.mode | 0o700n));
     const names = namesIn(staged);

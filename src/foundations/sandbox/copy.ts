@@ -1,10 +1,10 @@
 // Staging on a whole copy of the root, which behaves in every way as the root would.
 import { type BigIntStats, chmodSync, lchownSync, mkdirSync, statfsSync } from "node:fs";
 import { encodePath } from "../disk/paths.ts";
-import { exactEntry, visitUnder } from "../disk/trees.ts";
+import { exactEntry, visitFrom, visitUnder } from "../disk/trees.ts";
 import { type Confinement, confine } from "./confine.ts";
 import { sandboxError } from "./errors.ts";
-import type { Staging } from "./staging.ts";
+import { identityOf, type Staging } from "./staging.ts";
 
 /** What the command could not have read, and the devices that stand in for hidden files. */
 const HARMLESS = /: Permission denied$|cannot create special file|^$/;
@@ -18,7 +18,6 @@ const copyFailed = (root: string, reason: string): Error =>
     hint: "Name a smaller folder with --root, or move the cache folder with XDG_CACHE_HOME.",
   });
 
-const identityOf = ({ ino, birthtimeNs }: BigIntStats): string => `${ino} ${birthtimeNs} `;
 const markOf = (entry: BigIntStats): string => `${identityOf(entry)}${entry.ctimeNs} ${entry.mtimeNs}`;
 
 /**
@@ -37,8 +36,7 @@ function restoreGroups(root: string, tree: string): Set<string> {
     const lostMode = original.isDirectory() && copy.isDirectory() && original.mode !== copy.mode;
     if (lostMode) chmodSync(encodePath(path), Number(original.mode) & 0o7777);
   }
-  restore(tree, exactEntry(tree) as BigIntStats);
-  visitUnder(tree, restore);
+  visitFrom(tree, restore);
   return others;
 }
 
@@ -77,6 +75,8 @@ async function copyRoot(root: string, tree: string, { hostEnv, hidden, signal }:
 export async function copyStaging(root: string, folder: string, options: Confinement): Promise<Staging> {
   const tree = `${folder}/tree`;
   mkdirSync(tree);
+  const folders = new Map<string, BigIntStats>();
+  visitFrom(root, (path, entry) => entry.isDirectory() && folders.set(path.slice(root.length + 1), entry));
   await whileThereIsRoom(root, tree, (full) => {
     const signal = options.signal ? AbortSignal.any([options.signal, full]) : full;
     return copyRoot(root, tree, { ...options, signal });
@@ -90,6 +90,7 @@ export async function copyStaging(root: string, folder: string, options: Confine
     additions: { mounts: ["--bind", tree, root] },
     isUntouched: (path, entry) => marks.get(path) === markOf(entry),
     had: (path) => marks.has(path),
+    folderAt: (path) => folders.get(path),
     isOthers: (entry) => others.has(identityOf(entry)),
     removedFrom: (folders) =>
       [...marks.keys()].filter((path) => {

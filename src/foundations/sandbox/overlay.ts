@@ -25,13 +25,13 @@ const sharedFolders = (differences: readonly Difference[]): Difference[] =>
   differences.filter(({ before, after }) => before?.isDirectory() && after?.isDirectory());
 
 /**
- * What looks new may have been made from a file that another program has since removed, and would bring it back. An
- * overlay cannot tell, unless the real folder is unchanged since `startedAt`.
+ * Whether another program has changed a folder that the command worked in. An overlay cannot tell what that folder was
+ * like before. The root's own settings are known, but what looks new there may be made from a file that has since gone.
  */
-export function mayRevive(differences: readonly Difference[], startedAt: bigint): boolean {
+export function wasDisturbed(differences: readonly Difference[], startedAt: bigint): boolean {
   const changed = sharedFolders(differences).filter(({ before }) => before && before.ctimeNs > startedAt);
-  const folders = new Set(changed.map(({ path }) => path || "."));
-  return folders.size > 0 && differences.some(({ path, before }) => !before && folders.has(dirname(path)));
+  if (changed.some(({ path }) => path !== "")) return true;
+  return changed.length > 0 && differences.some(({ path, before }) => !before && dirname(path) === ".");
 }
 
 function isSharedWithUser(path: string | Buffer): boolean {
@@ -63,11 +63,11 @@ export function overlayStaging(root: string, folder: string, tracesWrites: boole
   const [tree, work] = [`${folder}/tree`, `${folder}/work`];
   for (const made of [tree, work]) mkdirSync(made);
   // The overlay's top folder shows the attributes of `tree`.
-  const { mode, uid, gid, atime, mtimeMs } = statSync(root);
-  chownSync(tree, uid, gid);
+  const top = statSync(root, { bigint: true });
+  chownSync(tree, Number(top.uid), Number(top.gid));
   copyAttributes(root, tree);
-  chmodSync(tree, mode);
-  utimesSync(tree, atime, mtimeMs / 1000);
+  chmodSync(tree, Number(top.mode));
+  utimesSync(tree, top.atime, Number(top.mtimeNs) / 1e9);
   const mounts = ["--overlay-src", root, "--overlay", tree, work, root];
 
   /** A removal leaves a whiteout, which `compare` finds, unless a folder above it was removed and made again. */
@@ -87,6 +87,7 @@ export function overlayStaging(root: string, folder: string, tracesWrites: boole
     additions,
     isUntouched: () => false,
     had: () => false,
+    folderAt: (path) => (path === "" ? top : undefined),
     isOthers: () => false,
     removedFrom,
   };

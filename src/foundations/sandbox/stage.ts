@@ -9,7 +9,7 @@ import { type Confinement, confine } from "./confine.ts";
 import { copyStaging } from "./copy.ts";
 import { discardedFolders, type Leftover, leftoversIn } from "./discarded.ts";
 import { sandboxError } from "./errors.ts";
-import { mayHaveRefused, mayRevive, overlayStaging, partsHardLinks, suitsOverlay } from "./overlay.ts";
+import { mayHaveRefused, overlayStaging, partsHardLinks, suitsOverlay, wasDisturbed } from "./overlay.ts";
 import { clearMarks, UnreadableMarks } from "./overlay-marks.ts";
 import { isFull, noRoom, ranOutOfRoom, usableBytes } from "./room.ts";
 import type { Staging } from "./staging.ts";
@@ -141,7 +141,7 @@ async function runOnOverlay(
     const outside = discardedFolders(hostEnv).filter((discarded) => !isWithin(discarded, root));
     if (wasHindered(folder, ending.errors, outside)) return undefined;
     const differences = compare(root, staging, hidden);
-    if (differences.some(partsHardLinks) || mayRevive(differences, startedAt)) return undefined;
+    if (differences.some(partsHardLinks) || wasDisturbed(differences, startedAt)) return undefined;
     if (!tracesWrites && mayHaveRefused(root, differences)) {
       startAgain(options);
       return await runOnOverlay(argv, options, hidden, true);

@@ -11,10 +11,15 @@ export interface Staging {
   isUntouched(path: string, entry: BigIntStats): boolean;
   /** Whether the root is known to have had this path when the command started. */
   had(path: string): boolean;
+  /** The root's own folder at this path as it was when the command started, if that is known. */
+  folderAt(path: string): BigIntStats | undefined;
   /** Whether an entry of `tree` is the user's copy of what belongs to another. */
   isOthers(entry: BigIntStats): boolean;
   /** What is gone from these folders, each given with the names that it has in `tree`. Parents come first. */
   removedFrom(folders: ReadonlyMap<string, ReadonlySet<string>>): string[];
 }
+
+/** The number of an inode is used again once its file is gone. */
+export const identityOf = ({ ino, birthtimeNs }: BigIntStats): string => `${ino} ${birthtimeNs} `;
 
 export const inside = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`);
