@@ -87,7 +87,9 @@ test("a built file works alone", async (t) => {
   await t.test("or says what keeps it from loading SQLite", { skip: hasSqlite && "Node.js has its own" }, async () => {
     const other = join(cwd, "foreign");
     writeFileSync(other, readFileSync(file, "utf8").replace(`"${native}"`, '"@libsql/another-system"'));
-    assert.match((await runJson(other, ["jot", "tea"], options)).error.message, /needs SQLite/);
+    const { error } = await runJson(other, ["jot", "tea"], options);
+    assert.match(error.message, /needs SQLite/);
+    assert.deepEqual([error.code, error.retryable], ["STATE_UNSUPPORTED", false]);
     assert.match((await run(["jot", "tea"], { TMPDIR: join(cwd, "absent") })).error.message, /temporary folder/);
   });
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { Failure } from "../../foundations/contract/failure.ts";
-import { stateLost } from "../operations/failures.ts";
+import { stateLost, stepFailure } from "../operations/failures.ts";
 import { Sqlite } from "../sqlite/connection.ts";
 import {
   ADD_PAGE,
@@ -180,7 +180,10 @@ export class SqliteDriver implements Driver {
     if (error instanceof Failure) return error;
     const { code = "", message } = error as NodeJS.ErrnoException;
     // A system error's message ends with the full path.
-    const reason = message.replace(/, \w+ '.*/s, "");
+    let reason = message.replace(/, \w+ '.*/s, "");
+    if (code === "MODULE_NOT_FOUND") return stepFailure("STATE_UNSUPPORTED", "{reason}", { values: { reason } });
+    // SQLite says no more than "disk I/O error" when it meets a full disk in a sync, or a quota.
+    if (code.startsWith("SQLITE_IOERR")) reason += ". The disk may be full, or over its quota.";
     if (this.#committed) return stateLost(reason, error);
     const broken = error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(code);
     return (broken ? damaged : unavailable)(this.#place, reason, error);

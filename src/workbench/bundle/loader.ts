@@ -90,9 +90,8 @@ export function loader({ entry, engine, parts }: Contents, knownPath: string | u
       return outside()(id);
     } catch (cause) {
       if (!/^@?libsql\b/.test(id)) throw cause;
-      throw new Error("This tool needs SQLite. Run it with Node.js 22.16, 24 or later, or install libsql beside it.", {
-        cause,
-      });
+      const message = "This tool needs SQLite. Run it with Node.js 22.16, 24 or later, or install libsql beside it.";
+      throw Object.assign(new Error(message, { cause }), { code: "MODULE_NOT_FOUND" });
     }
   }
 
