@@ -44,3 +44,30 @@ test("a form approves the changes that it showed, although the command would mak
   assert.match((await call("shell_run", { command: STAMP })).text, /ok: true/);
   assert.ok(questions[0].includes(readFileSync(join(cwd, "work/stamp"), "utf8").trim()));
 });
+
+test("what is replaced by a rename, or by an entry of another type, counts as deleted", { skip }, async (t) => {
+  const allow = [{ operation: "shell.run", deletes: false }];
+  const content = { "work/a": "A", "work/b": "B", "work/full/c": "C" };
+  const { serve } = site(t, { tools: [], shell: "work", allow }, { content });
+  const { post } = await serve();
+  const run = (command) => post("/shell/run", { command });
+  assert.equal((await run("mkdir empty; ln -s nowhere dangling; ln -s full link")).status, 200);
+  for (const command of [
+    "rm a; ln -s b a",
+    "rm a; mkdir a",
+    "rm a; mkfifo a",
+    "rm -r full; ln -s a full",
+    "rm -r full; echo x > full",
+    "rmdir empty; ln -s a empty",
+    "rmdir empty; echo x > empty",
+    "rm link; mkdir link",
+    "mv a b",
+    "mv a b; echo new > a",
+    "mv a dangling",
+  ]) {
+    assert.equal((await run(command)).error?.code, "APPROVAL_PENDING", command);
+  }
+  for (const command of ["sed -i s/A/Z/ a", "chmod 700 empty", "ln -sfn empty link", "mv full moved", "mv b new"]) {
+    assert.equal((await run(command)).error, null, command);
+  }
+});

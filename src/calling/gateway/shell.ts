@@ -1,14 +1,25 @@
 // `sobre exec` on one folder, as a tool with one command that takes a line of shell.
-import { existsSync } from "node:fs";
+import type { BigIntStats } from "node:fs";
 import { join } from "node:path";
 import type { CommandManifest } from "../../foundations/contract/manifest.ts";
+import { pathOf } from "../../foundations/disk/paths.ts";
+import { exactEntry } from "../../foundations/disk/trees.ts";
 import { refusal } from "../client/errors.ts";
 import type { ApprovalRequest, Approve, PlanSummary } from "../client/types.ts";
 import type { Backend } from "./backend.ts";
 
+interface Change {
+  kind: string;
+  path: string;
+  pathBytes?: string;
+  replaces?: boolean;
+  /** What the path holds afterwards. It is absent for a regular file. */
+  type?: string;
+}
+
 interface Report {
   dryRun: boolean;
-  changes: { kind: string; path: string }[];
+  changes: Change[];
 }
 
 const INPUT = {
@@ -21,14 +32,35 @@ const INPUT = {
 const changesNothing = ({ plan, truncated }: ApprovalRequest): boolean =>
   (plan as Report).changes.length === 0 && truncated === undefined;
 
+function hasType(entry: BigIntStats, type: string | undefined): boolean {
+  if (type === "folder") return entry.isDirectory();
+  if (type === "link") return entry.isSymbolicLink();
+  return type === "pipe" ? entry.isFIFO() : entry.isFile();
+}
+
+/** A rename takes away whatever is at its path, and so does an entry of another type, although neither is a `delete`. */
+function takesAway(change: Change, root: string): boolean {
+  const { kind, replaces, type } = change;
+  if (kind === "delete" || replaces) return true;
+  if (kind === "create") return false;
+  try {
+    const before = exactEntry(join(root, pathOf("path", change)));
+    return before !== undefined && (kind === "rename" || !hasType(before, type));
+  } catch {
+    // A bound that cannot be checked is not met.
+    return true;
+  }
+}
+
 /** The whole command is one step, so an allowance's bounds are checked against its file changes instead. */
 function summaryOf({ plan, truncated }: ApprovalRequest, root: string): PlanSummary | undefined {
   const { changes } = plan as Report;
   const kinds: Record<string, number> = {};
-  for (const { kind } of changes) kinds[kind] = (kinds[kind] ?? 0) + 1;
-  // A rename onto a file takes that file away.
-  const replaces = changes.some(({ kind, path }) => kind === "rename" && existsSync(join(root, path)));
-  return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds || replaces, kinds };
+  for (const change of changes) {
+    const kind = takesAway(change, root) ? "delete" : change.kind;
+    kinds[kind] = (kinds[kind] ?? 0) + 1;
+  }
+  return truncated ? undefined : { steps: changes.length, destructive: "delete" in kinds, kinds };
 }
 
 /** `sobre` is a backend for the `sobre` command, working in the root. Commands find the folders in `hide` empty. */
