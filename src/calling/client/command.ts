@@ -16,6 +16,8 @@ import type { CallOptions, Input } from "./types.ts";
 /** A tool's own default deadline gets this much more, so that the tool is the one to report it. */
 const DEADLINE_MARGIN_MS = 10_000;
 
+export const OPTIONS_GO_APART = "Options such as dryRun, limit and operationId go in the call's second argument.";
+
 const FLAGS_BY_NAME = new Map(STANDARD_FLAGS.map((flag) => [flag.name, flag]));
 
 /** The way to a tool. */
@@ -30,6 +32,8 @@ export interface Link {
   timeoutMs?: number | undefined;
   /** The caller's own deadline for a command, where a call names none. */
   deadlineOf?(command: CommandManifest): number;
+  /** Writes an input as arguments, for a tool that has no `--input`. */
+  inputWords?: ((command: CommandManifest, input: Input) => string[]) | undefined;
 }
 
 export interface Target extends Link {
@@ -60,7 +64,7 @@ export function encodeInput({ effect, input: schema }: CommandManifest, input: I
     if (!isDeclared || (flag.only === "effect" && effect !== "read" && !isRenamed)) {
       throw refusal("INVALID_ARGUMENTS", "The input cannot hold {property}, which is the flag --{flag}.", {
         values: { property: excerpt(property), flag: flag.name },
-        hint: "Options such as dryRun, limit and operationId go in the call's second argument.",
+        hint: OPTIONS_GO_APART,
       });
     }
   }
@@ -113,11 +117,12 @@ export function schemasOf(command: CommandManifest, options: CallOptions): Schem
   return { output, item };
 }
 
-/** The input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
+/** If the tool can take it there, the input travels on stdin, where nothing in it can be read as a flag or seen in a list of processes. */
 export function commandRequest(target: Target, input: string, options: CallOptions): ToolRequest {
-  const { argv, command, variables, launch, start, timeoutMs } = target;
-  const stdin = input === "{}" ? undefined : input;
-  const line = withFlags(withWords(argv, command.path), {
+  const { argv, command, variables, launch, start, timeoutMs, inputWords } = target;
+  const stdin = input === "{}" || inputWords ? undefined : input;
+  const words = inputWords ? [...command.path, ...inputWords(command, JSON.parse(input))] : command.path;
+  const line = withFlags(withWords(argv, words), {
     input: stdin && "-",
     limit: options.limit?.toString(),
     cursor: options.cursor,

@@ -9,6 +9,8 @@ import { type Launcher, startProcess } from "../client/launch.ts";
 import { excerpt } from "../client/results.ts";
 import { type Send, sender } from "../client/send.ts";
 import { WorkerPool } from "../client/worker-pool.ts";
+import { withoutLackingFlags } from "./below-full.ts";
+import { inputWords } from "./input-words.ts";
 
 /** Further calls to one tool wait their turn. */
 const MOST_PROCESSES = 16;
@@ -51,6 +53,8 @@ export interface ToolSettings {
   worker?: readonly string[] | undefined;
   /** Runs the command lines in place of any process. */
   launch?: Launcher | undefined;
+  /** The tool is below the level `full`, so it has no `--input` and keeps no deadline of its own. */
+  isBelowFull?: boolean | undefined;
   cwd?: string | undefined;
   /** Added to what the tool declares. `undefined` removes a variable. */
   env?: Environment | undefined;
@@ -102,7 +106,7 @@ export function absoluteState({ SOBRE_STATE: given }: Environment): Environment 
 }
 
 export function openBackend(settings: ToolSettings): Backend {
-  const { argv, manifest, worker, launch, cwd, timeoutMs } = settings;
+  const { argv, manifest, worker, launch, cwd, timeoutMs, isBelowFull } = settings;
   const env = { ...settings.env, ...absoluteState({ ...process.env, ...settings.env }) };
   const log = rationed(settings.log, manifest.name);
   const folder = cwd ?? process.cwd();
@@ -112,10 +116,13 @@ export function openBackend(settings: ToolSettings): Backend {
   pool?.grow();
   function deadlineOf(command: CommandManifest): number {
     const own = timeoutMs ?? command.timeoutMs;
+    if (isBelowFull && timeoutMs !== undefined) return timeoutMs;
     if (own !== undefined) return own + (pool ? MARGIN_MS.warm : MARGIN_MS.cold);
     return command.effect === "read" ? DEADLINE_MS.read : DEADLINE_MS.effect;
   }
-  const link: Link = { argv, manifest, timeoutMs, deadlineOf, launch: pool?.launch ?? launch, start: inTurn() };
+  const byLevel = isBelowFull ? { inputWords } : { timeoutMs };
+  const link: Link = { argv, manifest, ...byLevel, deadlineOf, launch: pool?.launch ?? launch, start: inTurn() };
+  const send = sender(link, { cwd: folder, env, onStderr: log, retries: 0 });
 
   function reopen({ prefix, env: more }: Changes): Backend {
     const way = worker ? { worker: [...prefix, ...worker] } : { argv: [...prefix, ...argv] };
@@ -127,7 +134,7 @@ export function openBackend(settings: ToolSettings): Backend {
     env,
     reopen: launch && !worker ? undefined : reopen,
     identity: JSON.stringify([manifest.name, (worker ?? argv).map((word) => plainWord(word, folder)), folder]),
-    send: sender(link, { cwd: folder, env, onStderr: log, retries: 0 }),
+    send: isBelowFull ? withoutLackingFlags(send, manifest) : send,
     close: async () => pool?.close(),
   };
 }

@@ -4,6 +4,8 @@ import { declaredVariables, type Environment, minimalEnvironment } from "../clie
 import { readManifest } from "../client/manifest.ts";
 import { workerLine } from "../client/worker.ts";
 import type { ToolSettings } from "./backend.ts";
+import { callablePart } from "./below-full.ts";
+import { asking, lacksInput } from "./level-probes.ts";
 
 export const DESCRIBE_FAILED = { exit: 3, retryable: false, summary: "The tool did not answer --describe" } as const;
 
@@ -30,12 +32,16 @@ async function manifestOf(argv: readonly string[], given: CommandLineSettings, e
 
 /** Asks a command line what it is, and gives what a backend for it needs. */
 export async function describeCommandLine(argv: readonly string[], given: CommandLineSettings): Promise<ToolSettings> {
-  const { cwd, timeoutMs, log } = given;
+  const { cwd, timeoutMs, log, signal } = given;
   const env = environmentOf(given);
   const first = await manifestOf(argv, given, env);
   // A tool's commands may depend on its variables, which are known only now.
   const whole = minimalEnvironment(declaredVariables(first), env);
   const manifest = Object.keys(whole).length > Object.keys(env).length ? await manifestOf(argv, given, whole) : first;
   const way = manifest.worker ? { argv: [manifest.name], worker: workerLine(argv) } : { argv };
-  return { ...way, manifest, cwd, env, timeoutMs, log };
+  const ask = asking(argv, { cwd, env: whole, signal });
+  const isBelowFull = await lacksInput(manifest, ask);
+  const served = isBelowFull ? await callablePart(manifest, ask, log) : manifest;
+  signal?.throwIfAborted();
+  return { ...way, manifest: served, isBelowFull, cwd, env, timeoutMs, log };
 }
