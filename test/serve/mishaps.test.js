@@ -234,3 +234,28 @@ test("a token that is pasted in place of its variable is not shown", async (t) =
   assert.match(failed, /the variable that tokens\.ci\.env names is not set/);
   assert.doesNotMatch(failed, /A1B2/);
 });
+
+test("a key whose plan waits is refused for other input, as it is once that plan has run", async (t) => {
+  const { cwd, gateway, append, approve, approvals, restart } = await served(t);
+  const other = () => append("k", {}).then(() => gateway().post("/files/append", { text: "b" }, { key: "k" }));
+  const pending = await append("k");
+  const early = await other();
+  assert.deepEqual([early.status, (await approvals("list")).data.items.length], [422, 1]);
+  await restart({ allow: ["files.edit"] });
+  assert.equal((await gateway().post("/files/edit", { write: ["b.txt"] }, { key: "k" })).status, 422);
+  await approve(pending);
+  await until(() => written(cwd));
+  assert.deepEqual([(await other()).error, written(cwd)], [early.error, "a\n"]);
+});
+
+test("of several inputs that race for a key one is queued, and its denial frees the key", async (t) => {
+  const tokens = { ci: { env: "SOBRE_TOKEN" }, other: { env: "OTHER" } };
+  const { gateway, serve, approvals } = await served(t, { tokens }, { env: { OTHER: `${TOKEN}-2` } });
+  const gateways = [gateway(), await serve()];
+  const send = (n, more) => gateways[n % 2].post("/files/append", { text: `${n}` }, { key: "k", ...more });
+  const answers = await Promise.all([0, 1, 2, 3].map((n) => send(n)));
+  assert.deepEqual(answers.map(({ status }) => status).sort(), [202, 422, 422, 422]);
+  assert.equal((await send(4, { token: `${TOKEN}-2` })).status, 202);
+  await approvals("deny", answers.find(({ status }) => status === 202).error.details.approval);
+  assert.equal((await send(5)).status, 202);
+});

@@ -16,7 +16,7 @@ import { LongWork, Shelf } from "./long-work.ts";
 import { isUsersOwn, takes } from "./marks.ts";
 import type { GatewayAnswer, Logbook, Order, Work } from "./order.ts";
 import type { OwnFiles } from "./own-files.ts";
-import { isAboutOperations, keepsToOwnKeys, withOwnKeys } from "./own-keys.ts";
+import { isAboutOperations, keepsToOwnKeys, ownKeyOf, withOwnKeys } from "./own-keys.ts";
 import { Policy, type PolicySettings } from "./policy.ts";
 import { Reach } from "./reach.ts";
 import { read } from "./reads.ts";
@@ -80,7 +80,8 @@ export class Desk {
     this.#served = new Set(this.offers.map(({ command }) => command));
     this.#reach = new Reach(roots, office.ownFiles, office.detours);
     this.#ownKeys = ownKeys === true;
-    this.#effects = new Effects({ caller, policy, jobs: office.jobs, queueLength: office.limits.approvals });
+    const queueLength = office.limits.approvals;
+    this.#effects = new Effects({ caller, ownKeys: this.#ownKeys, policy, jobs: office.jobs, queueLength });
   }
 
   /** The id under which a call's work can be looked up or cancelled. */
@@ -88,6 +89,11 @@ export class Desk {
     const { operationId, dryRun, limit, cursor, fields, schemaVersion } = controls;
     const view = offer.command.effect === "read" || dryRun ? [limit, cursor, fields, schemaVersion] : undefined;
     return identityOf(this.caller, offer.backend.identity, offer.command.operation, input, operationId, view);
+  }
+
+  /** The key that this caller gave for an operation, from its id in the tool's journal. */
+  keyOf(id: string): string {
+    return this.#ownKeys ? ownKeyOf(id, this.caller) : id;
   }
 
   async call(given: Order): Promise<GatewayAnswer> {

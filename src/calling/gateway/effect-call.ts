@@ -7,6 +7,8 @@ import type { Policy } from "./policy.ts";
 
 export interface EffectSettings {
   caller: string;
+  /** Its keys are apart from those of other callers. */
+  ownKeys: boolean;
   policy: Policy;
   jobs: Jobs;
   /** How many plans may wait for a person. With none, there is no queue. */

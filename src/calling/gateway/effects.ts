@@ -9,6 +9,7 @@ import { type Disapproval, hold, supersede } from "./holding.ts";
 import { asReplay, type EffectSteps, Intents, NOT_A_RETRY } from "./intents.ts";
 import { identityOf, isDenied, type Job, mayBePartlyDone, partlyDoneOf } from "./job.ts";
 import { POLL_MS } from "./jobs.ts";
+import { requireFreeKey } from "./key-claims.ts";
 import type { GatewayAnswer } from "./order.ts";
 import { isAboutOperations } from "./own-keys.ts";
 import { denialOf, denied } from "./unapproved.ts";
@@ -168,6 +169,7 @@ export class Effects {
       facts.approval = "not-needed";
       return { is: "replay" };
     }
+    await requireFreeKey(this.#settings, planned);
     // The summary of an undo is that of the steps which it reverses, so it says nothing of what will be deleted.
     const isAllowed = policy.allows(
       request.operation,

@@ -5,6 +5,7 @@ import { refused } from "../client/results.ts";
 import { draftJob, type EffectSettings, type PlannedCall } from "./effect-call.ts";
 import { isDenied, type Job, type JobStore, newTicket, PARTLY_DONE } from "./job.ts";
 import { storable } from "./jobs.ts";
+import { claimKey } from "./key-claims.ts";
 import type { GatewayAnswer, PersonVerdict } from "./order.ts";
 import { asking, declined, denialOf, denied, howToApprove, nobodyToAsk, queued } from "./unapproved.ts";
 
@@ -13,7 +14,8 @@ export type Disapproval = Exclude<PersonVerdict, true> | undefined;
 
 const lostRace = (): Failure => failure("OPERATION_IN_PROGRESS", "The same call has just been queued or decided.");
 
-async function enqueue({ caller, jobs, queueLength }: EffectSettings, planned: PlannedCall): Promise<Job> {
+async function enqueue(settings: EffectSettings, planned: PlannedCall): Promise<Job> {
+  const { caller, jobs, queueLength } = settings;
   const { call, request, earlier } = planned;
   const { backend, command } = call.order.offer;
   const isWaiting = earlier?.state === "waiting";
@@ -27,6 +29,7 @@ async function enqueue({ caller, jobs, queueLength }: EffectSettings, planned: P
   const warnings = draft.wasBegun ? [PARTLY_DONE, ...request.warnings] : request.warnings;
   const shown = { effect, plan: storable(request.plan, command.output), warnings, truncated, summary };
   const review = { ...shown, ticket: newTicket(call.id), folder: backend.folder, askedAt: Date.now() };
+  await claimKey(settings, planned);
   const job = await jobs.store.put({ ...draft, review, revision: earlier?.revision });
   if (!job) throw lostRace();
   return job;

@@ -13,13 +13,17 @@ export const isAboutOperations = ({ path }: Pick<CommandManifest, "path">): bool
 export const keepsToOwnKeys = (command: CommandManifest): boolean =>
   !isAboutOperations(command) || command.path[1] === "list" || command.input.required?.includes("id") === true;
 
+export const ownKeyOf = (id: string, caller: string): string =>
+  id.startsWith(`${caller}/`) ? id.slice(caller.length + 1) : id;
+
 /** A tool's advice names an operation as its journal does, and a caller who followed it would find nothing. */
 function respell({ error, meta }: Result, stored: string, own: string): void {
+  if (error) error.message = error.message.replaceAll(stored, () => own);
+  // The command line that settles a step is for the operator, who finds the operation only under its whole id.
+  if (error?.code === "OPERATION_IN_DOUBT") return;
   if (meta?.suggestions)
     meta.suggestions = meta.suggestions.map((words) => words.map((word) => (word === stored ? own : word)));
-  if (!error) return;
-  error.message = error.message.replaceAll(stored, () => own);
-  if (error.hint) error.hint = error.hint.replaceAll(stored, () => own);
+  if (error?.hint) error.hint = error.hint.replaceAll(stored, () => own);
 }
 
 export function withOwnKeys(backend: Backend, caller: string): Backend {
