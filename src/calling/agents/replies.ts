@@ -32,8 +32,6 @@ export interface Reply {
 const LEAST_BYTES = 1024;
 /** JSON repeats what evidence states once, so it gets more room for about the same content. */
 const JSON_ROOM = 2;
-/** A hint to use one of these flags would send a model after an argument that it cannot give. */
-const OUT_OF_REACH = /--(?:help|debug|timeout|max-output|yes|expect-plan)(?![\w-])/;
 /** The evidence shows such a cursor whole and unescaped, in any budget. */
 const PLAIN_CURSOR = /^[\w.:=+/-]{1,200}$/;
 const REMEMBERED_CURSORS = 1000;
@@ -90,10 +88,6 @@ export class Replies {
   /** The contract's keys alone: a result also holds the tool's stderr, which no model should see. */
   #envelopeOf({ schemaVersion, operation, ok, data, error, warnings, meta }: GatewayAnswer): Envelope {
     const envelope = { schemaVersion, operation, ok, data, error, warnings } as Envelope;
-    if (error?.hint && OUT_OF_REACH.test(error.hint)) {
-      const { hint: _, ...rest } = error;
-      envelope.error = rest;
-    }
     if (meta) envelope.meta = meta.nextCursor ? { ...meta, nextCursor: this.#shown(meta.nextCursor) } : meta;
     return envelope;
   }

@@ -60,7 +60,7 @@ const DIALECT = "https://json-schema.org/draft/2020-12/schema";
 const EFFECT_FLAGS = new Set(STANDARD_FLAGS.filter(({ only }) => only === "effect").map(({ name }) => name));
 
 /** The only standard options that a model can set. None of them can approve anything. */
-function controlsOf({ effect, list }: CommandManifest): Record<string, JsonSchema> {
+export function controlsOf({ effect, list }: CommandManifest): Record<string, JsonSchema> {
   if (effect === "read") {
     return list ? { limit: { type: "integer", minimum: 1 }, cursor: { type: "string", minLength: 1 } } : {};
   }

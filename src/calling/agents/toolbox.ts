@@ -1,6 +1,7 @@
 // A gateway's commands as a model sees them, whatever carries the calls: MCP or the AI SDK.
 import { Failure } from "../../foundations/contract/failure.ts";
 import { refusal } from "../client/errors.ts";
+import { advised, type Vocabulary } from "../gateway/advice.ts";
 import type { Desk } from "../gateway/desk.ts";
 import type { Attendance, Order } from "../gateway/order.ts";
 import { isAboutOperations } from "../gateway/own-keys.ts";
@@ -8,6 +9,7 @@ import { readArguments } from "./arguments.ts";
 import { type Definition, definitionOf, type Listing, listingsOf, toolName } from "./catalog.ts";
 import { Discovery } from "./discovery.ts";
 import { Replies, type Reply, type ReplyOptions } from "./replies.ts";
+import { argumentName, controlsOf } from "./schemas.ts";
 import { named } from "./text.ts";
 
 export interface ToolboxOptions extends ReplyOptions {
@@ -18,6 +20,12 @@ export interface ToolboxOptions extends ReplyOptions {
 export type Caller = Attendance & Pick<Order, "person">;
 
 const MOST_DIRECT_COMMANDS = 16;
+
+const OF_MODELS: Vocabulary = {
+  controlsOf: (command) => Object.keys(controlsOf(command)),
+  inputName: argumentName,
+  commandName: ({ operation }) => toolName(operation),
+};
 
 export class Toolbox {
   readonly name: string;
@@ -67,7 +75,7 @@ export class Toolbox {
   async lookUp(job: string): Promise<Reply | undefined> {
     const answer = await this.desk.lookUp(job);
     const offer = this.desk.offers.find(({ command }) => command.operation === answer?.operation);
-    return answer && offer && this.#replies.to(answer, offer.command);
+    return answer && offer && this.#replies.to(advised(answer, this.desk, OF_MODELS), offer.command);
   }
 
   async #refuseUnlisted(name: string): Promise<undefined> {
@@ -84,7 +92,7 @@ export class Toolbox {
     controls.limit &&= Math.min(controls.limit, this.#replies.mostItems);
     const order: Order = Object.assign({ offer, input, controls, fromModel: true }, caller);
     for (;;) {
-      const reply = this.#replies.to(await this.desk.call(order), command);
+      const reply = this.#replies.to(advised(await this.desk.call(order), this.desk, OF_MODELS), command);
       if (!command.list) return reply;
       // The cursor of a page that was cut would skip the rest of it, so a shorter page is asked for instead.
       const kept = reply.cuts.filter((cut) => cut.path === "data.items").map((cut) => cut.kept);

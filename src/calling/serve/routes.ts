@@ -7,6 +7,7 @@ import { CONTRACT_VERSION, type Manifest } from "../../foundations/contract/mani
 import type { Toolbox } from "../agents/toolbox.ts";
 import { refusal } from "../client/errors.ts";
 import { excerpt } from "../client/results.ts";
+import { advised, type Vocabulary } from "../gateway/advice.ts";
 import type { Offer } from "../gateway/backend.ts";
 import type { Desk } from "../gateway/desk.ts";
 import type { GatewayAnswer, Order } from "../gateway/order.ts";
@@ -14,10 +15,18 @@ import { headerOf, type Incoming, type Outgoing, respond } from "./http.ts";
 import type { McpEndpoint } from "./mcp-http.ts";
 import { streamed } from "./ndjson.ts";
 import { openApiOf, routeOf } from "./openapi.ts";
-import { readJson, readOrder } from "./parameters.ts";
+import { parametersOf, readJson, readOrder } from "./parameters.ts";
 
 /** A JSON-RPC message holds a call's arguments this far down. */
 const MESSAGE_DEPTH = 3;
+
+const OVER_HTTP: Vocabulary = {
+  controlsOf: (command) => Object.keys(parametersOf(command)),
+  inputName: (_, property) => property,
+  commandName: ({ operation }) => operation,
+  takesWholeLists: true,
+  help: "GET /openapi.json describes the input.",
+};
 
 export interface RouteSettings {
   toolbox: Toolbox;
@@ -82,11 +91,17 @@ export class Routes {
     if (request.method === "DELETE") return this.#job("DELETE", this.#desk.idOf(order));
     if (headerOf(request, "accept")?.includes(HTTP.ndjson)) {
       const patienceMs = Number.POSITIVE_INFINITY;
-      return streamed(offer.command, gone, (sink) => this.#desk.call({ ...order, sink, patienceMs }));
+      return streamed(offer.command, gone, async (sink) =>
+        this.#advised(await this.#desk.call({ ...order, sink, patienceMs })),
+      );
     }
     const wait = /\bwait=(\d+)/.exec(headerOf(request, "prefer") ?? "")?.[1];
     if (wait !== undefined) order.patienceMs = Number(wait) * 1000;
-    return respond(await this.#desk.call(order), base);
+    return respond(this.#advised(await this.#desk.call(order)), base);
+  }
+
+  #advised(answer: GatewayAnswer): GatewayAnswer {
+    return advised(answer, this.#desk, OVER_HTTP);
   }
 
   async #other(path: string, request: Incoming): Promise<Outgoing> {
@@ -116,7 +131,7 @@ export class Routes {
   async #job(method: "GET" | "DELETE", id: string): Promise<Outgoing> {
     const isId = /^[\da-f]{1,64}$/.test(id);
     const answer = isId && (await (method === "GET" ? this.#desk.lookUp(id) : this.#desk.cancel(id)));
-    if (answer) return respond(answer, this.#settings.base);
+    if (answer) return respond(this.#advised(answer), this.#settings.base);
     throw refusal("NOT_FOUND", "There is no job {id}.", { values: { id: excerpt(id) } });
   }
 
