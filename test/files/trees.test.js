@@ -184,6 +184,14 @@ test("no step changes a state folder, its own or another tool's, by any spelling
   }
 });
 
+test("a copy replaces a file, and never a folder", async (t) => {
+  const folder = scratch(t, { a: "new", b: "old", "d/kept": "" });
+  const copyOver = (name) => change(t, [["copy", join(folder, "a"), join(folder, name), { replace: true }]]);
+  assert.deepEqual([(await copyOver("b")).error, readFileSync(join(folder, "b"), "utf8")], [null, "new"]);
+  assert.match((await copyOver("d")).error.message, /d is not a regular file/);
+  assert.deepEqual(readdirSync(join(folder, "d")), ["kept"]);
+});
+
 test("one plan cannot use both a folder and what is inside it", async (t) => {
   const folder = scratch(t, { "d/a": "" });
   const steps = [

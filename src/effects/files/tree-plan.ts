@@ -202,7 +202,9 @@ export function treePlan(preflight: Preflight, ctx: ErrorContext): TreePlan {
         stamp: pieceOf(original, "", "look", preflight).stamp as string,
       };
       preflight.reserve(preflight.folderOf(to), Number(entryOf(from).size), to);
-      return making("copy", to, recipe, replace === true && exactEntry(to) !== undefined, preflight);
+      // To replace a folder would delete all that it holds, in a step that does not say so.
+      const old = replace && exactEntry(to) ? preflight.file(to) : undefined;
+      return making("copy", to, recipe, old !== undefined, preflight);
     },
 
     deleteTree: (path) => treeStep("delete", preflight.real(path), { takes: [takeOut(path, "old")] }),
