@@ -3,12 +3,13 @@ import { realpathSync, statSync } from "node:fs";
 import { isWithin } from "../disk/paths.ts";
 import { homeFolder } from "../disk/user-folders.ts";
 import type { Additions, Confinement } from "./confinement.ts";
-import { discardedFolders, discardingMounts } from "./discarded.ts";
+import { discardedFolders } from "./discarded.ts";
+import { discardingMounts } from "./discarding.ts";
 import { writingOnlyIn } from "./landlock.ts";
 import type { MountTable } from "./mount-table.ts";
 import { programMounts } from "./programs.ts";
 import { readOnlyMounts } from "./read-only.ts";
-import { hiddenPaths, hidingMounts } from "./view.ts";
+import { cachesOf, hiddenPaths, hidingMounts, outermost } from "./view.ts";
 
 const NAMESPACES = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"];
 /** Root keeps its rights over the files that it may change, and no others. */
@@ -27,6 +28,7 @@ function machineMounts(
   cwd: string,
   { overlays, root, discardInto }: Means,
   table: MountTable,
+  covered: readonly string[],
 ): string[] {
   const { hostEnv = process.env } = options;
   const discarded = discardedFolders(hostEnv);
@@ -34,16 +36,18 @@ function machineMounts(
   const screening = { table, overlays: overlays && !options.sockets };
   if (options.isolated) {
     const folders = [homeFolder(hostEnv), cwd].flatMap((folder) => ["--dir", folder]);
-    const temporary = discardingMounts(discarded, { table, overlays: false }, discardInto);
+    const temporary = discardingMounts(discarded, { table, overlays: false, into: discardInto });
     return [...SYSTEM, ...temporary, ...folders, ...programMounts(hostEnv, screening)];
   }
   // Even inside a temporary folder, the working folder is all there and is read-only.
   const isStaged = root !== undefined && isWithin(cwd, root);
   const isCovered = !isStaged && cwd !== "/tmp" && discarded.some((folder) => isWithin(cwd, folder));
+  const likely = [homeFolder(hostEnv), hostEnv.TMPDIR ?? "", ...Object.values(cachesOf(hostEnv))];
+  const wanted = likely.flatMap((folder) => outermost([folder]));
   return [
     ...readOnlyMounts("/", screening, ["/dev", "/proc", "/sys", ...discarded]),
     ...SYSTEM,
-    ...discardingMounts(discarded, { table, overlays }, discardInto),
+    ...discardingMounts(discarded, { table, overlays, into: discardInto, covered, wanted }),
     ...(isCovered ? readOnlyMounts(cwd, screening) : []),
   ];
 }
@@ -63,7 +67,7 @@ export function bubblewrap(options: Confinement, means: Means, table: MountTable
     ["bwrap", "--die-with-parent", "--new-session", "--seccomp", "6", ...NAMESPACES],
     network ? [] : ["--unshare-net"],
     ["--cap-drop", "ALL", ...capabilities.flatMap((name) => ["--cap-add", name])],
-    machineMounts(options, cwd, means, table),
+    machineMounts(options, cwd, means, table, [...hidden, ...emptied, ...staged, ...writable]),
     // Root owns the files there, and a mode that it gave one would hold for the whole machine.
     capabilities.length > 0 ? ["--remount-ro", "/proc"] : [],
     hidingMounts(emptied),

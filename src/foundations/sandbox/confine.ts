@@ -70,6 +70,8 @@ export function confinedCommand(
   return { argv: [...outer, ...bubblewrap(options, means, table), ...inner], env };
 }
 
+const MOST_TRIES = 4;
+
 export async function confine(argv: readonly string[], options: Confinement, additions: Additions): Promise<number> {
   function attempt(overlays: boolean): Promise<number | string> {
     const command = confinedCommand(argv, options, { ...additions, overlays, landlock: !overlays }, LAUNCHER);
@@ -77,7 +79,9 @@ export async function confine(argv: readonly string[], options: Confinement, add
   }
 
   // Overlays need bubblewrap 0.10 and Linux 5.11. A sandbox that did not start has run nothing.
-  const first = await attempt(true);
+  let first = await attempt(true);
+  // A temporary folder that was to be mounted may have gone in the meantime.
+  for (let tries = 1; tries < MOST_TRIES && /No such file/.test(`${first}`); tries++) first = await attempt(true);
   const result = typeof first === "number" ? first : await attempt(false);
   if (typeof result === "number") return result;
   throw unavailable(/bwrap: (?:command )?not found/.test(result) ? "bwrap was not found" : result);

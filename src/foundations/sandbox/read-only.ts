@@ -1,8 +1,9 @@
 // A read-only mount still lets a command open a named pipe on it, and so talk to a program outside. Seen through an
 // overlay, the same pipe is a new one that nobody else has open. So the machine's folders are shown through overlays.
-import { accessSync, constants, type Dirent, readdirSync, statSync } from "node:fs";
+import { constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { filesystemOf, holdsMounts, type MountTable } from "./mount-table.ts";
+import { entriesOf, mayAccess } from "./rights.ts";
 
 export interface Screening {
   table: MountTable;
@@ -14,23 +15,7 @@ const SCREENED = /^(?:ext[234]|xfs|btrfs|f2fs|zfs|bcachefs|jfs|tmpfs|ramfs|overl
 /** Without overlays, the pipes on which services take orders are looked for here, and in each folder directly under it. */
 const SERVICES = /^\/(?:run(?:\/[^/]+)?)?$/;
 
-/** Gives nothing for a folder that the user, and so the command, cannot enter. */
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-function canEnter(folder: string): boolean {
-  try {
-    accessSync(folder, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+export const takesOverlay = (folder: string, table: MountTable): boolean => SCREENED.test(filesystemOf(folder, table));
 
 function readOnlyOverlay(folder: string): string[] {
   // The overlay's top folder is a new one, which would otherwise have the usual mode.
@@ -41,10 +26,10 @@ function readOnlyOverlay(folder: string): string[] {
 function screens(folder: string, screening: Screening, skipped: readonly string[]): string[] {
   const { table, overlays } = screening;
   const hasMounts = holdsMounts(folder, table);
-  if (skipped.includes(folder) || !(hasMounts || SCREENED.test(filesystemOf(folder, table)))) return [];
+  if (skipped.includes(folder) || !(hasMounts || takesOverlay(folder, table))) return [];
   if (!overlays && !SERVICES.test(folder)) return [];
   if (overlays && !hasMounts) {
-    return canEnter(folder) ? readOnlyOverlay(folder) : [];
+    return mayAccess(folder, constants.X_OK) ? readOnlyOverlay(folder) : [];
   }
   // No overlay can go here, so each pipe is covered with something that cannot be opened.
   return entriesOf(folder).flatMap((entry) => {
