@@ -3,6 +3,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import type { FileStep, TreeStep } from "../../effects/files/index.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
+import { isRunning, processName } from "../../foundations/process/identity.ts";
 import { removeTree, stagesFolder } from "../../foundations/sandbox/index.ts";
 import type { ExecContext } from "./errors.ts";
 import type { Facts, Preview } from "./result.ts";
@@ -29,12 +30,34 @@ export const keepStage = (step: FileStep): void => void kept.add(step);
 const hasExpired = (path: string): boolean =>
   (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < Date.now() - LIFETIME_MS;
 
-/** Clears away what has expired, and makes a folder that lasts as long as this run. */
+const newRunIn = (stages: string): string => `${stages}/run-${processName()}-${randomUUID()}`;
+
+/** A run's folder lasts as long as its process. Anything else, and a run that cannot be seen from here, expires. */
+function isLeftOver(stages: string, name: string): boolean {
+  const running = isRunning(/^run-([^-]+)-/.exec(name)?.[1] ?? "");
+  return running === undefined ? hasExpired(`${stages}/${name}`) : !running;
+}
+
+function clearLeftovers(stages: string): void {
+  for (const name of readdirSync(stages).filter((one) => isLeftOver(stages, one))) {
+    try {
+      // The rename decides which of two runs clears it.
+      const claimed = newRunIn(stages);
+      renameSync(`${stages}/${name}`, claimed);
+      removeTree(claimed);
+    } catch (error) {
+      // What is still in use, or cannot be removed, waits for a later run and must not stop this one.
+      if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    }
+  }
+}
+
+/** Clears away what earlier runs have left, and makes a folder that lasts as long as this run. */
 export function workFolder(ctx: ExecContext): string {
   const stages = stagesFolder(ctx.env);
   mkdirSync(stages, { recursive: true, mode: 0o700 });
-  for (const name of readdirSync(stages)) if (hasExpired(`${stages}/${name}`)) removeTree(`${stages}/${name}`);
-  const folder = `${stages}/run-${randomUUID()}`;
+  clearLeftovers(stages);
+  const folder = newRunIn(stages);
   mkdirSync(folder, 0o700);
   ctx.defer(() => removeTree(folder));
   return folder;

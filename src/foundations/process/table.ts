@@ -8,15 +8,31 @@ interface ProcessRow {
 
 /** Where the count of threads comes among the fields after the name. */
 const THREADS = 17;
+/** Where the start time comes among them. */
+const START = 19;
+
+/** The name in brackets may hold any character; the state, the parent and the group follow it (proc(5)). */
+function fieldsOf(pid: string | number): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", START + 1);
+  // The state is that of the first thread alone, which may end before the others.
+  if (Number(fields[THREADS]) > 1) fields[0] = "R";
+  return fields;
+}
+
+/** When a process started, in ticks since Linux did. Gives nothing if it has ended, or on another system. */
+export function startOf(pid: number): string | undefined {
+  try {
+    const fields = fieldsOf(pid);
+    return /^[ZX]/.test(fields[0] ?? "") ? undefined : fields[START];
+  } catch {
+    return undefined;
+  }
+}
 
 function linuxRow(pid: string): string {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    // The name in brackets may hold any character; the state, the parent and the group follow it (proc(5)).
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", THREADS + 1);
-    // The state is that of the first thread alone, which may end before the others.
-    if (Number(fields[THREADS]) > 1) fields[0] = "R";
-    return `${pid} ${fields.join(" ")}`;
+    return `${pid} ${fieldsOf(pid).join(" ")}`;
   } catch {
     return "";
   }
