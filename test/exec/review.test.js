@@ -111,7 +111,7 @@ test("a cache folder that cannot be used is named as the cause", { skip }, async
   const { exec } = world(t, "touch ~/.cache");
   const { error } = await exec("echo x > a");
   assert.equal(error.code, "STAGE_FAILED");
-  assert.match(error.hint, /XDG_CACHE_HOME/);
+  assert.match(error.hint, /\/\.cache\/sobre\/stages\b.*XDG_CACHE_HOME/);
 });
 
 test("a file that is only touched, and a command line in one word, are explained", { skip }, async (t) => {

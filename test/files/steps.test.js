@@ -1,14 +1,5 @@
 import assert from "node:assert/strict";
-import {
-  chmodSync,
-  existsSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { mutation, tool } from "sobre";
@@ -194,14 +185,11 @@ test("the dry run fails as the real run does", async (t) => {
   assert.deepEqual(tree(), before);
 });
 
-test("the dry run sees that a file will not fit", { skip: needsOtherFilesystem }, async (t) => {
+test("the dry run knows that the holes of a file take no room", { skip: needsOtherFilesystem }, async (t) => {
   const { at, change } = setUp(t, { huge: "" });
   const to = join(otherFilesystem(t), "huge");
   truncateSync(at("huge"), 2 ** 42);
-  assert.deepEqual(
-    [(await change([["move", at("huge"), to]], "--dry-run")).code, existsSync(to)],
-    ["DISK_FULL", false],
-  );
+  assert.equal((await change([["move", at("huge"), to]], "--dry-run")).exitCode, 0);
 });
 
 test("a disk that fills during a write leaves nothing, and the same key finishes later", async (t) => {

@@ -22,9 +22,11 @@ function suggestionLines(suggestions: string[][] = [], view: View): string[] {
 }
 
 /** What `meta` tells a program, told to a person. */
-export function noteLines({ meta = {}, ok }: Envelope, wasPlan: boolean, view: View): string[] {
+export function noteLines({ meta = {}, ok, data }: Envelope, wasPlan: boolean, view: View): string[] {
   const { t } = view;
   const { operationId, planDigest, nextCursor } = meta;
+  // A refusal repeats the key that it was given, though nothing was recorded under it.
+  const isKept = ok || data !== null || meta.replayed || meta.suggestions !== undefined;
   const flag = (name: string, value: string): string =>
     commandLine(value.startsWith("-") ? [`${name}=${value}`] : [name, value]).replace(" ", GLUE);
   const notes = [
@@ -41,6 +43,7 @@ export function noteLines({ meta = {}, ok }: Envelope, wasPlan: boolean, view: V
       planDigest &&
       t("To apply exactly this plan, replace --dry-run with {flag}", { flag: flag("--expect-plan", planDigest) }),
     operationId &&
+      isKept &&
       !wasPlan &&
       (meta.replayed
         ? t("Operation {id} had already run. This is its stored result.", { id: operationId })

@@ -22,7 +22,7 @@ import { replay } from "../operations/ending.ts";
 import { STEP_ERRORS } from "../operations/error-codes.ts";
 import { wasUndone } from "../operations/failures.ts";
 import { assertSameRequest } from "../operations/header.ts";
-import type { OperationRun } from "../operations/operation-run.ts";
+import type { Itemised, OperationRun } from "../operations/operation-run.ts";
 import { resume } from "../operations/perform.ts";
 import { loadPhases } from "../operations/saved.ts";
 import { NOT_IN_DOUBT, settle } from "../operations/settle.ts";
@@ -77,6 +77,24 @@ function withAbsoluteConfig(run: Run): Run {
   return { ...run, call: { ...run.call, options: { ...options, config } } };
 }
 
+/** The first `most` lines about what is done, and how many there are in all. */
+function listSteps(
+  { done }: AnyReport,
+  itemised: Itemised | undefined,
+  most: number,
+  { declaration }: Binding,
+): { steps: string[]; total: number } {
+  const steps = itemised?.takenBack.slice(0, most) ?? [];
+  let total = itemised?.takenBack.length ?? 0;
+  for (const [place, { step }] of done.entries()) {
+    const changes = itemised?.changes.get(place);
+    total += changes?.length ?? 1;
+    if (steps.length >= most) continue;
+    for (const line of changes?.slice(0, most - steps.length) ?? [labelOf(declaration, step)]) steps.push(line);
+  }
+  return { steps, total };
+}
+
 /** Runs `work` as the operation's own command would run: in its folder, with its input, inside its middleware. */
 function onSaved(given: Run, id: string, work: (saved: Saved) => Promise<unknown>): Promise<unknown> {
   const run = withAbsoluteConfig(given);
@@ -96,13 +114,18 @@ function onSaved(given: Run, id: string, work: (saved: Saved) => Promise<unknown
         );
         assertSameTarget(operation, binding.target && run.call.secrets.redact(binding.target));
         assertSameBesideSecrets(operation, besideSecrets, run.call.secrets.redact);
-        const engine = binding.operationRun(({ dryRun, done, failed }: AnyReport) => {
+        const engine = binding.operationRun((report, itemised) => {
+          const { dryRun, done, failed } = report;
           // A reviewer is shown every step.
-          const listed = dryRun ? done : done.slice(0, MOST_LISTED);
-          const cut = listed.length < done.length && [{ path: "data.steps", kept: listed.length, total: done.length }];
-          if (cut) run.sink.announce({ truncated: cut });
-          const steps = listed.map(({ step }) => labelOf(binding.declaration, step));
-          return { dryRun, id, done: done.length, failed: failed.length, steps };
+          const { steps, total } = listSteps(
+            report,
+            itemised,
+            dryRun ? Number.POSITIVE_INFINITY : MOST_LISTED,
+            binding,
+          );
+          if (steps.length < total)
+            run.sink.announce({ truncated: [{ path: "data.steps", kept: steps.length, total }] });
+          return { dryRun, id, done: done.length + (itemised?.takenBack.length ? 1 : 0), failed: failed.length, steps };
         });
         const call = { path, command, plainInput, besideSecrets, input };
         return work({ operation, engine, binding, call, missing, stateFolder: state.folder });

@@ -23,6 +23,13 @@ export const about = (path: string): { values: { path: string } } => ({
   values: { path: encodePath(path).toString() },
 });
 
+export const noSpaceFor = (path: string, ctx: ErrorContext, cause?: unknown): Error =>
+  ctx.error("DISK_FULL", "There is no space for {path}.", {
+    ...about(path),
+    hint: 'Free some space on that disk and try again. "operations prune" frees what is kept for undo.',
+    cause,
+  });
+
 /** Turns an error of the system into a declared one that names `path`. Any other error comes back as it is. */
 export function explain(error: unknown, path: string, ctx: ErrorContext): unknown {
   if (!(error as NodeJS.ErrnoException | undefined)?.syscall) return error;
@@ -38,7 +45,7 @@ export function explain(error: unknown, path: string, ctx: ErrorContext): unknow
       return ctx.error("PERMISSION_DENIED", "Permission is denied for {path} ({reason}).", options);
     case "ENOSPC":
     case "EDQUOT":
-      return ctx.error("DISK_FULL", "There is no space for {path}.", options);
+      return noSpaceFor(path, ctx, error);
     case "ENOTDIR":
     case "ELOOP":
     case "ENAMETOOLONG":

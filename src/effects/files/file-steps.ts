@@ -3,9 +3,12 @@ import type { StepHandlers } from "../mutations/declaration.ts";
 import { deduplicate, remove, restore } from "./delete.ts";
 import { explain, FILE_ERRORS, type FileErrorCode } from "./errors.ts";
 import type { Handler } from "./handler.ts";
+import { reversalsOf, reversalsOfBegun } from "./itemise.ts";
+import { dueOf } from "./left-out.ts";
 import { move } from "./move.ts";
 import { Places } from "./places.ts";
 import { rearrange } from "./rearrange.ts";
+import { requireSpace } from "./space.ts";
 import type { FileOutcome, FileStep } from "./steps.ts";
 import { erase, write } from "./write.ts";
 
@@ -36,7 +39,11 @@ export const fileSteps = {
       // A link may have changed since the plan, and a plan may have been made for another state folder.
       const places = new Places(ctx);
       if (!("tree" in step)) for (const path of touches(step).changes) places.changeable(path);
-      return await handlerOf(step).check(step, ctx);
+      const found = await handlerOf(step).check(step, ctx);
+      // Among many small steps, an earlier one may yet make room. A merge, or its undo, stands alone.
+      const isMerge = "tree" in step && (step.kind === "merge" || step.tree.divisible);
+      if (found === "pending" && isMerge && !ctx.attempted) requireSpace(dueOf(step, ctx), ctx);
+      return found;
     } catch (error) {
       throw explain(error, step.kind === "move" ? step.from : step.path, ctx);
     }
@@ -47,6 +54,8 @@ export const fileSteps = {
   abandon: (step, ctx) => handlerOf(step).abandon?.(step, ctx),
   checkAbandon: (step, ctx) => handlerOf(step).checkAbandon?.(step, ctx),
   undo: (step, outcome) => handlerOf(step).undo?.(step, outcome) ?? [],
+  itemise: (step, ctx) => (step.kind === "revert" ? reversalsOf(dueOf(step, ctx)) : undefined),
+  itemiseAbandon: (step, ctx) => ("tree" in step ? reversalsOfBegun(step.tree, ctx) : undefined),
   label(step) {
     if (step.kind !== "move") return `${step.kind} ${step.path}`;
     return step.fromVault ? `restore ${step.to}` : `move ${step.from} to ${step.to}`;

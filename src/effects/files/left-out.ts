@@ -5,10 +5,10 @@ import { encodePath, pathOf } from "../../foundations/disk/paths.ts";
 import { exactEntry } from "../../foundations/disk/trees.ts";
 import { about } from "./errors.ts";
 import { holdOf, keptOf, markIn } from "./hold.ts";
-import { conflictsOf, type Part, unmovedPieces } from "./obstacles.ts";
+import { conflictsOf, isStray, type Part, unmovedPieces } from "./obstacles.ts";
 import { syncAll } from "./relocate.ts";
 import type { FileContext } from "./stage.ts";
-import type { Piece, Rearrangement } from "./steps.ts";
+import type { Piece, Rearrangement, TreeStep } from "./steps.ts";
 
 const partsOf = ({ takes, puts, adjustments }: Rearrangement): Part[] => [...takes, ...puts, ...adjustments];
 
@@ -51,6 +51,17 @@ export function toLeaveOut(tree: Rearrangement, ctx: FileContext): Set<Part> {
   }
   return left;
 }
+
+/** Any step but a divisible one is done whole or skipped whole, unless it has begun: there may be no way back. */
+export function partsToLeave({ tree }: TreeStep, ctx: FileContext): Set<Part> {
+  const left = leftOutSoFar(tree, ctx);
+  if (!ctx.skipConflicts || exactEntry(keptOf(ctx)) || isStray(pathOf("base", tree), tree)) return left;
+  if (!tree.divisible && !exactEntry(holdOf(tree, ctx))) return left;
+  return new Set([...left, ...toLeaveOut(without(tree, left), ctx)]);
+}
+
+/** What a step does, or has done, once its conflicts are left out. */
+export const dueOf = (step: TreeStep, ctx: FileContext): Rearrangement => without(step.tree, partsToLeave(step, ctx));
 
 /** Names each path that a finished step has left, and where the vault has what was to go there. */
 export function reportLeftOut(tree: Rearrangement, ctx: FileContext): void {

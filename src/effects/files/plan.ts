@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { bytesToCopy } from "../../foundations/disk/holes.ts";
 import { pathFields } from "../../foundations/disk/paths.ts";
 import { contentOf } from "./content.ts";
 import { requireTwin } from "./delete.ts";
@@ -37,12 +38,13 @@ export function filePlan(ctx: GuardContext & { signal: AbortSignal }): FilePlan 
     ...treePlan(preflight, ctx),
 
     move(from, to) {
-      const { size, mtimeMs } = preflight.file(from);
+      const file = preflight.file(from);
+      const { size, mtimeMs } = file;
       const source = preflight.folderOf(from);
       const destination = preflight.destination(to);
       if (source.device !== destination.device) {
         requireReadable(from);
-        preflight.reserve(destination, size, to);
+        preflight.reserve(destination, bytesToCopy(file), to);
       }
       preflight.claim(from);
       preflight.claim(to);

@@ -2,9 +2,10 @@
 import fs, { type Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { encodePath, foldersAbove } from "../../foundations/disk/paths.ts";
-import { about, type ErrorContext, explain } from "./errors.ts";
+import { about, type ErrorContext, explain, noSpaceFor } from "./errors.ts";
 import { entryAt } from "./inspect.ts";
 import { type GuardContext, Places } from "./places.ts";
+import { freeBytes } from "./space.ts";
 
 const LONGEST_NAME = 255;
 
@@ -108,23 +109,7 @@ export class Preflight {
 
   reserve(folder: Folder, bytes: number, path: string): void {
     const free = (this.#freeBytes.get(folder.device) ?? this.look(folder.existing, freeBytes)) - bytes;
-    if (free < 0) throw this.#ctx.error("DISK_FULL", "There is no space for {path}.", about(path));
+    if (free < 0) throw noSpaceFor(path, this.#ctx);
     this.#freeBytes.set(folder.device, free);
   }
-}
-
-function freeBytes(folder: string | Buffer): number {
-  const { blocks, bavail, bfree, bsize } = fs.statfsSync(folder);
-  const unit = process.platform === "linux" && bsize > 4096 ? blockUnit(folder) : bsize;
-  // Some filesystems report no size at all, and root may use the reserve.
-  return blocks === 0 ? Number.POSITIVE_INFINITY : (process.geteuid?.() === 0 ? bfree : bavail) * unit;
-}
-
-/** Linux counts blocks in a unit that Node.js does not give, and on some mounts `bsize` is hundreds of times that. */
-function blockUnit(folder: string | Buffer): number {
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const descriptor = fs.openSync(folder, "r");
-  const { stdout } = spawnSync("stat", ["-f", "-c", "%S", "/dev/stdin"], { stdio: [descriptor, "pipe", "ignore"] });
-  fs.closeSync(descriptor);
-  return Number(`${stdout}`) || Number.POSITIVE_INFINITY;
 }

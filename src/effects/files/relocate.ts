@@ -2,6 +2,7 @@
 import fs, { type BigIntStats } from "node:fs";
 import { dirname } from "node:path";
 import { copyAttributes } from "../../foundations/disk/attributes.ts";
+import { copyFile } from "../../foundations/disk/holes.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import { exactEntry, namesIn, removeTree, visitUnder, withRights } from "../../foundations/disk/trees.ts";
 import { makeFolder, syncFolder } from "../operations/durable-folders.ts";
@@ -54,7 +55,7 @@ export function copyTree(from: string, to: string, copies: Map<string, string> =
   } else if (entry.isSymbolicLink()) {
     fs.symlinkSync(fs.readlinkSync(source, "buffer"), target);
   } else if (entry.isFile()) {
-    withRights(from, entry, 0o400, () => fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE));
+    withRights(from, entry, 0o400, () => copyFile(source, target));
   } else if (entry.isSocket()) {
     return;
   } else if (!entry.isFIFO() || !run("mkfifo", [to])) {

@@ -2,6 +2,7 @@
 import fs, { type Stats } from "node:fs";
 import { dirname } from "node:path";
 import { copyAttributes } from "../../foundations/disk/attributes.ts";
+import { appendWithHoles, hasHoles } from "../../foundations/disk/holes.ts";
 import { encodePath } from "../../foundations/disk/paths.ts";
 import type { StepContext } from "../mutations/declaration.ts";
 import { about, codeOf, explain, type FileErrorCode } from "./errors.ts";
@@ -65,6 +66,14 @@ export function unlessUnsupported(change: () => void): void {
   }
 }
 
+async function writeWithHoles(descriptor: number, content: AsyncIterable<Buffer>, signal: AbortSignal): Promise<void> {
+  let length = 0;
+  for await (const chunk of content) {
+    signal.throwIfAborted();
+    length = appendWithHoles(descriptor, chunk, length);
+  }
+}
+
 /**
  * Leaves `content` durably in the stage of `path`, with the extended attributes of the file `like`. FAT has no modes,
  * and only root can keep another's ownership.
@@ -72,14 +81,15 @@ export function unlessUnsupported(change: () => void): void {
 export async function stage(
   path: string,
   content: Buffer | AsyncIterable<Buffer>,
-  attributes: Attributes & Partial<Pick<Stats, "uid" | "gid">> & { like?: string | undefined },
+  attributes: Attributes & Partial<Pick<Stats, "uid" | "gid">> & { like?: string | undefined; sparse?: boolean },
   ctx: FileContext,
 ): Promise<void> {
-  const { mode, uid, gid, like } = attributes;
+  const { mode, uid, gid, like, sparse } = attributes;
   const file = await fs.promises.open(encodePath(stageFor(path, ctx)), "wx", mode === undefined ? 0o666 : 0o600);
   try {
     ctx.boundary("stage opened");
-    await fs.promises.writeFile(file, content, { signal: ctx.signal });
+    if (Buffer.isBuffer(content) || !sparse) await fs.promises.writeFile(file, content, { signal: ctx.signal });
+    else await writeWithHoles(file.fd, content, ctx.signal);
     if (uid !== undefined && gid !== undefined) unlessUnsupported(() => fs.fchownSync(file.fd, uid, gid));
     if (like !== undefined) copyAttributes(like, stageFor(path, ctx));
     if (mode !== undefined) unlessUnsupported(() => fs.fchmodSync(file.fd, mode & 0o7777));
@@ -96,7 +106,8 @@ async function* streamOf(path: string): AsyncIterable<Buffer> {
 }
 
 export async function stageCopy(from: string, to: string, attributes: Attributes, ctx: FileContext): Promise<void> {
-  await stage(to, streamOf(from), { ...attributes, like: from }, ctx);
+  const sparse = hasHoles(fs.statSync(encodePath(from)));
+  await stage(to, streamOf(from), { ...attributes, like: from, sparse }, ctx);
   if (!(await sameContent(from, stageFor(to, ctx), ctx.signal))) {
     throw ctx.error("FILE_CHANGED", "The copy of {path} differs from it.", about(from));
   }

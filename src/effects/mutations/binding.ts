@@ -7,7 +7,7 @@ import type { Json } from "../../foundations/contract/envelope.ts";
 import { MASK } from "../../foundations/contract/revealed.ts";
 import { removeTree } from "../../foundations/disk/trees.ts";
 import type { Ledger, Notice } from "../operations/ledger.ts";
-import type { Handlers, OperationRun, Turn, Watch } from "../operations/operation-run.ts";
+import type { Handlers, Itemised, OperationRun, Turn, Watch } from "../operations/operation-run.ts";
 import { STEP_VARIABLE } from "../operations/programs.ts";
 import { vaultOf } from "../stores/open.ts";
 import { type AnyReport, dataOf, fieldsOf, labelOf } from "./data.ts";
@@ -93,7 +93,7 @@ export class Binding {
     });
   }
 
-  operationRun(result: (report: AnyReport) => object = this.data): OperationRun {
+  operationRun(result: (report: AnyReport, itemised?: Itemised) => object = this.data): OperationRun {
     const run = this.#run;
     const ctx = this.#ctx;
     return {
@@ -181,6 +181,8 @@ export class Binding {
         typeof declaration.atMostOnce === "function" ? declaration.atMostOnce(step) : declaration.atMostOnce === true,
       independent: declaration.independent === true,
       label: (step) => labelOf(declaration, step),
+      itemise: declaration.itemise && ((step, turn) => declaration.itemise?.(step, this.#stepContext(turn))),
+      itemiseAbandon: (step, turn) => declaration.itemiseAbandon?.(step, this.#stepContext(turn)),
     };
   }
 

@@ -77,6 +77,10 @@ export interface StepHandlers<
   independent?: boolean;
   /** One line that names a step in messages. The default is its JSON. */
   label?(step: Step): string;
+  /** One line for each change of a reverse step that makes many. `operations undo` lists them in place of its label. */
+  itemise?(step: Step, ctx: StepContext<Code, Secret> & Extra): readonly string[] | undefined;
+  /** One line for each change that `abandon` would make. If there is any, `operations undo` counts the step as undone. */
+  itemiseAbandon?(step: Step, ctx: StepContext<Code, Secret> & Extra): readonly string[] | undefined;
   /** The errors of ready-made steps, which join the command's own. */
   stepErrors?: Record<string, ErrorDeclaration>;
 }

@@ -5,7 +5,9 @@ import type { OperationRun } from "./operation-run.ts";
 
 function summarise({ steps, head }: Ledger, due: Due): Meta["planSummary"] {
   const kinds = new Map<string, number>();
-  let count = 0;
+  // Taking back a step that was cut short is a step too.
+  let count = head.takenBack ? 1 : 0;
+  if (head.takenBack) kinds.set("revert", 1);
   steps.forEach((step, index) => {
     if (!due(index)) return;
     count++;

@@ -41,6 +41,8 @@ interface PlanHead {
   facts?: unknown;
   destructive: boolean;
   rollback?: Rollback;
+  /** In an undo, the changes that take back a step that was cut short. */
+  takenBack?: readonly string[];
 }
 
 /** One line of a journal. A second `plan` begins the undo. */

@@ -40,6 +40,16 @@ export interface Handlers {
   atMostOnce(step: unknown): boolean;
   independent: boolean;
   label(step: unknown): string;
+  itemise: ((step: unknown, turn: Turn) => readonly string[] | undefined) | undefined;
+  itemiseAbandon(step: unknown, turn: Turn): readonly string[] | undefined;
+}
+
+/** What an undo's report does not say. */
+export interface Itemised {
+  /** The changes that take back an interrupted step, which has no reverse step. */
+  takenBack: readonly string[];
+  /** The changes of a done step, by its place in the report, where its label would say too little. */
+  changes: ReadonlyMap<number, readonly string[]>;
 }
 
 /** All that the engine needs from one run of a command. */
@@ -52,7 +62,7 @@ export interface OperationRun {
   options: { dryRun?: boolean; expectPlan?: string; yes?: boolean; operationId?: string };
   /** Adds to the envelope's `meta`. An `undefined` takes a key out. */
   announce(meta: Meta): void;
-  result(report: Report<unknown, unknown, unknown>): unknown;
+  result(report: Report<unknown, unknown, unknown>, itemised?: Itemised): unknown;
   /** What a replay of the operation's key will give, if that is not this run's own data. */
   replayData?: ((report: Report<unknown, unknown, unknown>) => unknown) | undefined;
   /** Asks a person about a dry run's data, or gives undefined if there is nobody to ask. */

@@ -7,6 +7,7 @@ import { conclude, repeatNotices } from "./ending.ts";
 import { dueSteps, finish, onlyRefused, runSteps } from "./execute.ts";
 import { inProgress } from "./failures.ts";
 import { concealHeader, type OperationRequest } from "./header.ts";
+import { itemising } from "./itemised.ts";
 import { foreseeUndo, refuseToStrand } from "./later-work.ts";
 import { ALL, type Due, type Ledger } from "./ledger.ts";
 import { Lookout } from "./lookout.ts";
@@ -104,7 +105,7 @@ export async function begin(run: OperationRun, proposal: Proposal, replaced?: Op
 
   // Nothing was done, so the operation is forgotten and its key can be used again.
   await forget(run, operation);
-  run.announce({ suggestions: undefined, operationId: id });
+  run.announce({ suggestions: undefined, operationId: undefined });
   return conclude(run, ledger, () => undefined);
 }
 
@@ -118,14 +119,15 @@ async function forget(run: OperationRun, operation: Operation): Promise<void> {
  * retries only the failed steps that may succeed. An `operations` command, which a person runs, retries them all.
  */
 export async function resume(
-  run: OperationRun,
+  given: OperationRun,
   operation: Operation,
   by: "key" | "person",
   skipConflicts = false,
 ): Promise<unknown> {
-  const lookout = await Lookout.postAt(run, operation);
-  const { forward, back } = await loadPhases(run, operation);
+  const lookout = await Lookout.postAt(given, operation);
+  const { forward, back } = await loadPhases(given, operation);
   const phase = operation.state === "undoing" && back ? back : forward;
+  const run = phase.undoing && by === "person" ? itemising(given, phase) : given;
   const { ledger, codec } = phase;
   lookout.need(ledger.steps.filter((_, index) => !ledger.records[index]?.done));
   for (const notice of ledger.notices) run.warn(notice);

@@ -12,9 +12,14 @@ export async function planReverse(
   { handlers }: OperationRun,
   forward: Phase,
   planned: (index: number, count: number) => void,
+  takenBack: readonly string[] = [],
 ): Promise<Phase> {
   const { steps, records, groupEnds } = forward.ledger;
-  const ledger = new Ledger({ digest: "", destructive: handlers.undoDestroys });
+  const ledger = new Ledger({
+    digest: "",
+    destructive: handlers.undoDestroys,
+    ...(takenBack.length > 0 && { takenBack }),
+  });
   const notices: Notice[] = [];
   const reverse = handlers.reverser(notices);
   for (let group = groupEnds.length - 1; group >= 0; group--) {
@@ -32,7 +37,7 @@ export async function planReverse(
   }
   ledger.add(["notices", notices]);
   // The forward plan's digest is left out, because in format 1 it could confirm a guess at a secret.
-  seal(ledger, `undo ${forward.id}`, forward.codec);
+  seal(ledger, [`undo ${forward.id}`, ...takenBack].join("\n"), forward.codec);
   return { ...forward, ledger, undoing: true };
 }
 

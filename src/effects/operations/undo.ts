@@ -3,6 +3,7 @@ import { inDoubt, type Phase, recover, turnOf } from "./checks.ts";
 import { replay } from "./ending.ts";
 import { finish, runSteps } from "./execute.ts";
 import { stepFailure } from "./failures.ts";
+import { changesToTakeBack, itemising } from "./itemised.ts";
 import { foreseeUndo, laterWork } from "./later-work.ts";
 import { ALL, reviveFailure, type SavedFailure } from "./ledger.ts";
 import { Lookout } from "./lookout.ts";
@@ -41,7 +42,7 @@ async function refuseToHalfUndo(run: OperationRun, forward: Phase): Promise<void
 export async function undo(run: OperationRun, operation: Operation, skipConflicts: boolean): Promise<unknown> {
   if (operation.state === "undoing") return resume(run, operation, "person", skipConflicts);
   const earlier = operation.state === "undone" && (await loadPhases(run, operation, "undo")).back;
-  if (earlier) return replay(run, earlier, undefined);
+  if (earlier) return replay(itemising(run, earlier), earlier, undefined);
 
   const lookout = await Lookout.postAt(run, operation);
   const { forward } = await loadPhases(run, operation);
@@ -50,14 +51,16 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   if (unchecked !== undefined && !run.handlers.check) throw inDoubt(run, forward, unchecked);
   if (!skipConflicts) await refuseToHalfUndo(run, forward);
 
+  const takenBack = changesToTakeBack(run, forward);
   // Each step is freed once its reverse is planned, so that the two plans are never in memory together.
-  const back = await planReverse(run, forward, (index) => forward.ledger.release(index));
+  const back = await planReverse(run, forward, (index) => forward.ledger.release(index), takenBack);
   const { ledger, codec } = back;
+  const reporting = itemising(run, back);
   lookout.need(ledger.steps);
   const foreseen = await foreseeUndo(run, back, ALL, skipConflicts);
   refuseToDestroy(run, [...foreseen.values()], skipConflicts);
-  await approve(run, ledger, (index) => !foreseen.has(index));
-  if (run.options.dryRun) return rehearse(run, back, ALL, foreseen);
+  await approve(reporting, ledger, (index) => !foreseen.has(index));
+  if (run.options.dryRun) return rehearse(reporting, back, ALL, foreseen);
   // Nothing is recorded, so that the operation can still be undone when the cause has been mended.
   if (ledger.failedInPlanning) return run.result(ledger.report());
 
@@ -69,5 +72,5 @@ export async function undo(run: OperationRun, operation: Operation, skipConflict
   await abandonInFlight(run, forward);
   forward.ledger.clear();
   await runSteps(run, back, ALL);
-  return finish(run, back);
+  return finish(reporting, back);
 }

@@ -1,5 +1,6 @@
 import type { FileErrorCode } from "../../effects/files/index.ts";
-import { SANDBOX_ERRORS } from "../../foundations/sandbox/index.ts";
+import { Failure } from "../../foundations/contract/failure.ts";
+import { SANDBOX_ERRORS, stagesFolder } from "../../foundations/sandbox/index.ts";
 import type { PlanContext } from "../../index.ts";
 
 export const EXEC_ERRORS: Readonly<
@@ -21,13 +22,19 @@ export function planChanged(reason: string, ctx: Pick<ExecContext, "error">): Er
   });
 }
 
-/** Turns an error of the system into a declared one. Any other error comes back as it is. */
+/** Turns an error of the system into a declared one, and has every failure to stage say where that happens. */
 export function explainStaging(error: unknown, ctx: ExecContext): unknown {
+  const stages = stagesFolder(ctx.env);
+  if (error instanceof Failure && error.code === "STAGE_FAILED") {
+    const { values, hint } = error.options;
+    const options = { ...error.options, values: { ...values, stages }, hint: `Files are staged in {stages}. ${hint}` };
+    return new Failure(error.code, error, error.template, options);
+  }
   const { syscall, code = "", path = "" } = error as NodeJS.ErrnoException;
   if (!syscall) return error;
   return ctx.error("STAGE_FAILED", "The command's writes could not be staged: {code} at {path}.", {
-    values: { code, path },
-    hint: "They are kept in the user's cache folder, which XDG_CACHE_HOME can move.",
+    values: { code, path, stages },
+    hint: "Files are staged in {stages}. Make that writable, or move the cache folder with XDG_CACHE_HOME.",
     cause: error,
   });
 }

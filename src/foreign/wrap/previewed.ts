@@ -118,6 +118,8 @@ function stepsOf(program: Program): StepHandlers<Step, unknown, string> {
     },
     abandon: (step, ctx) => step.kind === "run" || files.abandon?.(step, ctx),
     checkAbandon: (step, ctx) => (step.kind === "run" ? undefined : files.checkAbandon?.(step, ctx)),
+    itemise: (step, ctx) => (step.kind === "run" ? undefined : files.itemise?.(step, ctx)),
+    itemiseAbandon: (step, ctx) => (step.kind === "run" ? undefined : files.itemiseAbandon?.(step, ctx)),
     stash: (step, ctx) => step.kind === "run" || files.stash?.(step, ctx),
     touches: (step) => (step.kind === "run" ? {} : (files.touches?.(step) ?? {})),
     label: (step) => (step.kind === "run" ? labelOfRun(step) : (files.label?.(step) ?? step.kind)),

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { failure } from "../../foundations/contract/failure.ts";
+import { copyFile } from "../../foundations/disk/holes.ts";
 import { asBytes, at, attempt, type Entry, walk } from "./tree.ts";
 
 /** Every run gets a copy, so a fixture has to be small. */
@@ -50,7 +51,7 @@ export class Fixture {
 
   #copyFile(path: string, copy: Buffer, stats: fs.Stats): void {
     try {
-      fs.copyFileSync(at(this.root, path), copy, fs.constants.COPYFILE_FICLONE);
+      copyFile(at(this.root, path), copy);
     } catch (error) {
       // A file that is unreadable on purpose stays so.
       if ((error as NodeJS.ErrnoException).code !== "EACCES") throw error;

@@ -103,6 +103,8 @@ export default {
   "Permission is denied for {path} ({reason}).": "Permiso denegado para {path} ({reason}).",
   "The filesystem failed at {path} ({reason}).": "El sistema de archivos falló en {path} ({reason}).",
   "There is no file {path}.": "No existe el archivo {path}.",
+  'Free some space on that disk and try again. "operations prune" frees what is kept for undo.':
+    'Libera espacio en ese disco y vuelve a intentarlo. "operations prune" libera lo que se guarda para deshacer.',
   "There is no space for {path}.": "No hay espacio para {path}.",
   "{path} already exists.": "{path} ya existe.",
   "{path} cannot be used as a path ({reason}).": "{path} no se puede usar como ruta ({reason}).",
