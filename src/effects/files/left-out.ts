@@ -36,7 +36,7 @@ export function without(tree: Rearrangement, left: ReadonlySet<Part>): Rearrange
 }
 
 /** The parts in conflict, with the pieces that share a name or a slot with them, so that no file loses its only name. */
-export function toLeaveOut(tree: Rearrangement, ctx: FileContext): Set<Part> {
+function toLeaveOut(tree: Rearrangement, ctx: FileContext): Set<Part> {
   const left = new Set(conflictsOf(tree, ctx).keys());
   const { takes, puts } = unmovedPieces(tree, ctx);
   const tiesOf = (piece: Piece): string[] => [piece.slot, pathOf("path", piece)];

@@ -20,8 +20,8 @@ import {
   syncPieces,
   take,
 } from "./hold.ts";
-import { leftOutSoFar, recordLeftOut, reportLeftOut, toLeaveOut, without } from "./left-out.ts";
-import { isReachable, isStray, obstacleTo, obstacleToReturn, type Part } from "./obstacles.ts";
+import { dueOf, leftOutSoFar, partsToLeave, recordLeftOut, reportLeftOut, without } from "./left-out.ts";
+import { isReachable, obstacleTo, obstacleToReturn } from "./obstacles.ts";
 import { follow, stampOfMade, stashContent } from "./recipe.ts";
 import { buildFolder, discardFolder, relocate, syncTree } from "./relocate.ts";
 import type { FileContext } from "./stage.ts";
@@ -71,15 +71,6 @@ function exchangePieces(tree: Rearrangement, hold: string, ctx: FileContext): vo
 }
 
 const remainderOf = ({ tree }: TreeStep, ctx: FileContext): Rearrangement => without(tree, leftOutSoFar(tree, ctx));
-
-/** Any other step is done whole or skipped whole, unless it has begun, since then there may be no way back. */
-function partsToLeave(step: TreeStep, ctx: FileContext): Set<Part> {
-  const { tree } = step;
-  const left = leftOutSoFar(tree, ctx);
-  if (!ctx.skipConflicts || exactEntry(keptOf(ctx)) || isStray(pathOf("base", tree), tree)) return left;
-  if (!tree.divisible && !exactEntry(holdOf(tree, ctx))) return left;
-  return new Set([...left, ...toLeaveOut(without(tree, left), ctx)]);
-}
 
 function carryOut(step: TreeStep, ctx: FileContext): void {
   const left = partsToLeave(step, ctx);
@@ -163,7 +154,7 @@ export const rearrange: Required<Handler<TreeStep>> = {
       return { state: "done", outcome: outcomeOf(tree, ctx) };
     }
     if (exactEntry(keptOf(ctx))) return "pending";
-    return obstacleTo(without(tree, partsToLeave(step, ctx)), ctx) ?? "pending";
+    return obstacleTo(dueOf(step, ctx), ctx) ?? "pending";
   },
 
   async apply(step, ctx) {

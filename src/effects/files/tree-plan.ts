@@ -2,6 +2,7 @@
 import fs, { type BigIntStats } from "node:fs";
 import { dirname, join } from "node:path";
 import { isGitIndexPath } from "../../foundations/disk/git-index.ts";
+import { bytesToCopy } from "../../foundations/disk/holes.ts";
 import { isWithin, pathFields } from "../../foundations/disk/paths.ts";
 import { type StampKind, stampOf } from "../../foundations/disk/stamps.ts";
 import { exactEntry, readOnlyMode } from "../../foundations/disk/trees.ts";
@@ -201,7 +202,7 @@ export function treePlan(preflight: Preflight, ctx: ErrorContext): TreePlan {
         ...pathFields("original", original),
         stamp: pieceOf(original, "", "look", preflight).stamp as string,
       };
-      preflight.reserve(preflight.folderOf(to), Number(entryOf(from).size), to);
+      preflight.reserve(preflight.folderOf(to), bytesToCopy(entryOf(from)), to);
       // To replace a folder would delete all that it holds, in a step that does not say so.
       const old = replace && exactEntry(to) ? preflight.file(to) : undefined;
       return making("copy", to, recipe, old !== undefined, preflight);

@@ -57,6 +57,7 @@ const discardsIn = (folder: string): string => `${folder}/discarded`;
 
 function excess(staging: Staging, { folder, maxBytes }: StageOptions): Failure | undefined {
   let bytes = 0;
+  // Holes count too, because each staged file is read whole for its stamp.
   const count = ({ size }: BigIntStats): void => {
     bytes += Math.max(Number(size), LEAST_ENTRY);
   };
