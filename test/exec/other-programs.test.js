@@ -102,7 +102,62 @@ test("a file that is open for writing is not replaced, by a plan or by its undo"
   closeSync(descriptor);
 });
 
+test("a database is not parted from the log that a killed writer left", { skip }, async (t) => {
+  const killedWriter = `python3 -c 'import os, sqlite3
+c = sqlite3.connect("db"); c.execute("create table orders (n)"); c.commit(); os._exit(0)'`;
+  const migration = "sqlite3 db 'create table users (n)'";
+  const tablesIn = ({ shell }) => shell("sqlite3 db 'pragma integrity_check' .tables").stdout.match(/\w+/g);
+  const [before, after] = [1, 2].map(() => world(t, "sqlite3 db 'pragma journal_mode = wal; create table t (n)'"));
+
+  const { meta } = await before.exec(migration, ["--dry-run"]);
+  before.shell(killedWriter);
+  assert.match((await before.exec(migration, ["--expect-plan", meta.planDigest])).error.message, /db-wal/);
+  assert.deepEqual(tablesIn(before), ["ok", "orders", "t"]);
+
+  const applied = await after.exec(migration);
+  after.shell(killedWriter);
+  assert.equal((await after.undo(applied)).error.code, "STEP_CONFLICT");
+  assert.deepEqual(tablesIn(after), ["ok", "orders", "t", "users"]);
+});
+
+test("a folder that a program works in, or a file that it has mapped, is not replaced", { skip }, async (t) => {
+  const { root, exec, tree } = world(t, "mkdir -p app/data; echo a > app/conf; head -c 4096 /dev/zero > mapped");
+  const script = `import ctypes, os, sys
+file = os.open("../../mapped", os.O_RDWR); ctypes.CDLL(None).mmap(None, 4096, 3, 1, file, 0); os.close(file)
+print("ready", flush=True); sys.stdin.read()`;
+  const program = spawn("python3", ["-c", script], { cwd: join(root, "app/data") });
+  t.after(() => program.kill());
+  await once(program.stdout, "data");
+  const before = tree();
+  for (const line of ["mv app other; echo b >> other/conf", "rm -r app", "echo more >> mapped"]) {
+    assert.match((await exec(line)).error.message, new RegExp(`in use by process ${program.pid},`), line);
+  }
+  assert.deepEqual(tree(), before);
+  assert.equal((await exec("mv app other")).error, null);
+});
+
+test("credentials that are first saved during the run do not come out of it", { skip }, async (t) => {
+  const here = world(t, "mkdir ~/.cache");
+  const saving = "echo hunter2 > ~/.netrc; mkdir ~/.docker; echo hunter2 > ~/.docker/config.json";
+  const script = `(${WAIT}); cat ~/.netrc ~/.docker/* > seen || true; cat seen`;
+  const { data } = await execAround(here, script, saving, []);
+  assert.deepEqual([data.stdout, readFileSync(join(here.root, "seen"), "utf8")], ["", ""]);
+});
+
 for (const user of users) {
+  test(`as ${user.name}, a recursive chmod reaches sockets and pipes`, { skip: user.skip }, async (t) => {
+    const socket = `python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("d/socket")'`;
+    const setUp = `mkdir d; echo a > d/file; echo b > d/shut; mkfifo d/pipe; ${socket}`;
+    const script = "chmod -R go-rwx d; chmod 0 d/shut";
+    for (const flags of Object.values(METHODS)) {
+      const [here, direct] = [world(t, setUp, { user }), world(t, `${setUp}; ${script}`, { user })];
+      const before = here.tree();
+      const applied = await here.exec(script, ["--yes", ...flags]);
+      assert.deepEqual([applied.error, here.tree()], [null, direct.tree()]);
+      assert.deepEqual([(await here.undo(applied)).error, here.tree()], [null, before]);
+    }
+  });
+
   test(`as ${user.name}, a file that only moves or gets a new mode stays the same file`, {
     skip: user.skip,
   }, async (t) => {

@@ -121,7 +121,9 @@ export function adjust({ adjustments }: Rearrangement, side: "from" | "to"): voi
       unlessUnsupported(() => fs.lutimesSync(encodePath(path), entry.atime, secondsOf(mtimeMs)));
     }
     if (mode !== undefined && mode !== (Number(entry.mode) & 0o7777)) fs.chmodSync(encodePath(path), mode);
-    if (mode !== undefined || uid !== undefined) changed.push(path);
+    // To sync it, it must be opened, which a pipe would wait on and a socket refuses.
+    const canSync = entry.isFile() || entry.isDirectory();
+    if (canSync && (mode !== undefined || uid !== undefined)) changed.push(path);
   }
   syncAll(changed);
 }

@@ -30,8 +30,15 @@ export interface Listed {
   implied?: boolean;
 }
 
+function typeOf(entry: BigIntStats): Change["type"] {
+  if (entry.isDirectory()) return "folder";
+  if (entry.isSymbolicLink()) return "link";
+  if (entry.isSocket()) return "socket";
+  return entry.isFIFO() ? "pipe" : undefined;
+}
+
 function changeOf(kind: Change["kind"], path: string, { entry }: FoundEntry, from?: string): Change {
-  const type = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : entry.isFIFO() ? "pipe" : undefined;
+  const type = typeOf(entry);
   return {
     ...pathFields("path", path),
     kind,

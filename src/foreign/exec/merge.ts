@@ -27,10 +27,14 @@ export function areAlike(real: string, before: BigIntStats, staged: string, afte
 
 /** A file that has only a new mode or owner can stay where it is. Any other is replaced, or is refused as an addition. */
 function canStay(real: string, before: BigIntStats, staged: string, after: BigIntStats): boolean {
-  const arePlain = [before, after].every((entry) => entry.isFile() && !(entry.mode & SET_ID));
-  const isOwn = isRoot || before.uid === after.uid;
+  const both = [before, after];
+  if (!isRoot && before.uid !== after.uid) return false;
+  // These have no content, and a pipe gets a new time whenever something passes through it.
+  const areChannels = both.every((entry) => entry.isSocket()) || both.every((entry) => entry.isFIFO());
+  if (areChannels) return sameAttributes(real, staged);
+  const arePlain = both.every((entry) => entry.isFile() && !(entry.mode & SET_ID));
   const sameLook = before.size === after.size && before.mtimeNs === after.mtimeNs;
-  return arePlain && isOwn && sameLook && haveSameBytes(real, staged) && sameAttributes(real, staged);
+  return arePlain && sameLook && haveSameBytes(real, staged) && sameAttributes(real, staged);
 }
 
 /** Git has only renewed its cache, as `git status` does. */

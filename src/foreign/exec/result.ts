@@ -11,7 +11,7 @@ export interface Change {
   /** The rename takes the place of something, which is deleted. */
   replaces?: boolean | undefined;
   /** Absent for a regular file. */
-  type?: "folder" | "link" | "pipe" | undefined;
+  type?: "folder" | "link" | "pipe" | "socket" | undefined;
 }
 
 /** What a reviewer is shown of one change. */
@@ -46,7 +46,7 @@ export const commandOutput: v.GenericSchema<CommandData> = v.object({
       from: text,
       fromBytes: text,
       replaces: v.optional(described(v.boolean(), "The rename takes the place of something, which is deleted")),
-      type: v.optional(described(v.picklist(["folder", "link", "pipe"]), "Absent for a regular file")),
+      type: v.optional(described(v.picklist(["folder", "link", "pipe", "socket"]), "Absent for a regular file")),
     }),
   ),
   network: v.optional(

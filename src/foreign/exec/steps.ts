@@ -1,7 +1,7 @@
 import { type FileStep, fileSteps } from "../../effects/files/index.ts";
 import type { StepHandlers } from "../../index.ts";
 import { EXEC_ERRORS, type ExecErrorCode, planChanged } from "./errors.ts";
-import { displacedInUse } from "./in-use.ts";
+import { otherUseOf } from "./in-use.ts";
 import { keepStage } from "./stages.ts";
 
 type Outcome = Awaited<ReturnType<typeof fileSteps.apply>>;
@@ -18,10 +18,10 @@ export const commandSteps: StepHandlers<FileStep, Outcome, ExecErrorCode> & {
     const found = await fileSteps.check(step, ctx);
     const isConflict = typeof found === "object" && found.state === "conflict";
     if (isConflict && step.kind === "merge" && !ctx.attempted) throw planChanged(found.message, ctx);
-    const used = found === "pending" && "tree" in step ? displacedInUse(step) : undefined;
-    if (!used) return found;
-    const message = "{path} is in use by process {pid}, whose later writes to it would be lost.";
-    if (step.kind !== "merge" || ctx.attempted) return { state: "conflict", message: ctx.t(message, used) };
-    throw ctx.error("UNSAFE_CHANGE", message, { values: used, hint: "Stop that program, and try again." });
+    const use = found === "pending" && "tree" in step ? otherUseOf(step) : undefined;
+    if (!use) return found;
+    const { message, values, hint } = use;
+    if (step.kind === "merge" && !ctx.attempted) throw ctx.error("UNSAFE_CHANGE", message, { values, hint });
+    return { state: "conflict", message: ctx.t(message, values) };
   },
 };

@@ -12,34 +12,42 @@ function unlessOutOfSight<Result>(look: () => Result): Result | undefined {
   }
 }
 
+const tableAt = (path: string): string => unlessOutOfSight(() => readFileSync(path, "latin1")) ?? "";
+
+/** The tables give a device as two numbers in hexadecimal, which makedev(3) packs into one. */
+function fileInTable({ major = "", minor = "", inode = "" }: Record<string, string> = {}): string {
+  const [high, low] = [BigInt(`0x${major}`), BigInt(`0x${minor}`)];
+  return fileIdOf({ dev: (high << 8n) | (low & 0xffn) | ((low >> 8n) << 20n), ino: BigInt(inode) });
+}
+
+const LOCK = /^\d+: (?:POSIX|FLOCK) +\w+ +\w+ +(?<pid>\d+) (?<major>\w+):(?<minor>\w+):(?<inode>\d+) /gm;
+const SHARED_WRITABLE_MAP = /^\S+ .w.s \w+ (?<major>\w+):(?<minor>\w+) (?<inode>\d+) /gm;
+
 /** The link of a descriptor can be written if the descriptor can. Pipes and sockets have no path. */
-function writtenThrough(link: string): string | undefined {
-  if (!readlinkSync(link).startsWith("/") || !(lstatSync(link).mode & 0o200)) return undefined;
-  return fileIdOf(statSync(link, { bigint: true }));
-}
+const isWritable = (link: string): boolean => readlinkSync(link).startsWith("/") && (lstatSync(link).mode & 0o200) > 0;
 
-function writtenBy(pid: string): string[] {
+function usedBy(pid: string): string[] {
   const descriptors = unlessOutOfSight(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.flatMap((name) => unlessOutOfSight(() => writtenThrough(`/proc/${pid}/fd/${name}`)) ?? []);
+  const links = descriptors.map((name) => `/proc/${pid}/fd/${name}`);
+  const written = links.filter((link) => unlessOutOfSight(() => isWritable(link)));
+  const opened = [`/proc/${pid}/cwd`, ...written].flatMap(
+    (link) => unlessOutOfSight(() => fileIdOf(statSync(link, { bigint: true }))) ?? [],
+  );
+  const maps = tableAt(`/proc/${pid}/maps`).matchAll(SHARED_WRITABLE_MAP);
+  return [...opened, ...Array.from(maps, ({ groups }) => fileInTable(groups))];
 }
 
-/** As makedev(3) packs them. */
-const deviceOf = (major: bigint, minor: bigint): bigint =>
-  ((major & 0xfffn) << 8n) | (minor & 0xffn) | ((minor >> 8n) << 20n);
-
-/** Locks show the databases of other users' programs too. */
-function lockedFiles(): [file: string, pid: string][] {
-  const table = unlessOutOfSight(() => readFileSync("/proc/locks", "latin1")) ?? "";
-  const locks = table.matchAll(/^\d+: (?:POSIX|FLOCK) +\w+ +\w+ +(\d+) (\w+):(\w+):(\d+) /gm);
-  return Array.from(locks, ([, pid = "", major, minor, inode = ""]) => {
-    const dev = deviceOf(BigInt(`0x${major}`), BigInt(`0x${minor}`));
-    return [fileIdOf({ dev, ino: BigInt(inode) }), pid];
-  });
-}
-
-/** By `fileIdOf`, each file that another process has locked or has open for writing, with that process's id. */
+/**
+ * By `fileIdOf`, each file that another process has locked, or has open or mapped for writing, and each folder that one
+ * works in, with that process's id. Only the locks of another user's processes can be seen.
+ */
 export function filesInUse(): Map<string, string> {
-  const pids = unlessOutOfSight(() => readdirSync("/proc").filter(Number)) ?? [];
-  const written = pids.flatMap((pid) => writtenBy(pid).map((file): [string, string] => [file, pid]));
-  return new Map([...lockedFiles(), ...written].filter(([, pid]) => Number(pid) !== process.pid));
+  const users = new Map<string, string>();
+  const isOther = (pid: string): boolean => Number(pid) > 0 && Number(pid) !== process.pid;
+  for (const { groups } of tableAt("/proc/locks").matchAll(LOCK)) {
+    if (groups?.pid && isOther(groups.pid)) users.set(fileInTable(groups), groups.pid);
+  }
+  const pids = unlessOutOfSight(() => readdirSync("/proc").filter(isOther)) ?? [];
+  for (const pid of pids) for (const file of usedBy(pid)) users.set(file, pid);
+  return users;
 }

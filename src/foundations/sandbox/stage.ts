@@ -25,7 +25,7 @@ export interface StageOptions extends Confinement {
   maxBytes: number;
   /** By default an overlay is tried first, unless the command has the network or writable folders. */
   method?: "copy" | undefined;
-  /** The overlay's run is being thrown away, with its output, and the command is about to run again. */
+  /** A run is being thrown away, with its output, and the command is about to run again. */
   onRestart?(): void;
   /** Copying the root has taken a second, and is not over. */
   onSlowCopy?(cause: { forWantOfStrace: boolean }): void;
@@ -158,16 +158,12 @@ async function runOnOverlay(
   }
 }
 
-/** Runs a confined command whose writes under `root` go to `folder`, and tells what they are. */
-export async function runStaged(argv: readonly string[], given: StageOptions): Promise<StagedRun> {
-  const { folder, hostEnv = process.env } = given;
-  const root = realpathSync.native(given.root);
-  const options = { ...given, root };
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const hidden = hiddenPaths(hostEnv, options.hidden, options.shown);
-  // An overlay's run may have to be thrown away, which is harmless only if nothing of it can have left the sandbox.
-  const sealed = !options.network && !options.sockets && !options.writable?.length;
-  const suits = sealed && options.method !== "copy" && suitsOverlay(root);
+/** To throw a run away is harmless only if nothing of it can have left the sandbox. */
+const isSealed = ({ network, sockets, writable }: StageOptions): boolean => !network && !sockets && !writable?.length;
+
+async function runOnEither(argv: readonly string[], options: StageOptions, hidden: string[]): Promise<StagedRun> {
+  const { root, folder, hostEnv = process.env } = options;
+  const suits = isSealed(options) && options.method !== "copy" && suitsOverlay(root);
   const canTrace = suits && hasTracer(hostEnv);
   if (canTrace) {
     const run = await runOnOverlay(argv, options, hidden);
@@ -178,4 +174,17 @@ export async function runStaged(argv: readonly string[], given: StageOptions): P
   const staging = await copyStaging(root, folder, options).finally(() => clearTimeout(slow));
   const ending = await runWithinLimit(argv, staging, options);
   return runOf(staging, ending, compare(root, staging, hidden), folder);
+}
+
+/** Runs a confined command whose writes under `root` go to `folder`, and tells what they are. */
+export async function runStaged(argv: readonly string[], given: StageOptions): Promise<StagedRun> {
+  const options = { ...given, root: realpathSync.native(given.root) };
+  mkdirSync(options.folder, { recursive: true, mode: 0o700 });
+  const hiddenNow = (): string[] => hiddenPaths(options.hostEnv ?? process.env, options.hidden, options.shown);
+  const hidden = hiddenNow();
+  const run = await runOnEither(argv, options, hidden);
+  // Only what exists can be covered, so the command may have read credentials that were saved while it ran.
+  if (!isSealed(options) || hiddenNow().every((path) => hidden.includes(path))) return run;
+  startAgain(options);
+  return runStaged(argv, options);
 }
