@@ -25,6 +25,11 @@ const contentsOf = (chunk) =>
 
 const lengthOf = (modules) => modules.reduce((sum, { length }) => sum + length, 0);
 
+function isMostlyLibraries(chunk) {
+  const modules = contentsOf(chunk);
+  return lengthOf(modules.filter(({ library }) => library)) > 0.8 * lengthOf(modules);
+}
+
 function noticeOf(folder) {
   const { name, version, license, author, homepage, repository } = JSON.parse(
     readFileSync(join(folder, "package.json"), "utf8"),
@@ -67,15 +72,14 @@ export function libraries() {
       // The mark tells Sobre's own calls from those of the libraries that share a chunk with them.
       handler: (code) => code.replace(/\brequire\("(?=[@\w])/g, 'require("library:'),
     },
-    async renderChunk(code, chunk) {
-      const linked = code.replace(/(?<=\(")library:([^"]+)/g, (_, name) => specifierIn(chunk, name));
-      const modules = contentsOf(chunk);
-      if (lengthOf(modules.filter(({ library }) => library)) <= 0.8 * lengthOf(modules)) return linked;
-      const { minifySync } = await import("rolldown/utils");
-      return minifySync(chunk.fileName, linked, { module: true, mangle: MINIFY, compress: MINIFY }).code;
-    },
+    renderChunk: (code, chunk) => code.replace(/(?<=\(")library:([^"]+)/g, (_, name) => specifierIn(chunk, name)),
     async generateBundle(_, files) {
       const chunks = Object.values(files).filter(({ type }) => type === "chunk");
+      // Any earlier, the bundler would print the code again with its white space.
+      const { minifySync } = await import("rolldown/utils");
+      for (const chunk of chunks.filter(isMostlyLibraries)) {
+        chunk.code = minifySync(chunk.fileName, chunk.code, { module: true, mangle: MINIFY, compress: MINIFY }).code;
+      }
       for (const [name, building] of required) {
         const chunk = await building;
         chunks.push(chunk);
