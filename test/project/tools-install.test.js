@@ -13,8 +13,9 @@ test("each tool depends on what its copy of Sobre loads, and never on the name s
   const loaded = Object.keys(manifestIn(root).dependencies).filter((name) => name !== "@standard-schema/spec");
   for (const tool of TOOLS) {
     const { dependencies } = manifestIn(root, "examples", tool);
-    // A tool with no effects keeps no journal.
-    const missing = loaded.filter((name) => !dependencies[name] && `${tool} ${name}` !== "inventory libsql");
+    // A tool with no effects keeps no journal and copies no file.
+    const unused = tool === "inventory" ? ["libsql", "@napi-rs/xattr"] : [];
+    const missing = loaded.filter((name) => !dependencies[name] && !unused.includes(name));
     assert.deepEqual([missing, dependencies.sobre], [[], undefined], tool);
   }
 });
