@@ -36,6 +36,8 @@ export function otherFilesystem(t) {
   return folder;
 }
 
+export const needsMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "needs the right to mount";
+
 /** Goes before a command line, so that file modes bind it even when the tests run as root. */
 export const boundByModes =
   process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];

@@ -19,7 +19,7 @@ import fc from "fast-check";
 import { crashAtEveryBoundary, runTool, runToolAndCrash } from "sobre/testing";
 import { describeTree } from "../exec/world.js";
 import { scratch } from "../support/process.js";
-import { needsOtherFilesystem, otherFilesystem, snapshot } from "./disk.js";
+import { needsMounts, needsOtherFilesystem, otherFilesystem, snapshot } from "./disk.js";
 import { shelf } from "./shelf.js";
 
 const LARGE = "large ".repeat(20_000);
@@ -269,8 +269,6 @@ test("an original is kept when another program takes its name in the middle of a
   const texts = [join(folder, "a"), join(kept, "old-0")].map((path) => readFileSync(path, "utf8"));
   assert.deepEqual(texts, ["theirs", "old"]);
 });
-
-const needsMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "needs the right to mount";
 
 test("a copy does not link files of two filesystems that have the same inode number", { skip: needsMounts }, (t) => {
   const folder = scratch(t);

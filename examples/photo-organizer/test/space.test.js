@@ -1,15 +1,19 @@
 import assert from "node:assert/strict";
-import { truncateSync } from "node:fs";
 import { test } from "node:test";
-import { needsOtherFilesystem, otherFilesystem } from "../../../test/files/disk.js";
+import { needsMounts } from "../../../test/files/disk.js";
+import { scratch } from "../../../test/support/process.js";
 import { inInbox, photo, workspace } from "./organize.js";
 
-test("files that do not fit use up no key", { skip: needsOtherFilesystem }, async (t) => {
-  const space = workspace(t, inInbox({ "a.jpg": photo("a"), "b.jpg": photo("b") }));
-  const args = ["--dest", otherFilesystem(t), "--operation-id", "k"];
-  truncateSync(space.at("inbox/b.jpg"), 2 ** 42);
-  const { error } = await space.apply(...args);
-  assert.deepEqual([error.code, error.retryable], ["DISK_FULL", true]);
-  truncateSync(space.at("inbox/b.jpg"), photo("b").length);
-  assert.deepEqual([(await space.apply(...args)).error, space.files()], [null, []]);
+test("files that do not fit use up no key", { skip: needsMounts }, async (t) => {
+  const large = Buffer.concat([photo("b"), Buffer.alloc(2 * 2 ** 20, 1)]);
+  const space = workspace(t, inInbox({ "a.jpg": photo("a"), "b.jpg": large }));
+  const [before, archive] = [space.tree(), scratch(t)];
+  const args = ["apply", "./inbox", "--dest", archive, "--operation-id", "k"];
+  // The small disk is in a private namespace, and ends with the first run.
+  const onSmallDisk = 'mount -t tmpfs -o size=1M none "$0" && exec "$@"';
+  const prefix = ["unshare", "--mount", "--propagation", "private", "sh", "-c", onSmallDisk, archive];
+
+  const { error } = await space.run(args, { prefix });
+  assert.deepEqual([error.code, error.retryable, space.tree()], ["DISK_FULL", true, before]);
+  assert.deepEqual([(await space.run(args)).error, space.files()], [null, []]);
 });
