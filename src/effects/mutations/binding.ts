@@ -15,7 +15,7 @@ import type { AnyMutation, PlanContext, StepContext } from "./declaration.ts";
 import { confirmWithGaps } from "./gaps.ts";
 import { lostSecret, outcomesBefore, secretGone } from "./outcomes.ts";
 import { outputSecretsOf, type SecretFields } from "./output-secrets.ts";
-import type { RunState } from "./state.ts";
+import { explainInState, type RunState } from "./state.ts";
 
 const TURN = Symbol("turn");
 /** One getter for all contexts: a new one for each step would give each its own hidden class. */
@@ -168,7 +168,11 @@ export class Binding {
       stash: async (steps, uid) => {
         const vault = vaultOf(this.#state.folder, uid);
         const holdsSecret = (text: string): boolean => this.#run.call.secrets.redact(text) !== text;
-        for (const step of declaration.stash ? steps : []) await declaration.stash?.(step, { vault, holdsSecret });
+        try {
+          for (const step of declaration.stash ? steps : []) await declaration.stash?.(step, { vault, holdsSecret });
+        } catch (error) {
+          throw explainInState(error, this.#run, this.#state);
+        }
       },
       reverser: (notices) => {
         const ctx = this.planContext(notices);

@@ -5,10 +5,12 @@ import type { Run } from "../../authoring/declaration/model.ts";
 import type { Host } from "../../authoring/run/host.ts";
 import { failure } from "../../foundations/contract/failure.ts";
 import { hiddenByCaller } from "../../foundations/contract/reach.ts";
+import { isWithin } from "../../foundations/disk/paths.ts";
 import { stateRoot } from "../../foundations/disk/user-folders.ts";
 import { realPath } from "../operations/identity.ts";
 import type { Operation, Store } from "../operations/store.ts";
-import { openStore, stateFolder } from "../stores/open.ts";
+import { reasonOf, unavailable } from "../stores/driver.ts";
+import { openStore, stateFolder, statePlace } from "../stores/open.ts";
 import { type HasStore, openSupplied } from "../stores/supplied.ts";
 
 /** What `sobre/testing` adds to a host. */
@@ -66,6 +68,14 @@ export async function withState<Result>(run: Run, work: (state: RunState) => Pro
     store.lost.removeEventListener("abort", stop);
     await store.close();
   }
+}
+
+/** Turns a system error in the state folder, or on the way to it, into a refusal. Any other comes back as it is. */
+export function explainInState(error: unknown, { call }: Run, { folder }: RunState): unknown {
+  // An error on a descriptor names no file.
+  const { syscall, path = folder, dest = path } = (error ?? {}) as NodeJS.ErrnoException & { dest?: string };
+  if (!syscall || !(isWithin(dest, folder) || isWithin(folder, dest))) return error;
+  return unavailable(statePlace(call.tool.name, call.host.env), reasonOf(error as Error), error);
 }
 
 /** Runs `work` in the folder that the operation's relative paths start from. */

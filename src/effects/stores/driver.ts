@@ -40,6 +40,9 @@ export interface Driver {
   close(): Promise<void>;
 }
 
+/** An error's message without the full path that the system ends it with. */
+export const reasonOf = (error: Error): string => error.message.replace(/, \w+ '.*/s, "");
+
 export function damaged(place: string, reason: string, cause?: unknown): Failure {
   return stepFailure("STATE_DAMAGED", "The state in {place} is damaged and was left as it is: {reason}", {
     values: { place, reason },

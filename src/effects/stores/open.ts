@@ -14,6 +14,12 @@ export function stateFolder(toolName: string, env: Environment): string {
   return state && !isUrl(state) ? resolve(state) : join(stateRoot(env), encodeURIComponent(toolName));
 }
 
+/** How messages name that folder, without giving away the user's home. */
+export function statePlace(toolName: string, env: Environment): string {
+  const state = env.SOBRE_STATE;
+  return state && !isUrl(state) ? state : `sobre/${toolName} in the user's state folder`;
+}
+
 export function vaultOf(folder: string, uid: string): string {
   return join(folder, "vaults", encodeURIComponent(uid));
 }
@@ -21,10 +27,7 @@ export function vaultOf(folder: string, uid: string): string {
 /** Touches nothing until it is used. A warm process keeps its connection to a server for its next run. */
 export async function openDriver(toolName: string, env: Environment, isWarm = false): Promise<Driver> {
   const state = env.SOBRE_STATE;
-  if (!state || !isUrl(state)) {
-    const place = state || `sobre/${toolName} in the user's state folder`;
-    return new SqliteDriver(stateFolder(toolName, env), place);
-  }
+  if (!state || !isUrl(state)) return new SqliteDriver(stateFolder(toolName, env), statePlace(toolName, env));
   if (!/^\s*postgres(ql)?:\/\//i.test(state)) {
     throw stepFailure("STATE_UNSUPPORTED", "SOBRE_STATE must name a folder or a postgres:// URL.");
   }

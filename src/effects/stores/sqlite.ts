@@ -10,6 +10,7 @@ import {
   type PageRow,
   type Query,
   type Row,
+  reasonOf,
   type Script,
   unavailable,
   type Value,
@@ -178,9 +179,8 @@ export class SqliteDriver implements Driver {
 
   #explain(error: unknown): Failure {
     if (error instanceof Failure) return error;
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    // A system error's message ends with the full path.
-    let reason = message.replace(/, \w+ '.*/s, "");
+    const { code = "" } = error as NodeJS.ErrnoException;
+    let reason = reasonOf(error as Error);
     if (code === "MODULE_NOT_FOUND") return stepFailure("STATE_UNSUPPORTED", "{reason}", { values: { reason } });
     // SQLite says no more than "disk I/O error" when it meets a full disk in a sync, or a quota.
     if (code.startsWith("SQLITE_IOERR")) reason += ". The disk may be full, or over its quota.";
