@@ -8,16 +8,18 @@ import { SqliteDriver } from "./sqlite.ts";
 
 const isUrl = (state: string): boolean => /^\s*[a-z][a-z0-9+:]+:\/\//i.test(state);
 
+const namedFolder = ({ SOBRE_STATE: state }: Environment): string | undefined =>
+  state && !isUrl(state) ? state : undefined;
+
 /** The tool's state folder on this machine, which holds the vaults even when the store is elsewhere. */
 export function stateFolder(toolName: string, env: Environment): string {
-  const state = env.SOBRE_STATE;
-  return state && !isUrl(state) ? resolve(state) : join(stateRoot(env), encodeURIComponent(toolName));
+  const named = namedFolder(env);
+  return named ? resolve(named) : join(stateRoot(env), encodeURIComponent(toolName));
 }
 
 /** How messages name that folder, without giving away the user's home. */
 export function statePlace(toolName: string, env: Environment): string {
-  const state = env.SOBRE_STATE;
-  return state && !isUrl(state) ? state : `sobre/${toolName} in the user's state folder`;
+  return namedFolder(env) ?? `sobre/${toolName} in the user's state folder`;
 }
 
 export function vaultOf(folder: string, uid: string): string {
