@@ -38,6 +38,12 @@ export function otherFilesystem(t) {
 
 export const needsMounts = spawnSync("unshare", ["--mount", "true"]).status !== 0 && "needs the right to mount";
 
+/** Goes before a command line, so that it alone finds an empty disk of that size at `folder`. */
+export function onSmallDisk(folder, size) {
+  const script = `mount -t tmpfs -o size=${size} none "$0" && exec "$@"`;
+  return ["unshare", "--mount", "--propagation", "private", "sh", "-c", script, folder];
+}
+
 /** Goes before a command line, so that file modes bind it even when the tests run as root. */
 export const boundByModes =
   process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] : [];

@@ -4,7 +4,7 @@ import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scratch, start } from "../support/process.js";
-import { boundByModes, needsModes, needsMounts } from "./disk.js";
+import { boundByModes, needsModes, needsMounts, onSmallDisk } from "./disk.js";
 
 async function assertRefused(t, state, prefix = []) {
   const cwd = scratch(t, {
@@ -31,6 +31,5 @@ test("a write is refused when its vault may not be made", { skip: needsModes }, 
 
 test("a write is refused when the disk of its vault is full", { skip: needsMounts }, async (t) => {
   const state = scratch(t);
-  const onSmallDisk = 'mount -t tmpfs -o size=16k none "$0" && exec "$@"';
-  await assertRefused(t, state, ["unshare", "--mount", "--propagation", "private", "sh", "-c", onSmallDisk, state]);
+  await assertRefused(t, state, onSmallDisk(state, "16k"));
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { needsMounts } from "../../../test/files/disk.js";
+import { needsMounts, onSmallDisk } from "../../../test/files/disk.js";
 import { scratch } from "../../../test/support/process.js";
 import { inInbox, photo, workspace } from "./organize.js";
 
@@ -9,11 +9,8 @@ test("files that do not fit use up no key", { skip: needsMounts }, async (t) => 
   const space = workspace(t, inInbox({ "a.jpg": photo("a"), "b.jpg": large }));
   const [before, archive] = [space.tree(), scratch(t)];
   const args = ["apply", "./inbox", "--dest", archive, "--operation-id", "k"];
-  // The small disk is in a private namespace, and ends with the first run.
-  const onSmallDisk = 'mount -t tmpfs -o size=1M none "$0" && exec "$@"';
-  const prefix = ["unshare", "--mount", "--propagation", "private", "sh", "-c", onSmallDisk, archive];
 
-  const { error } = await space.run(args, { prefix });
+  const { error } = await space.run(args, { prefix: onSmallDisk(archive, "1M") });
   assert.deepEqual([error.code, error.retryable, space.tree()], ["DISK_FULL", true, before]);
   assert.deepEqual([(await space.run(args)).error, space.files()], [null, []]);
 });
