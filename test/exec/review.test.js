@@ -272,6 +272,39 @@ test("a variable that is passed on by name is neither shown nor stored", { skip 
   assert.equal(readFileSync(join(root, "kept"), "utf8"), "hunter2-hunter2 true\n");
 });
 
+for (const [variable, shown] of [
+  ["API_TOKEN=hunter2-hunter2", "[redacted]"],
+  ["db_pass=hunter2-hunter2", "[redacted]"],
+  ["DATABASE_URL=postgres://app:hunter2@db/shop", "postgres://app:[redacted]@db/shop"],
+]) {
+  test(`the secret in --env ${variable} is neither shown nor stored`, { skip }, async (t) => {
+    const { exec, root, shell, undo } = world(t);
+    const [name, value] = variable.split("=");
+    const script = `echo "$${name} $GIT_AUTHOR_NAME" | tee kept`;
+    const flags = ["--env", variable, "--env", "GIT_AUTHOR_NAME=Release Robot"];
+    const reviewed = await exec(script, ["--dry-run", ...flags]);
+    const apply = (given) => exec(script, [...expecting(reviewed), "--operation-id", "key", ...given]);
+    const applied = await apply(flags);
+    assert.equal(applied.data.stdout, `${shown} Release Robot\n`);
+    assert.doesNotMatch(JSON.stringify([reviewed, applied]), /hunter2/);
+    assert.equal(shell("grep -rl hunter2 ~").stdout, "");
+    assert.equal(readFileSync(join(root, "kept"), "utf8"), `${value} Release Robot\n`);
+
+    assert.equal((await apply(flags)).meta.replayed, true);
+    assert.equal((await apply(flags.map((flag) => flag.replace("2", "3")))).error.code, "OPERATION_ID_REUSED");
+    assert.equal((await undo(applied)).error, null);
+    assert.deepEqual(readdirSync(root), []);
+  });
+}
+
+test("undo can remove a path that is named after a variable that looks secret", { skip }, async (t) => {
+  const { exec, root, undo } = world(t);
+  const applied = await exec('mkdir "$CACHE_KEY"', ["--yes", "--env", "CACHE_KEY=release-1"]);
+  assert.deepEqual(applied.data.changes, [{ path: "release-1", kind: "create", type: "folder" }]);
+  assert.equal((await undo(applied)).error, null);
+  assert.deepEqual(readdirSync(root), []);
+});
+
 test("git finds a repository above the root", { skip }, async (t) => {
   const { exec, root } = world(t, "git init -q; mkdir sub; echo 1 > sub/a; git add .");
   const { data } = await exec("git ls-files > list", ["--yes"], { cwd: join(root, "sub") });

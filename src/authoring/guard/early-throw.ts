@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import { encodeJson } from "../../foundations/codec/writer.ts";
 import { EXIT } from "../../foundations/contract/exit-codes.ts";
 import { Secrets } from "../../foundations/secrets/secrets.ts";
+import { likelySecretsOf } from "../../foundations/secrets/variables.ts";
 import { toFailure } from "../run/failures.ts";
 import type { RunOptions } from "../run/options.ts";
 import { writeFully } from "./descriptors.ts";
@@ -10,10 +11,7 @@ import { claimOutput } from "./early-output.ts";
 /** No command has been declared yet, so the names of variables are the only sign of which ones are secret. */
 function likelySecrets(): Secrets {
   const secrets = new Secrets();
-  for (const [name, value = ""] of Object.entries(process.env)) {
-    if (/token|secret|pass|key|auth|credential/i.test(name) && value.length > 5) secrets.add(value);
-    secrets.add(/:\/\/[^/:]*:([^/]+)@/.exec(value)?.[1]);
-  }
+  for (const [name, value = ""] of Object.entries(process.env)) secrets.add(likelySecretsOf(name, value));
   return secrets;
 }
 

@@ -1,6 +1,7 @@
 // Anyone can leave a config file in a folder where the user later runs a tool, such as a cloned repository.
 import { type Flag, flagName } from "../../foundations/contract/flags.ts";
 import { type Place, placeOf } from "../../foundations/schema/place.ts";
+import { hasSecretName } from "../../foundations/secrets/variables.ts";
 import type { Invocation } from "../declaration/model.ts";
 import type { Gathered } from "./gather.ts";
 import { type Layer, type Values, valueIn } from "./layers.ts";
@@ -8,8 +9,6 @@ import { usageError } from "./usage.ts";
 
 /** The names under which a number or a switch can still decide who receives a secret. */
 const CONNECTION = /(?:^|-)(?:port|https?|tls|ssl|(?:in)?secure|verify|proxy|redirects?|unauthorized)(?:-|$)/;
-/** A variable that handlers read themselves has no mark, so its name must tell. */
-const SECRET_VARIABLE = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH/i;
 
 /** Any text that the schema does not list could be an address, a program or a file to write to. */
 function couldRedirect(value: unknown, place: Place, name: string): boolean {
@@ -33,7 +32,7 @@ export function checkFolderTrust(call: Invocation, flags: readonly Flag[], gathe
   const isFound = ({ property }: Flag): boolean => sources.get(property)?.foundFile !== undefined;
   const secret =
     flags.find((flag) => flag.schema["x-secret"] && !isFound(flag) && valueIn(known, flag.property))?.name ??
-    call.tool.env?.find((variable) => SECRET_VARIABLE.test(variable) && call.host.env[variable]);
+    call.tool.env?.find((variable) => hasSecretName(variable) && call.host.env[variable]);
   for (const flag of flags.filter(isFound)) {
     const layer = sources.get(flag.property) as Layer;
     const names = { file: layer.foundFile as string, name: flag.property, secret: secret ?? "" };

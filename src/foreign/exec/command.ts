@@ -4,27 +4,32 @@ import { described } from "../../foundations/codec/described.ts";
 import { parseSize } from "../../foundations/contract/quantities.ts";
 import { isWithin } from "../../foundations/disk/paths.ts";
 import { hiddenPaths } from "../../foundations/sandbox/index.ts";
+import { isWorthMasking, likelySecretsOf } from "../../foundations/secrets/variables.ts";
 import { type Command, mutation } from "../../index.ts";
 import type { ExecContext } from "./errors.ts";
 import { commandOutput, commandResult, commandSteps, commandText, planCommand } from "./index.ts";
 
-/** `NAME=VALUE` sets a variable, and `NAME` passes on the caller's. */
-function variablesOf(given: readonly string[], ctx: ExecContext): Record<string, string> {
-  const pairs = given.map((text) => {
+/** `NAME=VALUE` sets a variable, and `NAME` passes on the caller's. Also gives the values that must not be shown. */
+function variablesOf(given: readonly string[], ctx: ExecContext): { env: Record<string, string>; secrets: string[] } {
+  const env = new Map<string, string>();
+  const secrets: string[] = [];
+  for (const text of given) {
     const cut = text.indexOf("=");
-    if (cut >= 0) return [text.slice(0, cut), text.slice(cut + 1)];
-    if (ctx.env[text] !== undefined) return [text, ctx.env[text]];
-    throw ctx.error("INVALID_ARGUMENTS", "--env names {name}, which is not set.", { values: { name: text } });
-  });
-  return Object.fromEntries(pairs);
+    const name = cut < 0 ? text : text.slice(0, cut);
+    const value = cut < 0 ? ctx.env[name] : text.slice(cut + 1);
+    if (value === undefined) {
+      throw ctx.error("INVALID_ARGUMENTS", "--env names {name}, which is not set.", { values: { name } });
+    }
+    env.set(name, value);
+    const likely = likelySecretsOf(name, value);
+    secrets.push(...likely);
+    // Whatever its name, a variable may have been passed by name to keep it off the command line.
+    if (cut < 0 && isWorthMasking(value)) secrets.push(value);
+    // The journal leaves out the whole pair. The bare value could be part of a path that an undo needs.
+    if (cut >= 0 && likely.length > 0) ctx.secret(text);
+  }
+  return { env: Object.fromEntries(env), secrets };
 }
-
-/** A shorter value, such as `true`, gives little away and would mask ordinary text. */
-const TELLING_LENGTH = 6;
-
-/** A variable that is passed on by name may hold a secret, which the command line does not show. */
-const secretsOf = (given: readonly string[], ctx: ExecContext): string[] =>
-  given.map((name) => ctx.env[name] ?? "").filter((value) => value.length >= TELLING_LENGTH);
 
 /** The command may run twice, so its input is read whole beforehand. */
 function inputFrom(file: string | undefined, ctx: ExecContext): Buffer | undefined {
@@ -82,7 +87,7 @@ const exec: Command = mutation({
     const maxStagedBytes = parseSize(maxStaged);
     if (maxStagedBytes === undefined)
       throw ctx.error("INVALID_ARGUMENTS", "--max-staged must be a size such as 500MB.");
-    const given = { input: inputFrom(stdin, ctx), env: variablesOf(env, ctx), secrets: secretsOf(env, ctx) };
+    const given = { input: inputFrom(stdin, ctx), ...variablesOf(env, ctx) };
     return planCommand({ ...request, ...given, isolated: isolate, maxStagedBytes }, ctx);
   },
   result: commandResult,

@@ -8,6 +8,7 @@ import type { Result, RunOptions } from "../../../calling/client/types.ts";
 import { described } from "../../../foundations/codec/described.ts";
 import { Failure, failure } from "../../../foundations/contract/failure.ts";
 import type { JsonSchema } from "../../../foundations/contract/manifest.ts";
+import { hasSecretName } from "../../../foundations/secrets/variables.ts";
 import { type Command, type RawContext, raw } from "../../../index.ts";
 import { LEAST_EVIDENCE_BYTES, relayEvidence } from "../evidence-relay.ts";
 import { expectationsOf } from "../expectations.ts";
@@ -137,7 +138,7 @@ const command: Command = raw({
     if (given.raw) {
       const result = await runRaw(given.command, options, given.evidence ? undefined : ctx.maxOutput);
       if (!given.evidence) return relayRaw(result, ctx);
-      const secrets = given.env.flatMap((name) => (/TOKEN|SECRET|PASS|KEY/i.test(name) && ctx.env[name]) || []);
+      const secrets = given.env.flatMap((name) => (hasSecretName(name) && ctx.env[name]) || []);
       return relayEvidence(result, { pick, maxBytes: given.maxBytes, keepEnds: true, secrets }, ctx);
     }
     if (given.evidence) {
