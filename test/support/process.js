@@ -21,10 +21,21 @@ export function needs(available, howToGetIt) {
   return available ? false : howToGetIt;
 }
 
+/** A test's processes are ended only after its folders are removed, so one of them may still be writing there. */
+function tryToRemove(folder) {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+    return true;
+  } catch (error) {
+    if (error.code === "ENOTEMPTY") return false;
+    throw error;
+  }
+}
+
 /** A temporary folder holding `files` (path to content), removed after the test. */
 export function scratch(t, files = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "sobre-")));
-  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  t.after(() => until(() => tryToRemove(folder)));
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);
