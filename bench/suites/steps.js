@@ -54,15 +54,15 @@ export async function run() {
   );
 
   const state = newState();
-  const keyed = ["checked", "500000", "--operation-id", "k"];
-  // Without a limit, the peak mostly shows how long V8 put off collecting its garbage.
-  const heap = { NODE_OPTIONS: "--max-old-space-size=256" };
+  const keyed = ["checked", "1000000", "--operation-id", "k"];
+  // Without a limit, the peak mostly shows how long V8 put off collecting its garbage. The steps alone fill 230 MB.
+  const heap = { NODE_OPTIONS: "--max-old-space-size=512" };
   const again = {
     run: await sobre(keyed, state, heap),
     replay: await sobre(keyed, state, heap),
     undo: await sobre(["operations", "undo", "k"], state, heap),
   };
-  report("500,000 steps in a heap of 256 MB (replay and undo need no more than the run)", again, {
+  report("A million steps in a heap of 512 MB (replay and undo need no more than the run)", again, {
     ours: "run",
     peers: [],
   });
